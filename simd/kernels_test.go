@@ -37,6 +37,7 @@ type model struct {
 func hasMirrorImages(kind kernel.Kind) bool {
 	return slices.Contains([]kernel.Kind{
 		kernel.Untangle, kernel.UntangleLanes, kernel.Separate, kernel.SeparateLanes, kernel.Combine, kernel.CombineLanes,
+		kernel.Deal, kernel.Undeal, kernel.CrossToBins, kernel.CrossFromBins,
 	}, kind)
 }
 
@@ -190,9 +191,13 @@ func (m model) run(kind kernel.Kind, lane int) {
 		m.runInReals(kind, 2*lane+1)
 	case kernel.Gather, kernel.Scatter, kernel.MirrorGather, kernel.MirrorScatter:
 		m.runIndexedStage(kind, lane)
-	case kernel.Deal, kernel.Undeal, kernel.CrossToBins, kernel.CrossFromBins, kernel.MirrorToBins, kernel.MirrorFromBins:
+	case kernel.Deal, kernel.Undeal, kernel.CrossToBins, kernel.CrossFromBins:
 		if lane == 0 {
-			m.runAlongLine(kind)
+			m.runBothWays(kind)
+		}
+	case kernel.MirrorToBins, kernel.MirrorFromBins:
+		if lane == 0 {
+			m.runMirrorMap(kind)
 		}
 	case kernel.Negate:
 		m.dst[lane] = -x[0]

@@ -14,7 +14,7 @@ func placesOf(k kernel.Kernel) int {
 	return map[kernel.Kind]int{
 		kernel.ToBins: 3 * k.Radix, kernel.FromBins: 3 * k.Radix,
 		kernel.Gather: 2 * k.Radix, kernel.Scatter: 2 * k.Radix, kernel.MirrorGather: 4 * k.Radix, kernel.MirrorScatter: 4 * k.Radix,
-		kernel.Deal: 3, kernel.Undeal: 3, kernel.CrossToBins: 3, kernel.CrossFromBins: 3, kernel.MirrorToBins: 6, kernel.MirrorFromBins: 6,
+		kernel.MirrorToBins: 6, kernel.MirrorFromBins: 6,
 	}[k.Kind]
 }
 
@@ -86,35 +86,46 @@ func (m model) runIndexedStage(kind kernel.Kind, lane int) {
 	}
 }
 
-func (m model) runAlongLine(kind kernel.Kind) {
+// runBothWays takes a rising row and a falling one.
+func (m model) runBothWays(kind kernel.Kind) {
+	width := 2 * m.lanes
+	from := func(row, i int) float64 { return *part(m.src, 2*row*m.srcStride+i) }
+	to := func(row, i int) *float64 { return part(m.dst, 2*row*m.dstStride+i) }
+	factor := func(vector, i int) float64 { return *part(m.table, vector*width+i) }
+	dealt := m.table[0]
+	for i := range width {
+		back := width - 1 - i
+		switch kind {
+		case kernel.Deal:
+			*to(0, i), *to(1, back) = from(0, m.radix*i)*real(dealt), from(0, m.radix*i+m.radix-1)*imag(dealt)
+		case kernel.Undeal:
+			*to(0, 2*i), *to(0, 2*i+1) = from(0, i)*real(dealt), from(1, back)*imag(dealt)
+		case kernel.CrossToBins:
+			z := [2]float64{from(0, i&^1), from(1, back|1)}
+			*to(0, i) = z[i%2]*factor(0, i) + z[1-i%2]*factor(1, i)
+		case kernel.CrossFromBins:
+			row, at := i%2, [2]int{i, back | 1}[i%2]
+			*to(0, i) = from(row, at)*factor(0, i) + from(row, at^1)*factor(1, i)
+		}
+	}
+}
+
+func (m model) runMirrorMap(kind kernel.Kind) {
 	width := 2 * m.lanes
 	from := func(run, i int) float64 { return *part(m.src, 2*int(m.rows[run])*m.srcStride+i) }
 	to := func(run, i int) *float64 { return part(m.dst, 2*int(m.rows[run])*m.dstStride+i) }
 	factor := func(vector, i int) float64 { return *part(m.table, 2*max(8/m.rowsPerElement, m.lanes)+vector*width+i) }
-	dealt := m.table[4/m.rowsPerElement]
 	for i := range width {
 		back := width - 1 - i
-		reals, bins := [4][2]int{{0, i}, {1, i}, {2, back}, {3, back}}, [4][2]int{{4, 2 * i}, {4, 2*i + 1}, {5, 2 * back}, {5, 2*back + 1}}
-		switch kind {
-		case kernel.Deal:
-			*to(1, i), *to(2, back) = from(0, m.radix*i)*real(dealt), from(0, m.radix*i+m.radix-1)*imag(dealt)
-		case kernel.Undeal:
-			*to(0, 2*i), *to(0, 2*i+1) = from(1, i)*real(dealt), from(2, back)*imag(dealt)
-		case kernel.CrossToBins:
-			z := [2]float64{from(0, i&^1), from(1, back|1)}
-			*to(2, i) = z[i%2]*factor(0, i) + z[1-i%2]*factor(1, i)
-		case kernel.CrossFromBins:
-			run, at := i%2, [2]int{i, back | 1}[i%2]
-			*to(2, i) = from(run, at)*factor(0, i) + from(run, at^1)*factor(1, i)
-		case kernel.MirrorToBins:
-			reals, bins = bins, reals
-			fallthrough
-		default:
-			for out, result := range reals {
-				*to(result[0], result[1]) = 0
-				for in, term := range bins {
-					*to(result[0], result[1]) += from(term[0], term[1]) * factor(4*out+in, i)
-				}
+		results := [4][2]int{{0, i}, {1, i}, {2, back}, {3, back}}
+		terms := [4][2]int{{4, 2 * i}, {4, 2*i + 1}, {5, 2 * back}, {5, 2*back + 1}}
+		if kind == kernel.MirrorToBins {
+			results, terms = terms, results
+		}
+		for out, result := range results {
+			*to(result[0], result[1]) = 0
+			for in, term := range terms {
+				*to(result[0], result[1]) += from(term[0], term[1]) * factor(4*out+in, i)
 			}
 		}
 	}

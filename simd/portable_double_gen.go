@@ -7853,19 +7853,23 @@ func portableDoubleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nes
 func portableDoubleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
-				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r1, i1}
-				r0, i0 = i0*(*(*F)(unsafe.Add(table, t+24))), r0*(*(*F)(unsafe.Add(table, t+24)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r1, i1}
+				r0, i0 = i0*(*(*F)(unsafe.Add(table, t+8))), r0*(*(*F)(unsafe.Add(table, t+8)))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7873,19 +7877,23 @@ func portableDoubleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableDoubleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride+16))[1]
-				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+16))), r1*(*(*F)(unsafe.Add(table, t+16)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r2, i2}
-				r0, i0 = i1*(*(*F)(unsafe.Add(table, t+24))), i0*(*(*F)(unsafe.Add(table, t+24)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride+16))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+0))), r1*(*(*F)(unsafe.Add(table, t+0)))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r2, i2}
+				r0, i0 = i1*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7893,20 +7901,24 @@ func portableDoubleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableDoubleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
-				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
-				r1, i1 = i1*(*(*F)(unsafe.Add(table, t+24))), r1*(*(*F)(unsafe.Add(table, t+24)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r0, r1}
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride+16)) = [2]F{i0, i1}
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 = i1*(*(*F)(unsafe.Add(table, t+8))), r1*(*(*F)(unsafe.Add(table, t+8)))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, r1}
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride+16)) = [2]F{i0, i1}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7914,20 +7926,24 @@ func portableDoubleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kern
 func portableDoubleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
 				_, _ = i1, r0
-				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+32))[0], i0*(*[2]F)(unsafe.Add(table, t+32))[1]
-				r0, i0 = r2+i0*(*[2]F)(unsafe.Add(table, t+48))[0], i2+r1*(*[2]F)(unsafe.Add(table, t+48))[1]
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+0))[0], i0*(*[2]F)(unsafe.Add(table, t+0))[1]
+				r0, i0 = r2+i0*(*[2]F)(unsafe.Add(table, t+16))[0], i2+r1*(*[2]F)(unsafe.Add(table, t+16))[1]
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7935,21 +7951,25 @@ func portableDoubleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest 
 func portableDoubleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
 				_, _ = i1, r0
 				_, _ = r1, i0
-				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+32))[0], i0*(*[2]F)(unsafe.Add(table, t+32))[1]
-				r0, i0 = r2+i1*(*[2]F)(unsafe.Add(table, t+48))[0], i2+r0*(*[2]F)(unsafe.Add(table, t+48))[1]
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+0))[0], i0*(*[2]F)(unsafe.Add(table, t+0))[1]
+				r0, i0 = r2+i1*(*[2]F)(unsafe.Add(table, t+16))[0], i2+r0*(*[2]F)(unsafe.Add(table, t+16))[1]
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }

@@ -7853,19 +7853,23 @@ func portableSingleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nes
 func portableSingleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
-				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r1, i1}
-				r0, i0 = i0*(*(*F)(unsafe.Add(table, t+20))), r0*(*(*F)(unsafe.Add(table, t+20)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r1, i1}
+				r0, i0 = i0*(*(*F)(unsafe.Add(table, t+4))), r0*(*(*F)(unsafe.Add(table, t+4)))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7873,19 +7877,23 @@ func portableSingleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableSingleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride+8))[1]
-				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+16))), r1*(*(*F)(unsafe.Add(table, t+16)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r2, i2}
-				r0, i0 = i1*(*(*F)(unsafe.Add(table, t+20))), i0*(*(*F)(unsafe.Add(table, t+20)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride+8))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+0))), r1*(*(*F)(unsafe.Add(table, t+0)))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r2, i2}
+				r0, i0 = i1*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7893,20 +7901,24 @@ func portableSingleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableSingleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
-				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
-				r1, i1 = i1*(*(*F)(unsafe.Add(table, t+20))), r1*(*(*F)(unsafe.Add(table, t+20)))
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r0, r1}
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride+8)) = [2]F{i0, i1}
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 = i1*(*(*F)(unsafe.Add(table, t+4))), r1*(*(*F)(unsafe.Add(table, t+4)))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, r1}
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride+8)) = [2]F{i0, i1}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7914,20 +7926,24 @@ func portableSingleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kern
 func portableSingleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
 				_, _ = i1, r0
-				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+32))[0], i0*(*[2]F)(unsafe.Add(table, t+32))[1]
-				r0, i0 = r2+i0*(*[2]F)(unsafe.Add(table, t+40))[0], i2+r1*(*[2]F)(unsafe.Add(table, t+40))[1]
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+0))[0], i0*(*[2]F)(unsafe.Add(table, t+0))[1]
+				r0, i0 = r2+i0*(*[2]F)(unsafe.Add(table, t+8))[0], i2+r1*(*[2]F)(unsafe.Add(table, t+8))[1]
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -7935,21 +7951,25 @@ func portableSingleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest 
 func portableSingleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
 	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
-				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
 				_, _ = i1, r0
 				_, _ = r1, i0
-				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+32))[0], i0*(*[2]F)(unsafe.Add(table, t+32))[1]
-				r0, i0 = r2+i1*(*[2]F)(unsafe.Add(table, t+40))[0], i2+r0*(*[2]F)(unsafe.Add(table, t+40))[1]
-				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+0))[0], i0*(*[2]F)(unsafe.Add(table, t+0))[1]
+				r0, i0 = r2+i1*(*[2]F)(unsafe.Add(table, t+8))[0], i2+r0*(*[2]F)(unsafe.Add(table, t+8))[1]
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }

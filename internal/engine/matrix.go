@@ -25,8 +25,10 @@ func (e *emitter) matrix(m solver.Matrix) {
 
 // matrixEntry is wave k at place j, in the first half of a line of n.
 func matrixEntry(b solver.Basis, n, k, j int) float64 {
-	period, isSine := b.LogicalLength(n), b.Family == solver.Sine
-	frequency, halfSteps := k, 2*j+1
+	period := b.LogicalLength(n)
+	isSine := b.Family == solver.Sine
+	frequency := k
+	halfSteps := 2*j + 1
 	switch {
 	case b.Type == 1 && isSine:
 		halfSteps++
@@ -39,11 +41,13 @@ func matrixEntry(b solver.Basis, n, k, j int) float64 {
 		wave = -imag(rootOfProduct(frequency, halfSteps, 2*period))
 	}
 	// An end point of the input counts once. In an orthogonal basis, those of both sides count √2 times.
-	weight, endWeight := 2*math.Pow(float64(period), -b.Power), 0.5
+	weight := 2 * math.Pow(float64(period), -b.Power)
+	endWeight := 0.5
 	if b.Orthogonal {
 		endWeight = math.Sqrt2 / 2
 	}
-	if 2*frequency%period == 0 && (b.Type == 3 || b.Orthogonal) {
+	isEndWave := 2*frequency%period == 0
+	if isEndWave && (b.Type == 3 || b.Orthogonal) {
 		weight *= endWeight
 	}
 	if halfSteps == 0 {

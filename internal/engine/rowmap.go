@@ -2,17 +2,14 @@ package engine
 
 import (
 	"fmt"
-	"math/cmplx"
 	"slices"
-	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/solver"
-	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// The maps of a cosine or sine transform, along a line. Neighbouring groups of a map have
-// neighbouring places, so a kernel takes a run of them at once. The last run overlaps the one
+// The maps of a cosine or sine transform, with the lanes along a line. Neighbouring groups of a map
+// have neighbouring places, so a kernel takes a run of them at once. The last run overlaps the one
 // before it, and the few groups that break the pattern follow, a real at a time.
 
 func init() { register((*emitter).rowMap) }
@@ -20,208 +17,259 @@ func init() { register((*emitter).rowMap) }
 type rowMap struct {
 	*emitter
 	solver.RowMap
-	sparseMap
+	*sparseMap
 }
 
 func (e *emitter) rowMap(leaf solver.RowMap) {
 	r := rowMap{e, leaf, mapOf(leaf.Map, leaf.Bins(leaf.N))}
+	if leaf.SmallTables && r.pattern == mirrored {
+		r.besideUntangling(leaf.FromBins)
+	}
 	switch {
-	case !leaf.InLanes:
-		r.oneByOne(0, r.groups)
+	case !leaf.InLanes || r.pattern == scattered:
+		r.scalar()
 	case r.pattern == inOrder:
-		w := e.newSweep(kernel.Multiply, solver.Sweep{Ports: leaf.Ports, Line: over(r.groups, e.elemBytes, e.elemBytes, 0), Around: withoutTable(leaf.Around)})
-		w.table = e.factorTable(entriesOf(leaf.String(), 1, func(int) complex128 { return r.group(0).factor[0][0] }))
-		e.sweep(w)
+		r.scale()
 	case r.pattern == dealt:
 		r.deal()
 	case r.pattern == reflected:
 		r.reflect()
+	case r.pattern == folded:
+		r.fold()
+	case r.pattern == crossed && leaf.SmallTables:
+		r.crossAndTurn()
 	case r.pattern == crossed:
-		r.cross()
+		r.cross(r.group, true)
 	default:
 		r.mirror()
 	}
 }
 
-// runs emits a kernel for each run of width among count places. On both sides, its records count in reals.
-func (r rowMap) runs(kind kernel.Kind, radix, count, width, recordBytes int, write func(first int, to tableRecord)) {
-	runs := solver.Cover(count, width).Count()
-	s := r.newStep(kind, radix, r.From, r.elemBytes/2, r.To, r.elemBytes/2)
-	s.table = r.recordTable(fmt.Sprint(r.Map, " in runs"), runs, recordBytes, func(i int, to tableRecord) { write(min(i*width, count-width), to) })
-	r.emit(s, slices.Insert(withoutTable(r.Around), 0, over(runs, 0, 0, recordBytes))...)
+func (r rowMap) tableName(part string) string { return r.RowMap.String() + ", " + part }
+
+// kind picks the kernel for the map's direction.
+func (r rowMap) kind(toBins, fromBins kernel.Kind) kernel.Kind {
+	if r.FromBins {
+		return fromBins
+	}
+	return toBins
 }
 
-const dealBytes = 32
+// A track is where a kernel's rows are on one side, in reals. Row 0 rises from first, by a step
+// for each place. If the side has a row 1, that falls from before end in the same steps.
+type track struct {
+	first, step int
+	end         int // 0 if it has none
+}
 
-// setDealFactors takes them from two groups, of which the second falls.
-func (r rowMap) setDealFactors(to tableRecord, rising, falling int) {
-	to.setComplex(16, 0, complex(real(r.group(rising).factor[0][0]), real(r.group(falling).factor[0][0])))
+// A trackKernel covers count places on two tracks, width at a time.
+type trackKernel struct {
+	kind         kernel.Kind
+	radix        int
+	count, width int
+	src, dst     track
+	table        *table
+	tableStep    int // in bytes, from each run to the next
+}
+
+func (r rowMap) emitAlongTracks(k trackKernel) {
+	realBytes := r.elemBytes / 2
+	start := func(t track, first int) int { return (t.first + first*t.step) * realBytes }
+	stride := func(t track, first int) int { return (t.end-(first+k.width)*t.step)*realBytes - start(t, first) }
+	emit := func(first, runs, runsBefore int) {
+		w := sweep{around: withoutTable(r.Around), mirrorSrc: k.src.end != 0, mirrorDst: k.dst.end != 0}
+		w.step = r.newStep(k.kind, k.radix, r.From.Plus(start(k.src, first)), stride(k.src, first), r.To.Plus(start(k.dst, first)), stride(k.dst, first))
+		w.table, w.with.Offset = k.table, runsBefore*k.tableStep
+		w.line = over(runs, k.width*k.src.step*realBytes, k.width*k.dst.step*realBytes, k.tableStep)
+		r.sweepWith(w.kernel, w)
+	}
+	whole := k.count / k.width
+	emit(0, whole, 0)
+	if k.count%k.width != 0 {
+		emit(k.count-k.width, 1, whole)
+	}
+}
+
+func (r rowMap) scale() {
+	line := over(r.groups, r.elemBytes, r.elemBytes, 0)
+	w := r.newSweep(kernel.Multiply, solver.Sweep{Ports: r.Ports, Line: line, Around: withoutTable(r.Around)})
+	w.table = r.factorTable(entriesOf(r.tableName("scale"), 1, func(int) complex128 { return r.group(0).factor[0][0] }))
+	r.sweep(w)
+}
+
+// dealFactors is the table of Deal or Undeal, with the factor of the rising reals and that of the falling ones.
+func (r rowMap) dealFactors(rising, falling float64) *table {
+	factors := complex(rising, falling)
+	return r.factorTable(entriesOf(fmt.Sprint("factor ", factors), 1, func(int) complex128 { return factors }))
+}
+
+func (r rowMap) realFactor(group int) float64 { return real(r.group(group).factor[0][0]) }
+
+// dealPairs takes count pairs of reals to a rising and a falling row, or back.
+func (r rowMap) dealPairs(count int, pairs, rows track, toPairs bool, factors *table) {
+	k := trackKernel{kind: kernel.Deal, radix: 2, count: count, width: 2 * r.lanes, src: pairs, dst: rows, table: factors}
+	if toPairs {
+		k.kind, k.radix = kernel.Undeal, 1
+		k.src, k.dst = rows, pairs
+	}
+	r.emitAlongTracks(k)
 }
 
 func (r rowMap) deal() {
-	kind, radix, bins := kernel.Deal, 2, r.groups
-	if r.FromBins {
-		kind, radix = kernel.Undeal, 1
-	}
-	r.runs(kind, radix, bins/2, r.lanes, dealBytes, func(first int, to tableRecord) {
-		to.setPlaces(0, 4*first, 2*first, 2*(bins-first-r.lanes))
-		r.setDealFactors(to, 0, bins-1)
-	})
-	r.oneByOne(bins/2, bins%2)
+	bins := r.groups
+	factors := r.dealFactors(r.realFactor(0), r.realFactor(bins-1))
+	r.dealPairs(bins, track{step: 2}, track{step: 1, end: 2 * bins}, r.FromBins, factors)
 }
 
 // reflect places the reals between the two axes of the symmetry.
 func (r rowMap) reflect() {
-	bins, width, shift := r.groups, 2*r.lanes, 2-r.group(1).reals[0]
-	r.runs(kernel.Deal, 1, bins-1, width, dealBytes, func(first int, to tableRecord) {
-		to.setPlaces(0, first+1-shift, first+1, 2*bins-first-width)
-		r.setDealFactors(to, 1, bins-1)
+	bins := r.groups
+	firstReal := r.group(1).reals[0] - 1 // a sine transform has none on the first axis
+	r.emitAlongTracks(trackKernel{
+		kind: kernel.Deal, radix: 1, count: bins - 1, width: 2 * r.lanes,
+		src: track{first: firstReal, step: 1}, dst: track{first: 1, step: 1, end: 2 * bins},
+		table: r.dealFactors(r.realFactor(1), r.realFactor(bins-1)),
 	})
-	r.oneByOne(0, 1)
-	r.oneByOne(bins/2, 1)
+	r.oneByOne(0, bins/2)
 }
 
-// factorsStart is the byte at which a record's vectors begin.
-func (r rowMap) factorsStart() int { return max(32, r.vectorBytes) }
-
-// weights gives the factors of a bin's two parts for one real.
-func (r rowMap) weights(g *group, bin, row int) complex128 {
+// fold takes the bins between the ends of a half spectrum. Once turned, the parts of each are its two reals.
+func (r rowMap) fold() {
+	count := r.groups - 2
+	g := r.group(1)
+	rising := 0
+	sign := g.sign()
+	if g.reals[0] > g.reals[1] {
+		rising, sign = 1, -sign
+	}
 	if r.FromBins {
-		return cmplx.Conj(g.weight(bin, row, true))
+		sign = -sign
 	}
-	return g.weight(bin, row, false)
+	reals := track{first: g.reals[rising], step: 1, end: g.reals[1-rising] + 1}
+	r.withTurn(1, count, rising, func() {
+		r.dealPairs(count, track{first: 2, step: 2}, reals, !r.FromBins, r.dealFactors(1, sign))
+	})
+	r.oneByOne(0, r.groups-1)
 }
 
-func (r rowMap) cross() {
-	kind, bins, start := map[bool]kernel.Kind{false: kernel.CrossToBins, true: kernel.CrossFromBins}[r.FromBins], r.groups, r.factorsStart()
-	byParity := func(bin int) (even, odd complex128) {
-		g := r.group(bin)
-		return r.weights(&g, 0, g.reals[0]%2), r.weights(&g, 0, 1-g.reals[0]%2)
+func (r rowMap) crossAndTurn() {
+	g := r.group(0)
+	g.factor[0][0], g.factor[0][1] = 1, complex(0, g.sign())
+	r.withTurn(0, r.groups, 0, func() { r.cross(func(int) group { return g }, false) })
+}
+
+// withTurn emits move, which leaves out the factors of one real of each group. The bins are multiplied by those in place.
+func (r rowMap) withTurn(first, count, row int, move func()) {
+	if r.FromBins {
+		r.turnBins(r.From, first, count, row)
+		move()
+	} else {
+		move()
+		r.turnBins(r.To, first, count, row)
 	}
-	r.runs(kind, 1, bins, r.lanes, start+2*r.vectorBytes, func(first int, to tableRecord) {
-		to.setPlaces(0, 2*first, 2*(bins-first-r.lanes), 2*first)
+}
+
+// turnBins takes a block at a time: times the turns within a block, and then times the factor at its start.
+func (r rowMap) turnBins(bins place, first, count, row int) {
+	const blockBytes = 8 << 10 // which stays in the nearest cache with its turns, and repays two calls
+	size := r.elemBytes
+	block := min(blockBytes/size, count)
+	starts := r.factorTable(entriesOf(r.tableName("blocks"), count/block+1, func(i int) complex128 {
+		return r.group(first + min(i*block, count-1)).factor[0][row]
+	}))
+	multiply := func(firstBlock, length int) {
+		at := bins.Plus((first + firstBlock*block) * size)
+		w := r.newSweep(kernel.Multiply, solver.Sweep{Ports: solver.Ports{From: at, To: at}, Line: over(length, size, size, size)})
+		if r.period != 0 {
+			w.table = r.factorTable(entriesOf(r.tableName("turns"), block, r.turn))
+			r.sweep(w)
+		}
+		w.line.Operand = 0
+		w.table = starts
+		w.with, w.cursorBytes = r.With.Plus(firstBlock*size), size
+		r.sweep(w)
+	}
+	r.repeat(moving(bins, bins, r.With), []axis{over(count/block, block*size, block*size, 1)}, func() { multiply(0, block) })
+	multiply(count/block, count%block)
+}
+
+// cross takes its factors from groupOf. Unless they vary, one run's serve for all.
+func (r rowMap) cross(groupOf func(bin int) group, factorsVary bool) {
+	bins := r.groups
+	k := trackKernel{
+		kind: r.kind(kernel.CrossToBins, kernel.CrossFromBins), radix: 1, count: bins, width: r.lanes,
+		src: track{step: 2, end: 2 * bins}, dst: track{step: 2},
+	}
+	runs := 1
+	if factorsVary {
+		runs = solver.Cover(bins, r.lanes).Count()
+		k.tableStep = 2 * r.vectorBytes
+	}
+	byParity := func(bin int) (even, odd complex128) {
+		g := groupOf(bin)
+		evenRow := g.reals[0] % 2
+		return g.weight(0, evenRow, r.FromBins), g.weight(0, 1-evenRow, r.FromBins)
+	}
+	k.table = r.factorTable(entriesInRows(r.tableName("runs"), runs, 2*r.lanes, func(run int, to []complex128) {
 		for lane := range r.lanes {
-			even, odd := byParity(first + lane)
+			bin := r.laneIndex(run, lane, bins)
+			even, odd := byParity(bin)
 			swapped := complex(real(odd), imag(even))
 			if r.FromBins {
-				_, odd = byParity(bins - 1 - first - lane)
+				_, odd = byParity(bins - 1 - bin)
 				swapped = complex(imag(even), real(odd))
 			}
-			to.setComplex(start, lane, complex(real(even), imag(odd)))
-			to.setComplex(start, r.lanes+lane, swapped)
+			to[lane] = complex(real(even), imag(odd))
+			to[r.lanes+lane] = swapped
 		}
-	})
+	}))
+	r.emitAlongTracks(k)
 }
 
+// risingRowsFirst orders the four reals of a mirrored group.
+func (r rowMap) risingRowsFirst() []int {
+	here, next := r.group(1), r.group(2)
+	step := func(row int) int { return next.reals[row] - here.reals[row] }
+	rows := []int{0, 1, 2, 3}
+	slices.SortStableFunc(rows, func(a, b int) int { return step(b) - step(a) })
+	return rows
+}
+
+// mirror has a record for each run, with the places of its reals and bins and then their factors.
 func (r rowMap) mirror() {
-	kind, width, start := map[bool]kernel.Kind{false: kernel.MirrorToBins, true: kernel.MirrorFromBins}[r.FromBins], 2*r.lanes, r.factorsStart()
-	here, next, rows := r.group(1), r.group(2), []int{0, 1, 2, 3}
-	slices.SortStableFunc(rows, func(a, b int) int { return next.reals[b] - here.reals[b] - (next.reals[a] - here.reals[a]) })
-	r.runs(kind, 1, r.groups-1, width, start+16*r.vectorBytes, func(first int, to tableRecord) {
-		low, high := r.group(1+first), r.group(first+width)
-		to.setPlaces(0, low.reals[rows[0]], low.reals[rows[1]], high.reals[rows[2]], high.reals[rows[3]], 2*low.bins[0], 2*high.bins[1])
+	const placesBytes = 32
+	const factorVectors = 16 // for each part of two bins, with each of four reals
+	count, width := r.groups-1, 2*r.lanes
+	runs := solver.Cover(count, width).Count()
+	start := max(placesBytes, r.vectorBytes)
+	recordBytes := start + factorVectors*r.vectorBytes
+	rows := r.risingRowsFirst()
+	s := r.newStep(r.kind(kernel.MirrorToBins, kernel.MirrorFromBins), 1, r.From, r.elemBytes/2, r.To, r.elemBytes/2)
+	s.table = r.recordTable(r.tableName("runs"), runs, recordBytes, func(run int, to tableRecord) {
+		first := min(run*width, count-width)
 		for lane := range width {
 			g := r.group(1 + first + lane)
+			switch lane { // each run is placed by its lowest element
+			case 0:
+				to.setPlaces(0, g.reals[rows[0]], g.reals[rows[1]])
+				to.setPlaces(4, 2*g.bins[0])
+			case width - 1:
+				to.setPlaces(2, g.reals[rows[2]], g.reals[rows[3]])
+				to.setPlaces(5, 2*g.bins[1])
+			}
 			for i, row := range rows {
 				for bin := range 2 {
-					re, im, factor := 8*bin+i, 8*bin+4+i, r.weights(&g, bin, row)
+					re, im := 8*bin+i, 8*bin+4+i
 					if r.FromBins {
 						re, im = 4*i+2*bin, 4*i+2*bin+1
 					}
+					factor := g.weight(bin, row, r.FromBins)
 					to.setReal(start, re*width+lane, real(factor))
 					to.setReal(start, im*width+lane, imag(factor))
 				}
 			}
 		}
 	})
-	r.oneByOne(0, 1)
-}
-
-// oneByOne emits some groups of each line, without vectors.
-func (r rowMap) oneByOne(first, count int) {
-	if count == 0 {
-		return
-	}
-	table := r.recordTable(fmt.Sprint(r.Map, first, count), count, r.groupBytes(r.bins), func(i int, to tableRecord) {
-		writeGroup(to, new(r.group(first+i)), r.bins, r.FromBins)
-	})
-	lines, outer := strided.Take(withoutTable(r.Around), 0)
-	w := &groupWalk{count, r.bins, r.FromBins, r.Line.Src / 2, r.Line.Dst, lines}
-	if r.FromBins {
-		w.realStride, w.binStride = r.Line.Dst/2, r.Line.Src
-	}
-	walk := walkGroups[float64]
-	if r.elemBytes == 8 {
-		walk = walkGroups[float32]
-	}
-	r.repeat(moving(r.From, r.To, place{}), outer, func() {
-		r.emit(freestandingStep(r.From, r.To, func(dst, src unsafe.Pointer) { walk(w, dst, src, table.data[0]) }))
-	})
-}
-
-type groupWalk struct {
-	groups, bins          int
-	fromBins              bool
-	realStride, binStride int
-	lines                 axis
-}
-
-// walkGroups does for single reals what ToBins and FromBins do for vectors.
-func walkGroups[F float32 | float64](w *groupWalk, dst, src, table unsafe.Pointer) {
-	bins := w.bins
-	if bins == 1 {
-		walkSingleBins(w, dst, src, unsafe.Slice((*singleBin[F])(table), w.groups))
-		return
-	}
-	for i := range w.groups {
-		group := unsafe.Add(table, i*(rowsBytes(bins)+2*bins*bins*int(unsafe.Sizeof([2]F{}))))
-		rows, factors := unsafe.Slice((*int32)(group), 3*bins), unsafe.Slice((*[2]F)(unsafe.Add(group, rowsBytes(bins))), 2*bins*bins)
-		realRows, binRows := rows[:2*bins], rows[2*bins:]
-		for line := range w.lines.Len {
-			to, from := unsafe.Add(dst, line*w.lines.Dst), unsafe.Add(src, line*w.lines.Src)
-			for b := 0; b < bins && !w.fromBins; b++ {
-				var re, im F
-				for j, row := range realRows {
-					x, factor := *(*F)(unsafe.Add(from, int(row)*w.realStride)), factors[2*bins*b+j]
-					re, im = re+x*factor[0], im+x*factor[1]
-				}
-				*(*[2]F)(unsafe.Add(to, int(binRows[b])*w.binStride)) = [2]F{re, im}
-			}
-			for j := 0; j < 2*bins && w.fromBins; j++ {
-				var sum F
-				for b, row := range binRows {
-					z, factor := (*[2]F)(unsafe.Add(from, int(row)*w.binStride)), factors[2*bins*b+j]
-					sum += z[0]*factor[0] + z[1]*factor[1]
-				}
-				*(*F)(unsafe.Add(to, int(realRows[j])*w.realStride)) = sum
-			}
-		}
-	}
-}
-
-// A singleBin is the record of a group with one bin, as every group of an odd line is.
-type singleBin[F float32 | float64] struct {
-	reals   [2]int32
-	bin, _  int32
-	factors [2][2]F
-}
-
-func walkSingleBins[F float32 | float64](w *groupWalk, dst, src unsafe.Pointer, groups []singleBin[F]) {
-	realStride, binStride := w.realStride, w.binStride
-	for line := range w.lines.Len {
-		reals, bins := unsafe.Add(src, line*w.lines.Src), unsafe.Add(dst, line*w.lines.Dst)
-		if w.fromBins {
-			reals, bins = bins, reals
-		}
-		for i := range groups {
-			g := &groups[i]
-			x, y := (*F)(unsafe.Add(reals, int(g.reals[0])*realStride)), (*F)(unsafe.Add(reals, int(g.reals[1])*realStride))
-			z, a, b := (*[2]F)(unsafe.Add(bins, int(g.bin)*binStride)), &g.factors[0], &g.factors[1]
-			if w.fromBins {
-				*x, *y = z[0]*a[0]+z[1]*a[1], z[0]*b[0]+z[1]*b[1]
-			} else {
-				z[0], z[1] = *x*a[0]+*y*b[0], *x*a[1]+*y*b[1]
-			}
-		}
-	}
+	r.emit(s, slices.Insert(withoutTable(r.Around), 0, over(runs, 0, 0, recordBytes))...)
+	r.oneByOne(0)
 }

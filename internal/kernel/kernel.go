@@ -80,14 +80,17 @@ const (
 	MirrorGather  // f·z + f′*·z′, and then the DFTs
 	MirrorScatter // DIT, and then f·z + f*·z′
 
-	// The kinds for the reals of a contiguous line and their bins. The table starts with the int32 places of some
-	// runs of one or two vectors, counted in strides. A run that falls is in reverse. Where the factors are
-	// vectors, they multiply part by part, and follow after 32 bytes or one vector, whichever is more.
+	// The kinds for the reals of a contiguous line and their bins. Row 1 falls, so it is in reverse.
+	// The first two have a factor for each row in table entry 0, and the others two vectors that multiply part by part.
 
-	Deal           // run 0 of R vectors gives its even reals to run 1, and its odd ones to the falling run 2; if R is 1, all to both. Byte 16 has their two factors
-	Undeal         // the reverse, with R of 2
-	CrossToBins    // the real parts of run 0 and the imaginary parts of the falling run 1 make z. Run 2 is z and z swapped, times factors
-	CrossFromBins  // run 2 has a weighted sum of the parts of run 0 as its real parts, and one of the falling run 1 as its imaginary parts
+	Deal          // R vectors give their even reals to row 0, and their odd ones to row 1; if R is 1, all to both
+	Undeal        // the reverse, with R of 2
+	CrossToBins   // the real parts of row 0 and the imaginary parts of row 1 make z. The result is z and z swapped, times factors
+	CrossFromBins // the real parts are a weighted sum of the parts of row 0, and the imaginary parts one of those of row 1
+
+	// Likewise, but the table starts with the int32 places of six runs of one or two vectors, counted
+	// in strides. The vectors of factors follow after 32 bytes or one vector, whichever is more.
+
 	MirrorToBins   // the parts of the bins in run 4 and the falling run 5 are weighted sums of the reals in runs 0 and 1 and the falling 2 and 3
 	MirrorFromBins // the reverse
 

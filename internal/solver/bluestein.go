@@ -54,27 +54,38 @@ func (p *Solver) cheapestMultiple(m multiples) int {
 	return m.grain * slices.MinFunc(paddedLengths(m.least), func(x, y int) int { return cmp.Compare(cost(x), cost(y)) })
 }
 
+// cachedRowMethods lists none for a row that outgrows the cache.
+func (p *Solver) cachedRowMethods(n int) []method {
+	if !p.rowFits(n) {
+		return nil
+	}
+	return p.rowMethods(n, Signs{})
+}
+
 // bluesteinCost is infinite for a length that is better off with its own factors.
 func (p *Solver) bluesteinCost(n int) float64 {
 	if p.matrices(n)[0].radices != nil && !p.needsRader(n) {
 		return math.Inf(1)
 	}
-	m, product := p.bluesteinLength(n), p.kernelCost(kernel.MultiplyLanes, 1)
+	m := p.bluesteinLength(n)
+	product := p.kernelCost(kernel.MultiplyLanes, 1)
 	forward := p.matrices(m)[0].cost
-	if rows := p.rowMethods(m, Signs{}); len(rows) > 0 && p.rowFits(m) {
+	if rows := p.cachedRowMethods(m); len(rows) > 0 {
 		forward = rows[0].cost
 	}
 	return (2*forward+product)*float64(m)/float64(n) + 2*product
 }
 
 func (p *Solver) bluestein(ps pass, a axis) []node {
-	n, m, e := a.Len, p.bluesteinLength(a.Len), p.elemBytes
-	padded, line := axis{Len: m, Src: e, Dst: e}, p.Scratch(float64(m)*float64(e))
+	n, e := a.Len, p.elemBytes
+	m := p.bluesteinLength(n)
+	padded := axis{Len: m, Src: e, Dst: e}
+	line := p.Scratch(float64(m) * float64(e))
 	transform := func(inverse bool) node {
 		inner := ps.part("bluestein", line, line)
 		inner.Direction = Direction{Inverse: inverse}
 		return p.Sequence(func() []node {
-			if rows := p.rowMethods(m, Signs{}); len(rows) > 0 && p.rowFits(m) {
+			if rows := p.cachedRowMethods(m); len(rows) > 0 {
 				return []node{p.rows(inner, padded, nil, settle(p, inner.name("method"), func() []method { return rows }))}
 			}
 			return p.line(inner, padded)

@@ -59,6 +59,9 @@ func (p *Solver) stridedCost(a axis) float64 {
 
 // line plans a lone line.
 func (p *Solver) line(ps pass, a axis) []node {
+	if columns := p.awkwardRow(a.Len); columns != 0 {
+		return p.awkwardLine(ps, a, columns)
+	}
 	if p.prefersBluestein(a.Len) {
 		return p.bluestein(ps, a)
 	}

@@ -24,17 +24,23 @@ func (m Matrix) String() string {
 
 // Kind is that of its kernel.
 func (m Matrix) Kind() kernel.Kind {
-	kinds := map[bool]kernel.Kind{false: kernel.Matrix, true: kernel.TransposedMatrix}
-	if m.Rows {
-		kinds = map[bool]kernel.Kind{false: kernel.MatrixRows, true: kernel.TransposedMatrixRows}
+	isTransposed := m.Type == 3
+	switch {
+	case m.Rows && isTransposed:
+		return kernel.TransposedMatrixRows
+	case m.Rows:
+		return kernel.MatrixRows
+	case isTransposed:
+		return kernel.TransposedMatrix
 	}
-	return kinds[m.Type == 3]
+	return kernel.Matrix
 }
 
 // matrixPass returns nil if there is no such kernel.
 func (p *Solver) matrixPass(ps pass, b Basis, line axis, around []axis) node {
 	m := Matrix{Basis: b, N: line.Len}
-	if b.Family != Cosine && b.Family != Sine || b.Type == 4 || p.kernels.Find(m.Kind(), m.N) == nil {
+	hasSymmetricWaves := (b.Family == Cosine || b.Family == Sine) && b.Type != 4
+	if !hasSymmetricWaves || p.kernels.Find(m.Kind(), m.N) == nil {
 		return nil
 	}
 	return p.tiles(ps, p.tileOfReals(p.chooseLanes(line, around)), func(t tile) []node {

@@ -41,10 +41,12 @@ func (s InnerStages) String() string {
 func (p *Solver) pairedPass(ps pass, m Map, line, partner axis, around []axis) node {
 	const longRow = 256 // vectors, from which a transposed tile crowds the second-level cache
 	whole := p.chooseLanes(line, []axis{partner})
-	if m.Type == 1 || m.Type == 4 && m.N%2 == 0 || m.N == 1 || whole.in == copied || whole.out == copied {
+	canPair := m.N > 1 && m.Type != 1 && (m.Type != 4 || m.N%2 == 1)
+	if !canPair || whole.in == copied || whole.out == copied {
 		return nil
 	}
-	isLongRow := p.takesLanesAlong(m, line) && m.N >= longRow*p.lanes || whole.in != direct && m.N > 2*p.l2/p.vectorBytes
+	outgrowsPanel := whole.in != direct && m.N > 2*p.l2/p.vectorBytes
+	isLongRow := outgrowsPanel || p.takesLanesAlong(m, line) && m.N >= longRow*p.lanes
 	if !settle(p, ps.name("lines in pairs"), func() []bool { return either(!isLongRow) }) {
 		return nil
 	}
@@ -56,12 +58,15 @@ func (p *Solver) pairedPass(ps pass, m Map, line, partner axis, around []axis) n
 	whole.blocks, whole.others = strided.Take(around, 0)
 	return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node {
 		defer p.using(complexElement(p.kernels))()
-		radices, inner := slices.DeleteFunc(slices.Clone(stages), func(r int) bool { return r == 1 }), stages[1:len(stages)-1]
-		c, elements := p.columnsInPanel(ps.Direction, radices, e), m.N*e.count()*p.lanes
+		radices := slices.DeleteFunc(slices.Clone(stages), func(r int) bool { return r == 1 })
+		inner := stages[1 : len(stages)-1]
+		c := p.columnsInPanel(ps.Direction, radices, e)
+		elements := m.N * e.count() * p.lanes
 		to := PairedMap{BinMap{m, e, src, c.Work, radices}, first, stages[0]}
-		from := PairedMap{BinMap{Map{m.Basis, m.N, true}, e, dst, c.Work, radices}, last, stages[len(stages)-1]}
+		from := PairedMap{BinMap{m.back(), e, dst, c.Work, radices}, last, stages[len(stages)-1]}
 		nodes := []node{p.Leaf(to, src.Place, c.Work.Place, elements, p.pairedCost(first, to.Radix), transformFlops(to.Radix))}
-		if skipped := min(to.Radix-1, 1); len(inner) > 0 {
+		if len(inner) > 0 {
+			skipped := min(to.Radix-1, 1) // a map without a stage has none among the radices
 			leaf := InnerStages{c, skipped, skipped + len(inner)}
 			nodes = append(nodes, p.Leaf(leaf, c.Work.Place, c.Work.Place, elements, p.stagesCost(inner), transformFlops(Product(inner))))
 		}

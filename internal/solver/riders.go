@@ -137,7 +137,8 @@ func (c *transformer) carriedLine() []node {
 		line = packedLine(line, kind == InverseRealDFT)
 	}
 	isContiguous := line.Src == c.elemBytes && line.Dst == c.elemBytes
-	if !isContiguous || c.rowFits(line.Len) || c.prefersBluestein(line.Len) {
+	takesRiders := !c.prefersBluestein(line.Len) && c.awkwardRow(line.Len) == 0
+	if !isContiguous || c.rowFits(line.Len) || !takesRiders {
 		return nil
 	}
 	ps := c.passTo(to.Place, kind == InverseRealDFT)

@@ -69,7 +69,19 @@ type Map struct {
 }
 
 func (m Map) String() string {
-	return fmt.Sprintf("%v, of %d: %s bins", m.Basis, m.N, map[bool]string{false: "to", true: "from"}[m.FromBins])
+	if m.FromBins {
+		return fmt.Sprintf("%v, of %d: from bins", m.Basis, m.N)
+	}
+	return fmt.Sprintf("%v, of %d: to bins", m.Basis, m.N)
+}
+
+// back gives the map from the bins.
+func (m Map) back() Map { return Map{m.Basis, m.N, true} }
+
+// untangles reports whether the map takes each bin of a packed line with its mirror image.
+func (m Map) untangles() bool {
+	isPacked := m.Type == 1 || m.Type != 4 && m.N%2 == 0
+	return isPacked && m.FromBins != (m.Type == 3)
 }
 
 // BinMap is the leaf for a map on a tile.
@@ -86,9 +98,14 @@ type RowMap struct {
 	Map
 	Sweep
 	InLanes bool // or else it goes a real at a time
+
+	// With small tables, it leaves any untangling to a leaf of its own, and may overwrite its bins. With is then a cursor.
+	SmallTables bool
 }
 
-func (m RowMap) String() string { return m.Map.String() + note(m.InLanes, "lanes along the line") }
+func (m RowMap) String() string {
+	return m.Map.String() + note(m.InLanes, "lanes along the line") + note(m.SmallTables, "small tables")
+}
 
 // trigonometric transforms each axis of a real item in a basis of its own.
 func (c *transformer) trigonometric(bases []Basis) (nodes []node) {
@@ -137,44 +154,92 @@ func (c *transformer) repaysPaddedCopy(dimensions []int, target array) bool {
 
 // takesLanesAlong reports whether a line's maps have kernels for that.
 func (p *Solver) takesLanesAlong(m Map, line axis) bool {
-	return line.Src == p.elemBytes && line.Dst == p.elemBytes && (m.Type == 1 || m.N%2 == 0) && m.Bins(m.N) > 2*p.lanes+1
+	isContiguous := line.Src == p.elemBytes && line.Dst == p.elemBytes
+	hasTwoRealsToABin := m.Type == 1 || m.N%2 == 0
+	return isContiguous && hasTwoRealsToABin && m.Bins(m.N) > 2*p.lanes+1
+}
+
+// fillsVectors reports whether a line is so long that it goes alone sooner than leave half the lanes empty.
+func (p *Solver) fillsVectors(m Map) bool {
+	const longLine = 16 // vectors
+	return m.N >= longLine*p.lanes && p.lanes > 2
+}
+
+// prefersRows reports whether lines should go one after another, and not side by side.
+func (p *Solver) prefersRows(m Map, whole tile) bool {
+	const (
+		fewLanes = 4  // of which one has to be full, to beat a real at a time
+		longRow  = 64 // vectors, from which a transposed tile is far beyond the nearest cache
+	)
+	lines := whole.lanes.Len
+	sideBySide := whole.in == direct && whole.out == direct
+	switch {
+	case p.takesLanesAlong(m, whole.line) && (m.N >= longRow*p.lanes || lines < p.lanes):
+		return true
+	case p.fillsVectors(m) && lines < p.lanes/2:
+		return true
+	case m.N > ShortLine && lines <= max(2, p.lanes/fewLanes-1):
+		return true
+	}
+	return !sideBySide && m.N > 2*p.l2/p.vectorBytes
 }
 
 func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
-	const (
-		fewLanes = 4  // of which one has to be full, to beat a real at a time
-		longLine = 16 // vectors, from which a line goes alone sooner than leave half the lanes empty
-		longRow  = 64 // vectors, from which a transposed tile is far beyond the nearest cache
-	)
 	whole := p.chooseLanes(line, around)
-	contiguous := axis{Len: m.N, Src: p.elemBytes, Dst: p.elemBytes}
-	inLanes, isLong := p.takesLanesAlong(m, line), m.N >= longLine*p.lanes && p.lanes > 2
-	if !settle(p, ps.name("by rows"), func() []bool {
-		sideBySide := whole.in == direct && whole.out == direct
-		return either(inLanes && (m.N >= longRow*p.lanes || whole.lanes.Len < p.lanes) || isLong && whole.lanes.Len < p.lanes/2 ||
-			m.N > ShortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && m.N > 2*p.l2/p.vectorBytes)
-	}) {
+	if !settle(p, ps.name("by rows"), func() []bool { return either(p.prefersRows(m, whole)) }) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
 	}
-	if isLong && !inLanes && p.takesLanesAlong(m, contiguous) {
-		return p.Loop(ps.Ports, eachLine(around), func(int) []node {
-			at := p.Scratch(float64(m.N) * float64(p.elemBytes))
-			in := Sweep{Ports: Ports{From: ps.From, To: at}, Line: axis{Len: m.N, Src: line.Src, Dst: p.elemBytes}}
-			out := Sweep{Ports: Ports{From: at, To: ps.To}, Line: axis{Len: m.N, Src: p.elemBytes, Dst: line.Dst}}
-			return []node{p.copy(in, p.elemBytes), p.mappedRows(ps.part("gathered", at, at), m, contiguous, nil), p.copy(out, p.elemBytes)}
-		})
+	// The kernels' tables are about five times the size of a line, so they gain only while that is in cache.
+	if settle(p, ps.name("small tables"), func() []bool { return either(m.N > p.l2/p.elemBytes) }) {
+		return p.Loop(ps.Ports, eachLine(around), func(int) []node { return p.longMappedLine(ps, m, line) })
 	}
-	return p.mappedRows(ps, m, line, around)
+	contiguous := axis{Len: m.N, Src: p.elemBytes, Dst: p.elemBytes}
+	repaysGathering := p.fillsVectors(m) && !p.takesLanesAlong(m, line) && p.takesLanesAlong(m, contiguous)
+	if !repaysGathering {
+		return p.mappedRows(ps, m, line, around)
+	}
+	return p.Loop(ps.Ports, eachLine(around), func(int) []node {
+		at := p.Scratch(float64(m.N) * float64(p.elemBytes))
+		in := Sweep{Ports: Ports{From: ps.From, To: at}, Line: axis{Len: m.N, Src: line.Src, Dst: p.elemBytes}}
+		out := Sweep{Ports: Ports{From: at, To: ps.To}, Line: axis{Len: m.N, Src: p.elemBytes, Dst: line.Dst}}
+		return []node{p.copy(in, p.elemBytes), p.mappedRows(ps.part("gathered", at, at), m, contiguous, nil), p.copy(out, p.elemBytes)}
+	})
 }
 
 // mappedRows takes a few lines at a time to their bins, through the transform, and back.
 func (p *Solver) mappedRows(ps pass, m Map, line axis, around []axis) node {
 	inLanes := p.takesLanesAlong(m, line)
 	defer p.using(complexElement(p.kernels))()
-	mapped := func(fromBins bool) func(Sweep) []node {
-		return func(s Sweep) []node { return []node{p.sweep(RowMap{Map{m.Basis, m.N, fromBins}, s, inLanes}, s, 0)} }
+	mapped := func(m Map) func(Sweep) []node {
+		return func(s Sweep) []node { return []node{p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes}, s, 0)} }
 	}
-	return p.staged(ps, staging{line: line.Every(2, m.Bins(m.N)), others: around, load: mapped(false), store: mapped(true)})
+	return p.staged(ps, staging{line: line.Every(2, m.Bins(m.N)), others: around, load: mapped(m), store: mapped(m.back())})
+}
+
+// longMappedLine leaves its maps only one bin to each group, which takes tables far smaller than the line.
+// Those of the untangling and the transform are a real FFT's, and serve both directions.
+func (p *Solver) longMappedLine(ps pass, m Map, line axis) (nodes []node) {
+	inLanes := p.takesLanesAlong(m, line)
+	defer p.using(complexElement(p.kernels))()
+	bins := axis{Len: m.Bins(m.N), Src: p.elemBytes, Dst: p.elemBytes}
+	at := p.Scratch(float64(bins.Len+1) * float64(p.elemBytes))
+	cursor := p.Cursor()
+	mapped := func(m Map, from, to place, srcStride, dstStride int) node {
+		s := Sweep{Ports: Ports{from, to, cursor}, Line: axis{Len: bins.Len, Src: srcStride, Dst: dstStride}}
+		return p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes, SmallTables: true}, s, 0)
+	}
+	inPlace := Sweep{Ports: Ports{From: at, To: at}, Line: bins}
+	untangle := p.sweep(Untangle{inPlace, ps.Inverse}, inPlace, transformFlops(2))
+
+	nodes = append(nodes, mapped(m, ps.From, at, 2*line.Src, p.elemBytes))
+	if m.untangles() {
+		nodes = append(nodes, untangle)
+	}
+	nodes = append(nodes, p.transforms(ps.part("bins", at, at), []axis{bins}, nil)...)
+	if m.back().untangles() {
+		nodes = append(nodes, untangle)
+	}
+	return append(nodes, mapped(m.back(), at, ps.To, p.elemBytes, 2*line.Dst))
 }
 
 // tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.
@@ -186,34 +251,45 @@ func (p *Solver) tileOfReals(whole tile) tile {
 	if p.problemBytes > p.l2 && !p.isPrefetched && whole.in != direct {
 		whole.prefetch = spread
 	}
-	if whole.panels, whole.rowBytes = 2, 2*panelRowBytes; whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
+	whole.panels = 2
+	whole.rowBytes = 2 * panelRowBytes
+	if whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
 		whole.rowBytes = panelRowBytes / 2 // a plane in cache has no pages to make use of
 	}
 	return whole
 }
 
+// sideBySide gives body a tile whose lines are neighbours on both sides, through a panel where they are not.
 func (p *Solver) sideBySide(at Ports, t tile, body func(e Extent, src, dst View) []node) []node {
-	n := t.line.Len
 	e, src, dst := p.views(at, t)
+	if t.in == direct && t.out == direct {
+		return body(e, src, dst)
+	}
+	n := t.line.Len
+	panel := p.panel(n, e)
+	copyLines := func(from, to View) []node {
+		lines := Columns{Extent: e, Radices: []int{n}}
+		return p.copyLines(lines, t.lanes.Len, from.outputOrder(lines.Radices), to.outputOrder(lines.Radices))
+	}
 	var before, after []node
-	if t.in != direct || t.out != direct {
-		panel, lines := p.panel(n, e), Columns{Extent: e, Radices: []int{n}}
-		laidOut := func(v View) Layout { return v.outputOrder(lines.Radices) }
-		switch t.in {
-		case transposed:
-			before, src = []node{p.transposeLeaf(p.transposeIn(at, t, panel))}, panel
-		case copied:
-			if t.lanes.Len < p.lanes { // stale numbers in the empty lanes could be slow denormals
-				before = append(before, p.zero(panel.Place, n*panel.Elem))
-			}
-			before, src = append(before, p.copyLines(lines, t.lanes.Len, laidOut(src), laidOut(panel))...), panel
+	switch t.in {
+	case transposed:
+		before = []node{p.transposeLeaf(p.transposeIn(at, t, panel))}
+		src = panel
+	case copied:
+		if t.lanes.Len < p.lanes { // stale numbers in the empty lanes could be slow denormals
+			before = []node{p.zero(panel.Place, n*panel.Elem)}
 		}
-		switch t.out {
-		case transposed:
-			after, dst = []node{p.transposeLeaf(p.transposeOut(at, t, panel))}, panel
-		case copied:
-			after, dst = p.copyLines(lines, t.lanes.Len, laidOut(panel), laidOut(dst)), panel
-		}
+		before = append(before, copyLines(src, panel)...)
+		src = panel
+	}
+	switch t.out {
+	case transposed:
+		after = []node{p.transposeLeaf(p.transposeOut(at, t, panel))}
+		dst = panel
+	case copied:
+		after = copyLines(panel, dst)
+		dst = panel
 	}
 	return slices.Concat(before, body(e, src, dst), after)
 }
@@ -222,10 +298,11 @@ func (p *Solver) throughBins(ps pass, m Map, e Extent, src, dst View) []node {
 	defer p.using(complexElement(p.kernels))()
 	radices := settle(p, ps.name("radices"), func() []factoring { return p.factorings(m.Bins(m.N), 0, 0, Signs{}, maxOptions) }).radices
 	c := p.columnsInPanel(ps.Direction, radices, Extent{Run{Whole: 2 * e.Vectors.Count()}, e.Blocks})
-	to, from, elements := BinMap{m, e, src, c.Work, radices}, BinMap{m, e, dst, c.Work, radices}, m.N*e.count()*p.lanes
-	from.FromBins = true
+	elements := m.N * e.count() * p.lanes
 	return []node{
-		p.Leaf(to, src.Place, c.Work.Place, elements, elementwiseCost, 0), p.columnsLeaf(c), p.Leaf(from, c.Work.Place, dst.Place, elements, 2*elementwiseCost, 0),
+		p.Leaf(BinMap{m, e, src, c.Work, radices}, src.Place, c.Work.Place, elements, elementwiseCost, 0),
+		p.columnsLeaf(c),
+		p.Leaf(BinMap{m.back(), e, dst, c.Work, radices}, c.Work.Place, dst.Place, elements, 2*elementwiseCost, 0),
 	}
 }
 

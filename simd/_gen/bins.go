@@ -11,7 +11,8 @@ var binKinds = []kind{
 
 // factor is one part of the factor between a bin and a real.
 func (g *graph) factor(part op, bins, bin, row int) *node {
-	return g.leaf(part, place{elem: 16*bins/g.target.elemBytes() + 2*bins*bin + row})
+	const rowsBytes = 16 // for each bin, before the factors
+	return g.leaf(part, place{elem: rowsBytes*bins/g.target.elemBytes() + 2*bins*bin + row})
 }
 
 // plusProduct adds to a sum, which is nil at first.
@@ -27,7 +28,8 @@ func (g *graph) toBins(bins int) {
 		var re, im *node
 		for row := range 2 * bins {
 			x := g.leaf(opLoadIndexed, place{elem: row})
-			re, im = g.plusProduct(re, x, g.factor(opTableRe, bins, bin, row)), g.plusProduct(im, x, g.factor(opTableIm, bins, bin, row))
+			re = g.plusProduct(re, x, g.factor(opTableRe, bins, bin, row))
+			im = g.plusProduct(im, x, g.factor(opTableIm, bins, bin, row))
 		}
 		for vector, o := range []op{opPairLow, opPairHigh} {
 			g.storeIndexed(g.binary(o, re, im), 2*bins+bin, vector)
@@ -53,7 +55,8 @@ func (g *graph) storeIndexed(x *node, index, vector int) {
 
 // transposeReals makes complex numbers of each two rows, and transposes those.
 func (g *graph) transposeReals(row func(j int) *node) []*node {
-	lanes, columns := g.target.lanes, make([]*node, 2*g.target.lanes)
+	lanes := g.target.lanes
+	columns := make([]*node, 2*lanes)
 	chunk := min(g.target.chunkLanes(), lanes)
 	for half, o := range []op{opPairLow, opPairHigh} {
 		pairs := make([]*node, lanes)

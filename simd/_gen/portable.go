@@ -56,6 +56,8 @@ func printGo(out *listing, k *kernel) {
 			if n.at.row > 0 {
 				further = fmt.Sprint("+", n.at.row*k.target.elemBytes())
 			}
+		} else if n.at.elem > 0 {
+			further = fmt.Sprint("+", n.at.elem*k.target.elemBytes())
 		}
 		switch n.op {
 		case opLoad, opLoadIndexed:

@@ -2,16 +2,10 @@ package main
 
 // The kernels around a cosine or sine transform of a contiguous line, with the lanes along it.
 var rowMapKinds = []kind{
-	{name: "Deal", radices: []int{1, 2}, build: (*graph).deal},
-	{name: "Undeal", radices: noButterfly, build: (*graph).undeal},
-	{name: "CrossToBins", radices: noButterfly, build: func(g *graph, _ int) {
-		ends := g.binary(opRealParts, g.run(0, 0), g.fallingReals(1))
-		g.storeIndexed(g.weightedSum(0, ends, g.swap(ends)), 2, 0)
-	}},
-	{name: "CrossFromBins", radices: noButterfly, build: func(g *graph, _ int) {
-		z, image := g.run(0, 0), g.reverse(g.run(1, 0))
-		g.storeIndexed(g.weightedSum(0, g.binary(opRealParts, z, g.swap(image)), g.binary(opRealParts, g.swap(z), image)), 2, 0)
-	}},
+	{name: "Deal", radices: []int{1, 2}, stepsStrides: true, build: (*graph).deal},
+	{name: "Undeal", radices: noButterfly, stepsStrides: true, build: (*graph).undeal},
+	{name: "CrossToBins", radices: noButterfly, stepsStrides: true, build: (*graph).crossToBins},
+	{name: "CrossFromBins", radices: noButterfly, stepsStrides: true, build: (*graph).crossFromBins},
 	{name: "MirrorToBins", radices: noButterfly, build: (*graph).mirrorToBins},
 	{name: "MirrorFromBins", radices: noButterfly, build: (*graph).mirrorFromBins},
 }
@@ -23,11 +17,10 @@ func (g *graph) reverseReals(x *node) *node { return g.reverse(g.swap(x)) }
 
 func (g *graph) fallingReals(index int) *node { return g.reverseReals(g.run(index, 0)) }
 
-// weightedSum multiplies, part by part, by the vectors of the table from the first on.
+// weightedSum multiplies, part by part, by the vectors of the table from entry first on.
 func (g *graph) weightedSum(first int, terms ...*node) (sum *node) {
-	t := g.target
 	for i, x := range terms {
-		sum = g.plusProduct(sum, x, g.leaf(opTable, place{elem: max(32, t.vectorBytes())/t.elemBytes() + (first+i)*t.lanes}))
+		sum = g.plusProduct(sum, x, g.leaf(opTable, place{elem: first + i*g.target.lanes}))
 	}
 	return sum
 }
@@ -48,32 +41,50 @@ func (g *graph) zip(evens, odds *node) (a, b *node) {
 	return a, b
 }
 
-// dealt multiplies by the factor of the rising run, or by that of the falling one.
-func (g *graph) dealt(x *node, factor op) *node {
-	return g.binary(opMul, x, g.leaf(factor, place{elem: 16 / g.target.elemBytes()}))
-}
+// dealt multiplies by the factor of the rising row, or by that of the falling one.
+func (g *graph) dealt(x *node, factor op) *node { return g.binary(opMul, x, g.leaf(factor, place{})) }
 
 func (g *graph) deal(vectors int) {
-	rising, falling := g.run(0, 0), g.run(0, 0)
+	rising, falling := g.row(0), g.row(0)
 	if vectors == 2 {
-		rising, falling = g.unzip(rising, g.run(0, 1))
+		rising, falling = g.unzip(g.row(0), g.leaf(opLoad, place{elem: g.target.lanes}))
 	}
-	g.storeIndexed(g.dealt(rising, opTableRe), 1, 0)
-	g.storeIndexed(g.dealt(g.reverseReals(falling), opTableIm), 2, 0)
+	g.storeRows([]*node{g.dealt(rising, opTableRe), g.dealt(g.reverseReals(falling), opTableIm)})
 }
 
 func (g *graph) undeal(int) {
-	a, b := g.zip(g.dealt(g.run(1, 0), opTableRe), g.dealt(g.fallingReals(2), opTableIm))
-	g.storeIndexed(a, 0, 0)
-	g.storeIndexed(b, 0, 1)
+	a, b := g.zip(g.dealt(g.row(0), opTableRe), g.dealt(g.reverseReals(g.row(1)), opTableIm))
+	g.store(a, place{})
+	g.store(b, place{elem: g.target.lanes})
+}
+
+func (g *graph) crossToBins(int) {
+	ends := g.binary(opRealParts, g.row(0), g.reverseReals(g.row(1)))
+	g.store(g.weightedSum(0, ends, g.swap(ends)), place{})
+}
+
+func (g *graph) crossFromBins(int) {
+	z := g.row(0)
+	image := g.reverse(g.row(1))
+	straight := g.binary(opRealParts, z, g.swap(image))
+	swapped := g.binary(opRealParts, g.swap(z), image)
+	g.store(g.weightedSum(0, straight, swapped), place{})
+}
+
+// mirrorSum is one of the four sums of a Mirror kind, whose factors follow its places.
+func (g *graph) mirrorSum(sum int, terms ...*node) *node {
+	const placesBytes = 32
+	t := g.target
+	start := max(placesBytes, t.vectorBytes()) / t.elemBytes()
+	return g.weightedSum(start+sum*len(terms)*t.lanes, terms...)
 }
 
 func (g *graph) mirrorToBins(int) {
 	reals := []*node{g.run(0, 0), g.run(1, 0), g.fallingReals(2), g.fallingReals(3)}
-	a, b := g.zip(g.weightedSum(0, reals...), g.weightedSum(4, reals...))
+	a, b := g.zip(g.mirrorSum(0, reals...), g.mirrorSum(1, reals...))
 	g.storeIndexed(a, 4, 0)
 	g.storeIndexed(b, 4, 1)
-	a, b = g.zip(g.weightedSum(8, reals...), g.weightedSum(12, reals...))
+	a, b = g.zip(g.mirrorSum(2, reals...), g.mirrorSum(3, reals...))
 	g.storeIndexed(g.reverse(b), 5, 0)
 	g.storeIndexed(g.reverse(a), 5, 1)
 }
@@ -82,7 +93,7 @@ func (g *graph) mirrorFromBins(int) {
 	re, im := g.unzip(g.run(4, 0), g.run(4, 1))
 	imageRe, imageIm := g.unzip(g.reverse(g.run(5, 1)), g.reverse(g.run(5, 0)))
 	for row := range 4 {
-		reals := g.weightedSum(4*row, re, im, imageRe, imageIm)
+		reals := g.mirrorSum(row, re, im, imageRe, imageIm)
 		if row >= 2 {
 			reals = g.reverseReals(reals)
 		}
