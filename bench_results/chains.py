@@ -13,14 +13,12 @@ Results are compared first. The sides then alternate in rounds, and a figure is 
 import argparse
 import functools
 import importlib.metadata
-import math
 import platform
 import re
 import statistics
-import timeit
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import dlfft
 import mkl  # type: ignore[import-not-found]
@@ -29,12 +27,9 @@ import numpy as np
 import scipy.fft
 import scipy.signal
 from mkl_fft.interfaces import scipy_fft as mkl_backend  # type: ignore[import-not-found]
-from numpy.typing import NDArray
-from switch import TOLERANCE, Call, noise
+from rounds import Array, check, print_row, print_times, time_in_rounds
+from switch import Call, noise
 
-Array: TypeAlias = NDArray[Any]
-
-ROUND_SECONDS = 0.05
 FRAMES_IN_BLOCK = 32  # enough to hide Python's overhead, and few enough for a second-level cache
 ITEM_SIDES = (64, 128, 256, 512, 1024, 2048)
 
@@ -210,37 +205,6 @@ def pruning_gain(shape: tuple[int, int, int]) -> tuple[Call, Call]:
 
 
 COSTS = {"steps": steps_overhead, "pruning": pruning_gain}
-
-
-def check(label: str, call: Call, other: Call) -> None:
-    result = call()
-    ours = result.copy()
-    result.fill(np.nan)  # the two may share this buffer
-    theirs = other()
-    if (ours.shape, ours.dtype) != (theirs.shape, theirs.dtype):
-        raise SystemExit(f"{label}: the results differ in shape or dtype")
-    error = np.linalg.norm(ours - theirs) / np.linalg.norm(theirs)
-    if not error < TOLERANCE:
-        raise SystemExit(f"{label}: the results differ by {error:.1e}")
-
-
-def time_in_rounds(sides: Sequence[Call], rounds: int) -> Array:
-    """Seconds per call, with a row for each round and a column for each side."""
-    calls = [math.ceil(ROUND_SECONDS / min(timeit.repeat(s, number=1, repeat=2))) for s in sides]
-    times = np.empty((rounds, len(sides)))
-    for turn in range(rounds):
-        for i in np.roll(range(len(sides)), turn):
-            times[turn, i] = timeit.timeit(sides[i], number=calls[i]) / calls[i]
-    return times
-
-
-def print_row(label: str, cells: Sequence[str]) -> None:
-    print(f"{label:<36}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
-
-
-def print_times(label: str, times: Array, ratios: Array) -> None:
-    cells = [f"{seconds * 1e3:.2f} ms" for seconds in np.median(times, axis=0)]
-    print_row(label, cells + [f"{ratio:.2f}x" for ratio in ratios])
 
 
 def report_jobs(names: Sequence[str], rounds: int, blocked: bool) -> None:

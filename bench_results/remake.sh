@@ -11,6 +11,7 @@
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
 #   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-handed fftw-programs   FFTW's interface; see docs/fftw.md
 #   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
+#   bench_results/remake.sh loops        loops.txt, by that Python, with PyPI's SciPy
 #   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
 #   bench_results/remake.sh cliffs       cliffs.txt, by that Python, with PyPI's SciPy and ducc0
 #
@@ -84,6 +85,7 @@ result_python() { with_fast_mkl "${PYTHON:-python3}" "$folder/python.py"; }
 result_autograd() { with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"; }
 
 result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
+result_loops() { "${PYTHON:-python3}" "$folder/loops.py"; }
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
 result_cluster() { "${PYTHON:-python3}" "$folder/cluster.py"; }

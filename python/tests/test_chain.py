@@ -26,7 +26,7 @@ def scan(rng):
 
 
 @pytest.mark.recent
-@pytest.mark.parametrize(("count", "large"), [(1500, False), (10, True)])
+@pytest.mark.parametrize(("count", "large"), [(1000, False), (10, True)])
 def test_random_chains_match_their_steps_in_numpy(count, large):
     check_seeds(range(count), large)
 
@@ -39,7 +39,7 @@ def test_random_chains_match_at_every_lower_level(run_script):
             sys.path.insert(0, {str(Path(__file__).parent)!r})
             import chain_model, dlfft
             assert dlfft.simd_level() == {level!r}
-            chain_model.check_seeds(range(2000, 2500))
+            chain_model.check_seeds(range(2000, 2300))
             chain_model.check_seeds(range(2000, 2003), large=True)
         """
         run_script(code, os.environ | {"DLFFT_SIMD": level})

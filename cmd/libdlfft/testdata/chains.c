@@ -126,7 +126,7 @@ static dlfft_chain refused = {7};
 
 TEST(a_bad_step_is_refused_by_its_number) {
   BAD_STEP(OPTION, "0 is not an action, in step 2", {0});
-  BAD_STEP(OPTION, "15 is not an action", {.action = 15});
+  BAD_STEP(OPTION, "99 is not an action", {.action = 99});
   BAD_STEP(OPTION, "operand is set, and has no meaning for this action, in step 2", STEP(FFT, .operand = "w"));
   BAD_STEP(OPTION, "options is set", STEP(ABS, .options = OPTIONS(.norm = DLFFT_NORM_ORTHO)));
   BAD_STEP(OPTION, "axis is set", STEP(RFFT, .axis = 1));
