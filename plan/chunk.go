@@ -89,6 +89,10 @@ func (b batch) closed() int {
 
 // inChunks plans the loop over a batch, and the steps within it.
 func (p part) inChunks(s steps, from, to array) node {
+	// A step that only changes the view of the source need not keep its dimension whole.
+	if view, isView := s[:1].view(from); isView && len(s) > 1 {
+		return p.inChunks(s[1:], view, to)
+	}
 	defer p.follow(s)()
 	b := p.batchOf(s, from, to)
 	if t, isLone := lone[Transform](s); isLone && t.isBare() {

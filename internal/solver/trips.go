@@ -178,10 +178,25 @@ func (t trips) rowsInHand() node {
 	}
 	return t.Loop(ps.Ports, CutInto(1, strided.Joined(others)), func(int) []node {
 		t.isPrefetched = true
-		return t.ride(rider, ps.Ports, t.ownRow, together, func(at Ports, together []axis) []node {
+		if rider == (riders{}) {
+			return t.transformRows(ps, together)
+		}
+		return []node{t.rowsWithRider(ps, rider, together)}
+	})
+}
+
+// rowsWithRider stages as few rows at a time as fill the lanes and repay their calls, so that they stay in the nearest cache.
+func (t trips) rowsWithRider(ps pass, rider riders, together []axis) node {
+	count := together[0].Len
+	few := max(2, t.lanes, t.l1/4/(t.width*t.elemBytes))
+	for few < count && (count%few != 0 || few%2 == 1) { // odd rows of reals go in twos
+		few++
+	}
+	return t.Loop(ps.Ports, CutInto(few, together), func(size int) []node {
+		return t.ride(rider, ps.Ports, t.ownRow, []axis{together[0].Every(1, size)}, func(at Ports, rows []axis) []node {
 			ps := ps
 			ps.Ports = at
-			return t.transformRows(ps, together)
+			return t.transformRows(ps, rows)
 		})
 	})
 }
