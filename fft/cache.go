@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/plan"
 )
 
@@ -19,7 +19,7 @@ type CacheInfo struct {
 }
 
 // InspectCache describes the cache as it is now.
-func InspectCache() CacheInfo { return CacheInfo(engine.InspectCache()) }
+func InspectCache() CacheInfo { return CacheInfo(cache.Inspect()) }
 
 // SetCacheLimit caps the bytes of cached plans, and at once drops those used
 // longest ago until the rest fit. With 0, every call plans afresh. The default is
@@ -29,14 +29,14 @@ func SetCacheLimit(bytes int64) error {
 	if bytes < 0 {
 		return fmt.Errorf("%w: the cache limit must not be negative, and is %d", ErrOption, bytes)
 	}
-	engine.SetCacheLimit(bytes)
+	cache.SetLimit(bytes)
 	return nil
 }
 
 // ClearCache drops every cached plan and all idle scratch, and restarts the counts
 // of hits and misses. The limit stays, and plans and filters in use keep working.
 // The system has the memory back when it returns, for which it may run the garbage collector.
-func ClearCache() { engine.EmptyCache() }
+func ClearCache() { cache.Clear() }
 
 // WarmCache plans the transforms of row-major tensors of T with the given shape,
 // batch axes included, so that their first call need not. A complex T warms

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/plan"
 )
@@ -88,7 +89,7 @@ func (c *Chain) planned(views []dlpack.View, opts []Option) (r runner, b *bindin
 	}
 	r.call = engine.Call{Items: 1, Scale: 1, Workers: s.workers, Limit: s.limit}
 	if err == nil && b.problem != nil {
-		r.transform, err = engine.Lookup(b.problem, s.level, s.limit)
+		r.transform, err = cache.Lookup(b.problem, s.level, s.limit)
 	}
 	return r, b, err
 }

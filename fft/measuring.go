@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/plan"
 )
 
@@ -24,7 +24,7 @@ func WithMeasuring(budget time.Duration) Option { return Option{measuringOption,
 // SaveMeasurements writes all that the process has measured or loaded to a text
 // file, which it replaces atomically. The file's entries for other CPUs stay.
 // A failure is an [ErrFile].
-func SaveMeasurements(path string) error { return engine.SaveMeasurements(path) }
+func SaveMeasurements(path string) error { return tuning.SaveMeasurements(path) }
 
 // LoadMeasurements adds the entries of a file from [SaveMeasurements], as if they
 // had just been measured. It skips those for another CPU; saving keeps them. A
@@ -32,7 +32,7 @@ func SaveMeasurements(path string) error { return engine.SaveMeasurements(path) 
 //
 // The file that DLFFT_MEASUREMENTS names is loaded before the first call.
 func LoadMeasurements(path string) (loaded, skipped int, err error) {
-	return engine.LoadMeasurements(path)
+	return tuning.LoadMeasurements(path)
 }
 
 // takeBudget splits [WithMeasuring] from the other options. The budget is 0 without it.
@@ -63,15 +63,15 @@ func measureEach(problems []*plan.Problem, s settings, budget time.Duration) err
 	}
 	effort := s.effort(share)
 	for _, p := range problems {
-		if err := engine.Learn(p, s.level, effort); err != nil {
+		if err := tuning.Learn(p, s.level, effort); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s settings) effort(budget time.Duration) engine.Effort {
-	return engine.Effort{Budget: budget, Workers: s.workers, Limit: s.limit, Stop: engine.NextInterruption()}
+func (s settings) effort(budget time.Duration) tuning.Effort {
+	return tuning.Effort{Budget: budget, Workers: s.workers, Limit: s.limit, Stop: tuning.NextInterruption()}
 }
 
 // realOperations are the two directions of a real transform, out of place.

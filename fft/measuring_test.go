@@ -15,9 +15,9 @@ import (
 
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/cpu"
-	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -32,7 +32,7 @@ func saved(t *testing.T) (string, []*measurements.Entry) {
 }
 
 func TestEveryOperationCanBeMeasured(t *testing.T) {
-	t.Cleanup(engine.ForgetMeasurements)
+	t.Cleanup(tuning.ForgetMeasurements)
 	shape, option := []int{12, 20}, fft.WithMeasuring(20*time.Millisecond)
 	x := randomData[complex64](newRandom(t), 240)
 	want := reference.Forward(widened(x), shape, []int{0, 1})
@@ -83,7 +83,7 @@ func TestBadRequestsToMeasureAreRefused(t *testing.T) {
 
 // plantedRecipe saves a measurement of a 256×256 plan, with choices that are not the planner's whatever timing found.
 func plantedRecipe(t *testing.T) (path, recipe string) {
-	t.Cleanup(engine.ForgetMeasurements)
+	t.Cleanup(tuning.ForgetMeasurements)
 	usual := newPlan[complex64](t, []int{256, 256}, nil).String()
 	newPlan[complex64](t, []int{256, 256}, nil, fft.WithMeasuring(time.Nanosecond))
 	path, entries := saved(t)
@@ -143,7 +143,7 @@ func TestASecondProcessGetsTheRecipeWithNoTiming(t *testing.T) {
 }
 
 func TestNoMeasurementMakesAFilterFailUnderATightLimit(t *testing.T) {
-	t.Cleanup(engine.ForgetMeasurements)
+	t.Cleanup(tuning.ForgetMeasurements)
 	const rows, columns = 96, 16
 	shape, kernel := []int{rows, columns}, make([]complex64, rows*columns)
 	padded := strided(t, make([]complex64, rows*(columns+1)), 0, shape, []int{columns + 1, 1})

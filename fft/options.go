@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -138,7 +139,7 @@ func resolve(opts []Option, allowed optionKind) (s settings, err error) {
 			s.workers = engine.DefaultWorkers()
 		}
 	}
-	return s, cmp.Or(simd.Check(s.level), engine.EnvironmentMeasurements())
+	return s, cmp.Or(simd.Check(s.level), tuning.EnvironmentMeasurements())
 }
 
 func (s *settings) apply(o Option) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/rawplan"
+	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/plan"
 )
 
@@ -115,11 +116,11 @@ func (p *rawPlan) planRoute(r *route, problem *plan.Problem, s settings, budget 
 		return r.planTrig(*problem, trigAxes{rank: len(kinds), kinds: kinds}, &s, dir)
 	}
 	if !p.isEmpty() && problem.Check() == nil { // or else planning says what is wrong
-		if p.IfMeasured && !engine.IsMeasured(problem, s.level, budget) {
+		if p.IfMeasured && !tuning.IsMeasured(problem, s.level, budget) {
 			return fmt.Errorf("%w: the problem has not been measured for %v", ErrOption, budget)
 		}
 		if budget > 0 {
-			if err := engine.LearnIfUseful(problem, s.level, s.effort(budget)); err != nil {
+			if err := tuning.LearnIfUseful(problem, s.level, s.effort(budget)); err != nil {
 				return err
 			}
 		}

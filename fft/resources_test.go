@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/fft"
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/pages"
 )
@@ -183,22 +183,22 @@ func TestCacheStaysUnderItsCapAndCanBeEmptied(t *testing.T) {
 		mapped, _ := pages.Mapped()
 		return int64(stats.HeapAlloc) + mapped
 	}
-	engine.EmptyCache()
+	cache.Clear()
 	kept, before := newPlan[complex128](t, []int{4}, nil), liveHeap()
 	for n := range repeats(100, 3000) {
 		newPlan[complex128](t, []int{2 + n%7, 2 + 3*n}, nil)
-		if size := fft.InspectCache().Bytes; size <= 0 || size > engine.CacheCap {
-			t.Fatalf("after %d shapes the cache holds %d bytes, with a cap of %d", n+1, size, engine.CacheCap)
+		if size := fft.InspectCache().Bytes; size <= 0 || size > cache.DefaultLimit {
+			t.Fatalf("after %d shapes the cache holds %d bytes, with a cap of %d", n+1, size, cache.DefaultLimit)
 		}
 	}
-	if size := fft.InspectCache().Bytes; !testing.Short() && size < engine.CacheCap/2 {
+	if size := fft.InspectCache().Bytes; !testing.Short() && size < cache.DefaultLimit/2 {
 		t.Errorf("the shapes fill only %d bytes, too few to test the cap", size)
 	}
 	// The allocator rounds sizes up, so the heap grows by more than the cache counts.
-	if grown := liveHeap() - before; grown > engine.CacheCap*3/2 {
-		t.Errorf("the heap grew by %d bytes, with a cap of %d", grown, engine.CacheCap)
+	if grown := liveHeap() - before; grown > cache.DefaultLimit*3/2 {
+		t.Errorf("the heap grew by %d bytes, with a cap of %d", grown, cache.DefaultLimit)
 	}
-	engine.EmptyCache()
+	cache.Clear()
 	if size, grown := fft.InspectCache().Bytes, liveHeap()-before; size != 0 || grown > mebibyte {
 		t.Errorf("the emptied cache counts %d bytes, and the heap has grown by %d", size, grown)
 	}

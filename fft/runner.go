@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/plan"
 )
@@ -28,7 +29,7 @@ func newRunner(p *plan.Problem, s settings, dir direction) (r runner, err error)
 func (r *runner) plan(p *plan.Problem, s *settings, dir direction) (err error) {
 	r.dstLen, r.srcLen, r.call.Scale, r.call.Workers, r.call.Limit = p.Repeat.Dst, p.Repeat.Src, s.norm.scale(p.Item, dir), s.workers, s.limit
 	if !emptyBatch(p) {
-		r.transform, err = engine.Lookup(p, s.level, s.limit)
+		r.transform, err = cache.Lookup(p, s.level, s.limit)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
@@ -48,7 +49,7 @@ func (s setup) runner(transform *engine.Transform, b *workload.Buffer) func() er
 
 // recipe plans a problem, and leaves the plan in the cache for package fft to find.
 func (s setup) recipe(problem *plan.Problem) (string, error) {
-	transform, err := engine.Lookup(problem, s.level, memoryLimit)
+	transform, err := cache.Lookup(problem, s.level, memoryLimit)
 	if err != nil {
 		return "", err
 	}

@@ -10,9 +10,9 @@ import (
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
-	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/tuning"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 
 // measureFloor finds both limits on one core, and shares them over the workers.
 func (s setup) measureFloor(b *workload.Buffer, seconds float64) (*report.Floor, error) {
-	transform, leaves, err := engine.Profiled(problemOf(b), s.level, memoryLimit)
+	transform, leaves, err := tuning.Profiled(problemOf(b), s.level, memoryLimit)
 	if b.Reserve(1); err == nil {
 		err = s.runner(transform, b)()
 	}

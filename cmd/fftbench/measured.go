@@ -12,18 +12,20 @@ import (
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
+	"github.com/dlfft/dlfft/internal/tuning"
 )
 
 // measuredLibrary is dlfft with the recipe that measuring picks. The process does not
 // learn it, so the other entrants stay as they were. Unless file is empty, each finding is added to it.
 func (s setup) measuredLibrary(file string) peer.Library {
 	planMeasured := func(b *workload.Buffer) (peer.Transform, error) {
-		effort := engine.Effort{Budget: measurements.Complete, Workers: s.workers, Limit: memoryLimit}
-		transform, entry, err := engine.Measure(problemOf(b), s.level, effort)
+		effort := tuning.Effort{Budget: measurements.Complete, Workers: s.workers, Limit: memoryLimit}
+		transform, entry, err := tuning.Measure(problemOf(b), s.level, effort)
 		if errors.Is(err, engine.ErrTooLarge) { // trials have no room, and the usual recipe may
-			transform, err = engine.Lookup(problemOf(b), s.level, memoryLimit)
+			transform, err = cache.Lookup(problemOf(b), s.level, memoryLimit)
 		}
 		if err == nil && entry != nil && file != "" {
 			err = addMeasurement(file, entry)

@@ -8,12 +8,12 @@ import (
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 	"github.com/dlfft/dlfft/fft"
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/simd"
 )
 
 func TestSavedMeasurementsAddUpAndServeTensorCalls(t *testing.T) {
-	t.Cleanup(engine.ForgetMeasurements)
+	t.Cleanup(tuning.ForgetMeasurements)
 	path := filepath.Join(t.TempDir(), "measurements.txt")
 	recipes := map[workload.Op]string{}
 	for _, op := range []workload.Op{workload.Complex, workload.RealInverse, workload.RealFilter} {

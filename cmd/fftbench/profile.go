@@ -3,12 +3,11 @@ package main
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/timing"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/tuning"
+	"gonum.org/v1/gonum/stat"
 )
 
 // maxProfiledCalls is plenty for a steady median.
@@ -17,7 +16,7 @@ const maxProfiledCalls = 2000
 // measureProfile runs a copy of the recipe that reads the clock around each
 // leaf, for about as long as the case was timed, and takes each leaf's median.
 func (s setup) measureProfile(b *workload.Buffer, callSeconds float64, settings timing.Settings) ([]report.Leaf, error) {
-	transform, timers, err := engine.Profiled(problemOf(b), s.level, memoryLimit)
+	transform, timers, err := tuning.Profiled(problemOf(b), s.level, memoryLimit)
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,8 @@ const char *keep_level(const char *text, size_t length);
 const char *last_message(void);
 
 // These keep a copy of something for the runtime of a forked child.
-void bequeath_cache_limit(int64_t bytes);
-void bequeath_measurements(const char *text, size_t length);
+void pass_on_cache_limit(int64_t bytes);
+void pass_on_measurements(const char *text, size_t length);
 
 // Makes sure of the threads that Go needs for that many processors, or for as many as it returns.
 int secure_processors(int wanted);

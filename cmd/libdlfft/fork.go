@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/dlfft/dlfft/fft"
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/tuning"
 )
 
 // goInherit is the first call into every runtime. After the first generation, it is
@@ -22,8 +22,8 @@ func goInherit(generation C.int, cacheLimit C.int64_t, measurements C.text_in) {
 	numberHandlesFor(uint64(generation))
 	// A failure costs only what was inherited, and must not end the host.
 	defer func() { _ = recover() }()
-	defer engine.WatchMeasurements(func(text []byte) {
-		C.bequeath_measurements(cText(string(text)))
+	defer tuning.WatchMeasurements(func(text []byte) {
+		C.pass_on_measurements(cText(string(text)))
 		C.begin_cache_epoch()
 	})
 	if generation > 0 {
@@ -33,7 +33,7 @@ func goInherit(generation C.int, cacheLimit C.int64_t, measurements C.text_in) {
 		_ = fft.SetCacheLimit(int64(cacheLimit))
 	}
 	if measurements != nil {
-		_ = engine.InheritMeasurements([]byte(C.GoString(measurements)))
+		_ = tuning.InheritMeasurements([]byte(C.GoString(measurements)))
 	}
 }
 
@@ -45,7 +45,7 @@ func setCacheLimit(bytes C.int64_t) error {
 	defer settingCacheLimit.Unlock()
 	err := fft.SetCacheLimit(int64(bytes))
 	if err == nil {
-		C.bequeath_cache_limit(bytes)
+		C.pass_on_cache_limit(bytes)
 		dropScriptsOfCache()
 	}
 	return err

@@ -7,7 +7,7 @@ import "C"
 
 import (
 	"github.com/dlfft/dlfft/fft"
-	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/tuning"
 )
 
 //export goMeasurementsSave
@@ -28,7 +28,7 @@ func goMeasurementsLoad(loaded, skipped *C.int64_t, path C.text_in) C.dlfft_stat
 //export goMeasurementsExport
 func goMeasurementsExport(output **C.char) C.dlfft_status {
 	return explain(output, func() (string, error) {
-		text, err := engine.ExportMeasurements()
+		text, err := tuning.ExportMeasurements()
 		return string(text), err
 	})
 }
@@ -36,7 +36,7 @@ func goMeasurementsExport(output **C.char) C.dlfft_status {
 //export goMeasurementsImport
 func goMeasurementsImport(loaded, skipped *C.int64_t, text C.text_in) C.dlfft_status {
 	return addMeasurements(loaded, skipped, text, "text", func(text string) (int, int, error) {
-		return engine.ImportMeasurements([]byte(text))
+		return tuning.ImportMeasurements([]byte(text))
 	})
 }
 
@@ -45,7 +45,7 @@ func goMeasurementsForget(dtype C.dlfft_dtype) C.dlfft_status {
 	return enter(func() error {
 		_, err := elementTypeOf(dtype)
 		if err == nil {
-			engine.ForgetPrecision(dtype == C.DLFFT_FLOAT64 || dtype == C.DLFFT_COMPLEX128)
+			tuning.ForgetPrecision(dtype == C.DLFFT_FLOAT64 || dtype == C.DLFFT_COMPLEX128)
 		}
 		return err
 	})
@@ -54,7 +54,7 @@ func goMeasurementsForget(dtype C.dlfft_dtype) C.dlfft_status {
 //export goMeasurementsInterrupt
 func goMeasurementsInterrupt() C.dlfft_status {
 	return enter(func() error {
-		engine.InterruptMeasuring()
+		tuning.InterruptMeasuring()
 		return nil
 	})
 }

@@ -16,17 +16,17 @@
 atomic_uintptr_t twin_offset;
 
 // What a runtime passes on to the next. It is in C's memory, since a child cannot ask its parent's Go.
-static struct heritage {
+static struct settings {
   int generation;               // how many runtimes came before
   _Atomic int64_t cache_limit;  // or -1 if none was set
   char *_Atomic measurements;   // the text of their file, or NULL
-} heritage = {0, -1, NULL};
+} inherited = {0, -1, NULL};
 
-void bequeath_cache_limit(int64_t bytes) { heritage.cache_limit = bytes; }
+void pass_on_cache_limit(int64_t bytes) { inherited.cache_limit = bytes; }
 
-void bequeath_measurements(const char *text, size_t length) {
+void pass_on_measurements(const char *text, size_t length) {
   char *copy = strndup(text, length);
-  if (copy) free(atomic_exchange(&heritage.measurements, copy));
+  if (copy) free(atomic_exchange(&inherited.measurements, copy));
 }
 
 static void enter_for_deleter(void (*go_function)(uintptr_t), uintptr_t argument) {
@@ -38,7 +38,7 @@ static void enter_for_deleter(void (*go_function)(uintptr_t), uintptr_t argument
 static void inherit(void) {
   dlpack_go_enter = enter_for_deleter;
   visit v = begin_visit();
-  goInherit(heritage.generation, heritage.cache_limit, heritage.measurements);
+  goInherit(inherited.generation, inherited.cache_limit, inherited.measurements);
   end_visit(&v);
 }
 
@@ -77,9 +77,9 @@ static dlfft_status replace_runtime(void) {
              obstacle);
     return refuse(DLFFT_ERROR_FORKED, message);
   }
-  struct heritage *parents = TWIN(heritage);
+  struct settings *parents = TWIN(inherited);
   twin_offset = offset;
-  *TWIN(heritage) = (struct heritage){parents->generation + 1, parents->cache_limit, parents->measurements};
+  *TWIN(inherited) = (struct settings){parents->generation + 1, parents->cache_limit, parents->measurements};
   orphaned = false;
   return DLFFT_OK;
 }

@@ -66,9 +66,9 @@ func (e *emitter) stage(c *solver.Columns, kind kernel.Kind, i, top int, src, ds
 		signs = c.Signs
 		e.negateUntwiddled(c, src)
 	}
-	s := e.newStep(kind, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
+	s := e.newStatement(kind, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
 	if i == 0 || s.kernel == nil {
-		s = e.newStep(kernel.Plain, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
+		s = e.newStatement(kernel.Plain, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
 	} else {
 		s.table = e.twiddles(done, radix, signs)
 	}
@@ -93,7 +93,7 @@ func (e *emitter) stage(c *solver.Columns, kind kernel.Kind, i, top int, src, ds
 // twiddle multiplies in place, for a radix that has no kernel to do so on the way in.
 func (e *emitter) twiddle(c *solver.Columns, work solver.Layout, i, done int, loops []axis) {
 	radix, row := c.Radices[i], work.Digits[i]
-	s := e.newStep(kernel.Multiply, 1, work.Plus(row), 0, work.Plus(row), 0)
+	s := e.newStatement(kernel.Multiply, 1, work.Plus(row), 0, work.Plus(row), 0)
 	s.table = e.factorTable(twiddleEntries(done, radix, solver.Signs{}))
 	loops = slices.Concat([]axis{over(c.Vectors.Count(), e.vectorBytes, 0, 0), over(radix-1, row, 0, e.elemBytes)}, loops)
 	for d := range loops {
@@ -114,5 +114,5 @@ func (e *emitter) negateUntwiddled(c *solver.Columns, panel solver.Layout) {
 		loops = append(loops, over(c.Radices[d], panel.Digits[d], panel.Digits[d], 0))
 	}
 	odd := panel.Plus(panel.Digits[0])
-	e.emit(e.newStep(kernel.Negate, 1, odd, 0, odd, 0), append(loops, over(c.Blocks, panel.Block, panel.Block, 0))...)
+	e.emit(e.newStatement(kernel.Negate, 1, odd, 0, odd, 0), append(loops, over(c.Blocks, panel.Block, panel.Block, 0))...)
 }

@@ -18,9 +18,9 @@ type compiler struct {
 	kernels, portable             *kernel.Set
 	lanes, elemBytes, vectorBytes int
 
-	tables map[string]*table
-	steps  int64
-	wrap   func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
+	tables     map[string]*table
+	statements int64
+	wrap       func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
 }
 
 // emitters has the function that writes the program for each type of leaf.
@@ -42,7 +42,7 @@ func newCompiler(r *recipe.Recipe, c cpu.Description) *compiler {
 
 func (c *compiler) compile(limit int64) (t *Transform, err error) {
 	t = c.draft()
-	if err = t.within(limit); err == nil {
+	if err = t.CheckLimit(limit); err == nil {
 		t.tables, err = c.fillTables()
 	}
 	return t, err
@@ -58,7 +58,7 @@ func (c *compiler) draft() *Transform {
 		t.alone = l.bodies[len(l.bodies)-1]
 	}
 	tables, filling := c.tableBytes()
-	t.heldBytes = fixedBytes + 5*c.steps*int64(unsafe.Sizeof(step{})) + tables // steps with their loops and leaves
+	t.heldBytes = fixedBytes + 5*c.statements*int64(unsafe.Sizeof(statement{})) + tables // statements with their loops and leaves
 	t.peakBytes = t.heldBytes + max(scratch, filling)
 	return t
 }
@@ -120,6 +120,6 @@ func (c *compiler) loop(r *recipe.Loop) node {
 	for _, body := range r.Bodies {
 		l.bodies = append(l.bodies, c.node(body.Node))
 	}
-	l.span = l.spanFor(1)
+	l.partition = l.partitionFor(1)
 	return l
 }

@@ -32,7 +32,7 @@ func (e *emitter) filteredColumns(f solver.FilteredColumns) {
 	}
 	if response := f.Unarranged; response != nil {
 		c.blocks, c.beforeEach = *response, func() {
-			s := e.newStep(kernel.Plain, 1, response.Place, 0, f.Factors.Place, 0)
+			s := e.newStatement(kernel.Plain, 1, response.Place, 0, f.Factors.Place, 0)
 			s.scaled, s.nest.SrcAhead = e.kernels.Find(kernel.Scaled, 1), response.Ahead
 			e.emitParts(s, parts(f.Vectors, response.Vectors, f.Factors.Vectors, noTable), c.digitLoops(0, *response, f.Factors, f.Factors)...)
 		}
@@ -77,7 +77,7 @@ func (c *convolution) run(top int) {
 }
 
 // eachBlock gives the loop along a digit, and the buffers that it moves.
-func (c *convolution) eachBlock(digit int) (around step, each axis) {
+func (c *convolution) eachBlock(digit int) (around statement, each axis) {
 	around = moving(c.Work.Place, c.Work.Place, c.blocks.Place)
 	each = over(c.Radices[digit], c.Work.Digits[digit], c.Work.Digits[digit], 1)
 	if c.filter != nil {
@@ -129,7 +129,7 @@ func (c *convolution) multiply(kind kernel.Kind, radix, firstDigit int) {
 	if c.spectrum == nil {
 		kind = kernel.InLanes[kind]
 	}
-	s := c.newStep(kind, radix, c.Work.Place, c.Work.Digits[0], c.Work.Place, c.Work.Digits[0])
+	s := c.newStatement(kind, radix, c.Work.Place, c.Work.Digits[0], c.Work.Place, c.Work.Digits[0])
 	s.with, s.table, s.cursorBytes, s.nest.SrcAhead = c.Factors.Place, c.spectrum, 1, c.Factors.Ahead
 	c.emitParts(s, parts(c.Vectors, c.Work.Vectors, c.Work.Vectors, c.Factors.Vectors), c.digitLoops(firstDigit, c.Work, c.Work, c.Factors)...)
 }

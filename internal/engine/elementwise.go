@@ -25,7 +25,7 @@ func (e *emitter) copy(c solver.Copy) {
 		return
 	}
 	axes := strided.Merged([]axis{c.Line}, c.Around)
-	e.emit(freestandingStep(c.From, c.To, func(dst, src unsafe.Pointer) { strided.Copy(dst, src, axes, c.Size) }))
+	e.emit(freestandingStatement(c.From, c.To, func(dst, src unsafe.Pointer) { strided.Copy(dst, src, axes, c.Size) }))
 }
 
 func (e *emitter) zero(z solver.Zero) {
@@ -35,7 +35,7 @@ func (e *emitter) zero(z solver.Zero) {
 		e.sweep(e.newSweep(kernel.Zero, s))
 		return
 	}
-	e.emit(freestandingStep(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))
+	e.emit(freestandingStatement(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))
 }
 
 func (e *emitter) operandProduct(leaf solver.OperandProduct) {
@@ -47,7 +47,7 @@ func (e *emitter) operandProduct(leaf solver.OperandProduct) {
 // elementwise puts vectors along an axis that is contiguous in every array. The kernel's twin in Go takes the rest.
 // Only sums leave a rest to a set that has kernels. A formula comes in whole vectors, since its twins may round otherwise.
 func (e *emitter) elementwise(leaf solver.ElementSweep) {
-	s := step{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With, readsWith: leaf.Unit.Operand != 0}
+	s := statement{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With, readsWith: leaf.Unit.Operand != 0}
 	axes, width := strided.Merged([]axis{leaf.Line}, leaf.Around), 2*e.lanes
 	along := slices.IndexFunc(axes, func(a axis) bool { return a.Len >= width && a.Every(1, 1) == leaf.Unit })
 	if s.kernel != nil && along >= 0 {
@@ -66,7 +66,7 @@ func (e *emitter) elementwise(leaf solver.ElementSweep) {
 		twin(dst, src, operand, row)
 	}}
 	s.nest, s.loops = once, around
-	e.program, e.steps = append(e.program, s), e.steps+1
+	e.program, e.statements = append(e.program, s), e.statements+1
 }
 
 func (e *emitter) alternate(leaf solver.Alternate) {

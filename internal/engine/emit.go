@@ -16,10 +16,10 @@ const maxCallBytes = 256 << 10
 type emitter struct {
 	*compiler
 	program program
-	inverse int // given to new steps
+	inverse int // given to new statements
 }
 
-// reverseIf changes the direction of the steps to come.
+// reverseIf changes the direction of the statements to come.
 func (e *emitter) reverseIf(inverse bool) {
 	if inverse {
 		e.inverse ^= 1
@@ -56,26 +56,26 @@ func withoutTable(loops []axis) []axis {
 	return loops
 }
 
-// after moves a step past some rounds of a loop.
-func (s step) after(l axis, rounds int) step {
+// after moves a statement past some rounds of a loop.
+func (s statement) after(l axis, rounds int) statement {
 	s.src, s.dst, s.with = s.src.Plus(rounds*l.Src), s.dst.Plus(rounds*l.Dst), s.with.Plus(rounds*l.Operand)
 	return s
 }
 
-// newStep starts a step whose rows are srcStride and dstStride bytes apart.
-func (e *emitter) newStep(kind kernel.Kind, radix int, src place, srcStride int, dst place, dstStride int) step {
-	s := step{kernel: e.kernels.Find(kind, radix), src: src, dst: dst, inverse: e.inverse, nest: kernel.Nest{SrcStride: srcStride, DstStride: dstStride}}
+// newStatement starts a statement whose rows are srcStride and dstStride bytes apart.
+func (e *emitter) newStatement(kind kernel.Kind, radix int, src place, srcStride int, dst place, dstStride int) statement {
+	s := statement{kernel: e.kernels.Find(kind, radix), src: src, dst: dst, inverse: e.inverse, nest: kernel.Nest{SrcStride: srcStride, DstStride: dstStride}}
 	if s.kernel == nil && kind == kernel.Plain {
 		s.kernel = e.kernels.Find(kernel.Scaled, radix) // all that the larger primes and portable code have
 	}
 	return s
 }
 
-// emit adds a kernel step inside loops, innermost first.
-func (e *emitter) emit(s step, loops ...axis) { e.nest(s, strided.Joined(loops)) }
+// emit adds a kernel statement inside loops, innermost first.
+func (e *emitter) emit(s statement, loops ...axis) { e.nest(s, strided.Joined(loops)) }
 
-// emitParts emits a step for each part of a run, inside further loops.
-func (e *emitter) emitParts(s step, parts []part, loops ...axis) {
+// emitParts emits a statement for each part of a run, inside further loops.
+func (e *emitter) emitParts(s statement, parts []part, loops ...axis) {
 	for _, p := range parts {
 		e.emit(s.after(p.start, 1), append([]axis{p.loop}, loops...)...)
 	}
@@ -83,24 +83,26 @@ func (e *emitter) emitParts(s step, parts []part, loops ...axis) {
 
 var once = kernel.Nest{Loops: [...]kernel.Loop{{Count: 1}, {Count: 1}, {Count: 1}}}
 
-// goStep calls a Go function in place of a kernel.
-func goStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
+// goStatement calls a Go function in place of a kernel.
+func goStatement(src, dst place, run func(dst, src unsafe.Pointer)) statement {
 	adapted := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { run(dst, src) }
-	return step{kernel: &kernel.Kernel{Run: adapted}, src: src, dst: dst, nest: once}
+	return statement{kernel: &kernel.Kernel{Run: adapted}, src: src, dst: dst, nest: once}
 }
 
-// freestandingStep is goStep for a function that keeps the rules of [kernel.Kernel.Freestanding].
-func freestandingStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
-	s := goStep(src, dst, run)
+// freestandingStatement is goStatement for a function that keeps the rules of [kernel.Kernel.Freestanding].
+func freestandingStatement(src, dst place, run func(dst, src unsafe.Pointer)) statement {
+	s := goStatement(src, dst, run)
 	s.kernel.Freestanding = true
 	return s
 }
 
 // bodyBytes bounds the data of one round of a kernel.
-func (e *emitter) bodyBytes(s step) int { return max(s.kernel.Radix, 2*e.lanes, 4) * e.vectorBytes }
+func (e *emitter) bodyBytes(s statement) int {
+	return max(s.kernel.Radix, 2*e.lanes, 4) * e.vectorBytes
+}
 
 // nest gives the kernel as many of the loops as it can run within maxCallBytes.
-func (e *emitter) nest(s step, loops []axis) {
+func (e *emitter) nest(s statement, loops []axis) {
 	bytes := e.bodyBytes(s)
 	inner := 0
 	for ; inner < min(len(loops), kernel.Depth); inner++ {
@@ -127,19 +129,19 @@ func (e *emitter) nest(s step, loops []axis) {
 		moved = l.Every(l.Len, 1)
 	}
 	s.loops = loops[inner:]
-	e.program, e.steps = append(e.program, s), e.steps+1
+	e.program, e.statements = append(e.program, s), e.statements+1
 }
 
-// repeat adds the steps that write emits, inside loops that move the buffers of around from its offsets on.
-func (e *emitter) repeat(around step, loops []axis, write func()) {
+// repeat adds the statements that write emits, inside loops that move the buffers of around from its offsets on.
+func (e *emitter) repeat(around statement, loops []axis, write func()) {
 	before := e.program
 	e.program = nil
 	write()
 	around.body, around.loops = e.program, strided.Joined(loops)
-	e.program, e.steps = append(before, around), e.steps+1
+	e.program, e.statements = append(before, around), e.statements+1
 }
 
 // moving gives repeat the buffers to move.
-func moving(src, dst, with place) step {
-	return step{src: place{Buffer: src.Buffer}, dst: place{Buffer: dst.Buffer}, with: place{Buffer: with.Buffer}}
+func moving(src, dst, with place) statement {
+	return statement{src: place{Buffer: src.Buffer}, dst: place{Buffer: dst.Buffer}, with: place{Buffer: with.Buffer}}
 }

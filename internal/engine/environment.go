@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/dlfft/dlfft/internal/measurements"
 )
 
 // ErrOption is wrapped when an option or a variable of the environment has a bad value.
@@ -36,18 +34,3 @@ func parseWorkers(text string) (int, error) {
 	}
 	return n, nil
 }
-
-// EnvironmentMeasurements loads the file that DLFFT_MEASUREMENTS names at the first call, and keeps giving its error.
-// Nobody is there to be given counts, so each entry is checked only when it is used.
-var EnvironmentMeasurements = sync.OnceValue(func() error {
-	path := strings.TrimSpace(os.Getenv("DLFFT_MEASUREMENTS"))
-	if path == "" {
-		return nil
-	}
-	entries, err := measurements.Read(path)
-	if err != nil {
-		return fmt.Errorf("%w: DLFFT_MEASUREMENTS: %w", ErrOption, err)
-	}
-	record(entries, nil)
-	return nil
-})

@@ -11,9 +11,9 @@ func (e *emitter) fold(f solver.Fold) {
 	const r = solver.FoldRadix
 	rows, panel, twiddleBytes := f.Rows, f.Panel, (r-1)*e.elemBytes
 	e.reverseIf(f.Inverse)
-	s := e.newStep(kernel.DIF, r, rows.Place, rows.Elem, panel.Place, panel.Elem)
+	s := e.newStatement(kernel.DIF, r, rows.Place, rows.Elem, panel.Place, panel.Elem)
 	s.table, s.with.Buffer, s.cursorBytes = e.twiddles(f.Height/r, r, solver.Signs{}), f.Group, r*twiddleBytes
 	e.emitParts(s, parts(f.Vectors, rows.Vectors, panel.Vectors, noTable), over(r, rows.Block, panel.Block, twiddleBytes))
-	e.emitParts(e.newStep(kernel.Plain, 1, panel.Place, 0, rows.Place, 0), parts(f.Vectors, panel.Vectors, rows.Vectors, noTable),
+	e.emitParts(e.newStatement(kernel.Plain, 1, panel.Place, 0, rows.Place, 0), parts(f.Vectors, panel.Vectors, rows.Vectors, noTable),
 		over(r, panel.Block, rows.Elem, 0), over(r, panel.Elem, rows.Block, 0))
 }

@@ -173,7 +173,7 @@ func TestLongLinesTakeFewTimesTheirSizeOnEveryCPU(t *testing.T) {
 	} {
 		for _, c := range cputest.All {
 			size := float64(line.n * line.chain.Source.ElementSize(true))
-			transform := draft(dense{[]int{line.n}, []int{0}}.problem(line.chain, true), c, func(*step) {})
+			transform := draft(dense{[]int{line.n}, []int{0}}.problem(line.chain, true), c, func(*statement) {})
 			tables, scratch := float64(transform.heldBytes)/size, float64(transform.scratchBytes)/size
 			if tables > line.tables || scratch > line.scratch {
 				t.Errorf("%v of %d for %v: tables of %.2f lines, and scratch of %.2f", line.chain.Steps, line.n, c, tables, scratch)

@@ -11,7 +11,7 @@ func init() { register((*emitter).matrix) }
 
 func (e *emitter) matrix(m solver.Matrix) {
 	half := (m.N + 1) / 2
-	s := e.newStep(m.Kind(), m.N, m.Src.Place, m.Src.Elem, m.Dst.Place, m.Dst.Elem)
+	s := e.newStatement(m.Kind(), m.N, m.Src.Place, m.Src.Elem, m.Dst.Place, m.Dst.Elem)
 	if m.Rows {
 		s.nest.SrcStride, s.nest.DstStride = m.Src.Vectors.Step/(2*e.lanes), m.Dst.Vectors.Step/(2*e.lanes)
 	}

@@ -300,6 +300,24 @@ func TestRandomOperationsMatchTheReference(t *testing.T) {
 	}
 }
 
+// A file of measurements may bring any mixture of options.
+func TestRandomOperationsUnderRandomChoicesMatchTheReference(t *testing.T) {
+	cases := 120
+	if testing.Short() {
+		cases = 10
+	}
+	for seed := range uint64(cases) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random := rand.New(rand.NewPCG(seed, 1))
+			o := randomOperation(random, 4000)
+			c := cputest.All[seed%uint64(len(cputest.All))].Runnable()
+			checkOperation[float32](t, random, o, c, func(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+				see(randomRecipe(random, p, c))
+			})
+		})
+	}
+}
+
 func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds thousands of recipes")
@@ -318,7 +336,7 @@ func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 		p := &plan.Problem{Chain: plan.RealForwardChain, Double: true, Item: []plan.Axis{{Len: n, Src: 1, Dst: 1}}}
 		line, spectrum := slices.Repeat([]float64{-1}, n), make([]complex128, n/2+1)
 		call := &Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
-		if err := must(Lookup(p, simd.Best(), noLimit)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
+		if err := builtAt(simd.Best(), p).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
 			t.Errorf("length %d: %v, %v", n, spectrum[0], err)
 		}
 	}

@@ -24,7 +24,7 @@ func (e *emitter) tileCopy(leaf plan.TileCopy) {
 	for d, count := len(leaf.Tiling)-1, 1; d >= 0; d-- {
 		c.tilesWithin[d], count = count, count*leaf.Tiling[d].Tiles()
 	}
-	e.program, e.steps = append(e.program, step{inFrame: c.run}), e.steps+1
+	e.program, e.statements = append(e.program, statement{inFrame: c.run}), e.statements+1
 }
 
 // first is the index along an axis of the result at which the tile in hand starts.

@@ -90,7 +90,7 @@ func init() { register((*emitter).saveRows) }
 
 func (e *emitter) saveRows(leaf solver.SaveRows) {
 	order := e.orderTable(leaf.Order)
-	e.emit(goStep(leaf.From.Place, place{Buffer: leaf.Saved}, func(dst, src unsafe.Pointer) {
+	e.emit(goStatement(leaf.From.Place, place{Buffer: leaf.Saved}, func(dst, src unsafe.Pointer) {
 		_, saved, _ := splitOrder(leaf.Order, order.data[0])
 		for slot, row := range saved {
 			if row != noRow {
@@ -114,7 +114,7 @@ type permutation struct {
 	body  node
 }
 
-func (p *permutation) visit(times float64, see func(*step, float64)) {
+func (p *permutation) visit(times float64, see func(*statement, float64)) {
 	rows := float64(solver.Product(p.Radices)) / float64(p.Segments)
 	p.body.visit(times*rows, see)
 }

@@ -64,7 +64,7 @@ func spreadPrefetches(n node, spans ...recipe.Span) node {
 		bytes = max(bytes, float64(bursts*kernel.BurstBytes*(1+span.More)))
 	}
 	least := 1
-	n.visit(1, func(s *step, bodies float64) {
+	n.visit(1, func(s *statement, bodies float64) {
 		least = max(least, min(s.kernel.Instructions, shortBody))
 		bytes -= bodies * float64(s.nest.StreamShare)
 	})
@@ -72,12 +72,12 @@ func spreadPrefetches(n node, spans ...recipe.Span) node {
 		return n
 	}
 	instructions := 0.0
-	n.visit(1, func(s *step, bodies float64) {
+	n.visit(1, func(s *statement, bodies float64) {
 		if s.kernel.Instructions >= least {
 			instructions += bodies * float64(s.kernel.Instructions)
 		}
 	})
-	n.visit(1, func(s *step, _ float64) {
+	n.visit(1, func(s *statement, _ float64) {
 		if s.kernel.Instructions >= least {
 			s.nest.StreamShare += int(math.Ceil(bytes * float64(s.kernel.Instructions) / instructions))
 		}

@@ -34,7 +34,7 @@ func prefetchedLines(p *plan.Problem, c cputest.CPU, call Call) map[uintptr]bool
 		}
 	}
 	transform := must(newCompiler(planned(p, c), c.Description).compile(noLimit))
-	transform.root.visit(1, func(s *step, _ float64) { s.kernel = &kernel.Kernel{Run: follow} })
+	transform.root.visit(1, func(s *statement, _ float64) { s.kernel = &kernel.Kernel{Run: follow} })
 	call.Scale, call.Workers, call.Limit = 1, 1, noLimit
 	if err := transform.Run(&call); err != nil {
 		panic(err)

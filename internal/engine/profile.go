@@ -6,9 +6,8 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/plan"
-	"github.com/dlfft/dlfft/simd"
 )
 
 // A LeafTimer counts the runs of one leaf, and their time summed over all workers.
@@ -19,22 +18,22 @@ type LeafTimer struct {
 }
 
 // Profiled builds a transform of its own, which reads the clock around each leaf. Others pay nothing for that.
-func Profiled(problem *plan.Problem, level simd.Level, limit int64) (t *Transform, timers []*LeafTimer, err error) {
+func Profiled(r *recipe.Recipe, host cpu.Description, limit int64) (t *Transform, timers []*LeafTimer, err error) {
+	defer Recover(&err)
 	epoch := time.Now()
 	wrap := func(leaf *recipe.Leaf, p program) program {
 		timer := &LeafTimer{Leaf: leaf}
 		timers = append(timers, timer)
-		p.visit(1, func(s *step, bodies float64) { timer.Arithmetic += bodies * float64(s.kernel.Arithmetic) })
-		start := goStep(place{}, place{}, func(_, _ unsafe.Pointer) {
+		p.visit(1, func(s *statement, bodies float64) { timer.Arithmetic += bodies * float64(s.kernel.Arithmetic) })
+		start := goStatement(place{}, place{}, func(_, _ unsafe.Pointer) {
 			timer.Runs.Add(1)
 			timer.Nanoseconds.Add(-int64(time.Since(epoch)))
 		})
-		stop := goStep(place{}, place{}, func(_, _ unsafe.Pointer) { timer.Nanoseconds.Add(int64(time.Since(epoch))) })
+		stop := goStatement(place{}, place{}, func(_, _ unsafe.Pointer) { timer.Nanoseconds.Add(int64(time.Since(epoch))) })
 		return slices.Concat(program{start}, p, program{stop})
 	}
-	t, err = build(problem, level, limit, func(c *compiler) (*Transform, error) {
-		c.wrap = wrap
-		return c.compile(limit)
-	})
+	c := newCompiler(r, host)
+	c.wrap = wrap
+	t, err = c.compile(limit)
 	return t, timers, err
 }

@@ -17,12 +17,12 @@ type (
 func over(n, src, dst, table int) axis { return axis{Len: n, Src: src, Dst: dst, Operand: table} }
 
 // A program is the kernel calls of a leaf.
-type program []step
+type program []statement
 
-// A step calls a kernel or runs a body, once for each round of its loops.
-type step struct {
+// A statement calls a kernel or runs a body, once for each round of its loops.
+type statement struct {
 	kernel  *kernel.Kernel
-	scaled  *kernel.Kernel // if not nil, this step applies the scale, with this kernel
+	scaled  *kernel.Kernel // if not nil, this statement applies the scale, with this kernel
 	inFrame func(*frame)   // Go code that has to know where the loops around its leaf are
 	body    program        // the loops around it move the buffers of src, dst and with
 	further []recipe.Move  // or these in place of with, once for each count of the loops' third steps
@@ -32,7 +32,7 @@ type step struct {
 	nest     kernel.Nest
 	loops    []axis // those that the kernel does not run itself, innermost first
 
-	// The kernel's table is at with, unless the step has one of its own. That is read
+	// The kernel's table is at with, unless the statement has one of its own. That is read
 	// from with's offset on, and cursorBytes further for each count of with's buffer.
 	with        place
 	table       *table
@@ -60,7 +60,7 @@ func (p program) run(f *frame, _ int) {
 	}
 }
 
-func (f *frame) iterate(s *step, loops []axis, src, dst, table int) {
+func (f *frame) iterate(s *statement, loops []axis, src, dst, table int) {
 	switch {
 	case len(loops) > 0:
 		l := loops[len(loops)-1]
@@ -91,7 +91,7 @@ func (f *frame) iterate(s *step, loops []axis, src, dst, table int) {
 	}
 }
 
-func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
+func (f *frame) call(s *statement, nest *kernel.Nest, src, dst, entry int) {
 	direction := (f.direction ^ s.inverse) & 1
 	k, scale, constants := s.kernel, 1.0, f.constants[direction]
 	if s.scaled != nil && f.scale != 1 {
@@ -117,7 +117,7 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	}
 }
 
-func (p program) visit(times float64, see func(s *step, bodies float64)) {
+func (p program) visit(times float64, see func(s *statement, bodies float64)) {
 	for i := range p {
 		s := &p[i]
 		rounds := times * float64(strided.Volume(s.loops)*max(s.pieces.Len, 1))

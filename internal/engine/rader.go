@@ -19,23 +19,23 @@ import (
 // from 2p−3 up. X[0] is x[0] plus bin 0 of the convolution's own spectrum.
 
 // rader emits one prime butterfly on one vector, between the rows that io gives.
-func (e *emitter) rader(p int, c *solver.Rader, io step, scales bool) {
+func (e *emitter) rader(p int, c *solver.Rader, io statement, scales bool) {
 	vector := e.vectorBytes
 	work := c.Work.Place
-	pick := e.newStep(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
+	pick := e.newStatement(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
 	pick.table = e.generatorPowers(p, c.Origin)
 	e.emit(pick, over(p/2, 0, 2*vector, 2*indexBytes))
 	if zeros := solver.Product(c.Radices) - (p - 1); zeros > 0 {
 		padding := work.Plus((p - 1) * vector)
-		e.emit(e.newStep(kernel.Zero, 1, padding, 0, padding, 0), over(zeros, 0, vector, 0))
+		e.emit(e.newStatement(kernel.Zero, 1, padding, 0, padding, 0), over(zeros, 0, vector, 0))
 	}
 
-	keepSums := func() { e.emit(e.newStep(kernel.Plain, c.Radices[0], work, vector, c.Sums, vector)) }
+	keepSums := func() { e.emit(e.newStatement(kernel.Plain, c.Radices[0], work, vector, c.Sums, vector)) }
 	cyclic := convolution{Convolution: &c.Convolution, emitter: e, spectrum: e.raderSpectrum(p, c.Radices), blocks: c.Factors, beforeFirst: keepSums}
 	cyclic.run(len(c.Radices) - 1)
 
 	scatter := func(rows int, from place, entry, rounds int) {
-		s := e.newStep(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
+		s := e.newStatement(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
 		s.table, s.with.Offset = pick.table, entry*indexBytes
 		s.bias = new(io.src.Plus(c.Origin * io.nest.SrcStride))
 		if scales {

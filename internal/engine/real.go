@@ -79,7 +79,7 @@ func (e *emitter) separate(leaf solver.Separate) {
 
 func (e *emitter) wholeRealRows(r solver.WholeRealRows) {
 	m, lanes := r.Line.Len, e.lanes
-	s := e.newStep(kernel.WholeRealRow, m/lanes, r.From, 0, r.To, 0)
+	s := e.newStatement(kernel.WholeRealRow, m/lanes, r.From, 0, r.To, 0)
 	if r.Scaled {
 		s.scaled = s.kernel
 	}

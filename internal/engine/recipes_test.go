@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
@@ -67,6 +68,13 @@ func planned(p *plan.Problem, c cputest.CPU) *recipe.Recipe {
 	return r
 }
 
+// builtAt builds the usual recipe for this CPU.
+func builtAt(level simd.Level, p *plan.Problem) *Transform {
+	host := must(cpu.Host(level))
+	r, _ := plan.New(p, host, nil)
+	return must(Compile(r, host, noLimit))
+}
+
 // eachRecipe gives the default recipe, then every one that a measuring planner tries first.
 func eachRecipe(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 	r, decisions := plan.New(p, c.Description, plan.Choices{})
@@ -79,15 +87,15 @@ func eachRecipe(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 	}
 }
 
-// draft sees each kernel step of a transform that needs no memory for tables, and no CPU that runs the kernels.
-func draft(p *plan.Problem, c cputest.CPU, see func(*step)) *Transform {
+// draft sees each kernel statement of a transform that needs no memory for tables, and no CPU that runs the kernels.
+func draft(p *plan.Problem, c cputest.CPU, see func(*statement)) *Transform {
 	r := planned(p, c)
-	return seeingSteps(newCompiler(r, c.Description), see).draft()
+	return seeingStatements(newCompiler(r, c.Description), see).draft()
 }
 
-func seeingSteps(c *compiler, see func(*step)) *compiler {
+func seeingStatements(c *compiler, see func(*statement)) *compiler {
 	c.wrap = func(_ *recipe.Leaf, p program) program {
-		p.visit(1, func(s *step, _ float64) { see(s) })
+		p.visit(1, func(s *statement, _ float64) { see(s) })
 		return p
 	}
 	return c
@@ -95,7 +103,7 @@ func seeingSteps(c *compiler, see func(*step)) *compiler {
 
 // soilScratch leaves NaN in the scratch that a transform will take.
 func soilScratch(t *Transform) {
-	dropIdleScratch()
+	DropIdleScratch()
 	dirt := must(takeWorkspace(t.scratchBytes))
 	for i, words := 0, unsafe.Slice((*uint64)(dirt.scratch), t.scratchBytes/8); i < len(words); i++ {
 		words[i] = math.MaxUint64 // a NaN in either precision
@@ -178,14 +186,14 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 	for level := simd.Portable; level <= simd.NEON; level++ {
 		for _, double := range []bool{false, true} {
 			c, reached := cputest.Zen3.At(level), map[*kernel.Kernel]bool{}
-			see := func(s *step) { reached[s.kernel], reached[s.scaled] = true, true }
+			see := func(s *statement) { reached[s.kernel], reached[s.scaled] = true, true }
 			reach := func(chain *plan.Chain, cases ...dense) {
 				for _, d := range cases {
 					draft(d.problem(chain, double), c, see)
 				}
 			}
 			tryAll := func(chain *plan.Chain, d dense) {
-				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
+				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingStatements(newCompiler(r, c.Description), see).draft() })
 			}
 			for variant := 1; variant <= 4; variant++ {
 				basis := solver.Basis{Family: solver.Cosine, Type: variant}
@@ -238,21 +246,21 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 }
 
 // reachPadded pads rows, and then columns, to n.
-func reachPadded(n int, c cputest.CPU, double bool, see func(*step)) {
+func reachPadded(n int, c cputest.CPU, double bool, see func(*statement)) {
 	for d, shape := range [][]int{{n / 2, 16}, {16, n / 2}} {
 		chain := plan.NewChain(plan.Complex, plan.Complex,
 			plan.Resize{Dimension: d, From: n / 2, To: n, Kept: []plan.Piece{{Len: n / 2}}},
 			plan.Transform{Kind: plan.DFT, Along: []int{d}, Scale: 1},
 		)
-		eachRecipe(dense{shape, []int{0, 1}}.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
+		eachRecipe(dense{shape, []int{0, 1}}.problem(chain, double), c, func(r *recipe.Recipe) { seeingStatements(newCompiler(r, c.Description), see).draft() })
 	}
 }
 
-func reachElementwise(kind kernel.Kind, c cputest.CPU, double bool, see func(*step)) {
+func reachElementwise(kind kernel.Kind, c cputest.CPU, double bool, see func(*statement)) {
 	unit := over(1, 1, 1, 1)
 	leaf := solver.ElementSweep{Sweep: solver.Sweep{Line: unit.Every(1, 64)}, Kind: kind, Unit: unit}
 	r := &recipe.Recipe{Kernels: c.Kernels(double), Root: &recipe.Leaf{Algorithm: leaf}}
-	seeingSteps(newCompiler(r, c.Description), see).draft()
+	seeingStatements(newCompiler(r, c.Description), see).draft()
 }
 
 func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {
@@ -265,7 +273,7 @@ func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {
 				if testing.Short() && i != j {
 					continue
 				}
-				draft(d.problem(chain, false), c, func(s *step) {
+				draft(d.problem(chain, false), c, func(s *statement) {
 					bytes := max(s.kernel.Radix, 1) * c.Single.VectorBytes()
 					for _, l := range s.nest.Loops {
 						if bytes *= l.Count; l.Count < 1 || bytes > 256<<10 {
@@ -284,7 +292,7 @@ func TestProgramsDoNotGrowWithTheLength(t *testing.T) {
 		for _, c := range cputest.All {
 			for _, n := range []int{longest &^ 1023, longest/2 | 1} {
 				steps := 0
-				draft(dense{[]int{n}, []int{0}}.problem(chain, false), c, func(*step) { steps++ })
+				draft(dense{[]int{n}, []int{0}}.problem(chain, false), c, func(*statement) { steps++ })
 				if steps > 1000 {
 					t.Errorf("%v of %d for %v takes %d steps", chain.Steps, n, c, steps)
 				}
@@ -297,7 +305,7 @@ func TestTablesOfALongSmoothLineAreFarSmallerThanTheLine(t *testing.T) {
 	for _, c := range cputest.All {
 		for _, n := range []int{9000000, 1 << 23, 3 * 3 * 5 * 5 * 7 * 7 * 11 * 13} {
 			for _, chain := range chains[:2] {
-				if held := draft(dense{[]int{n}, []int{0}}.problem(chain, true), c, func(*step) {}).heldBytes; held > 16*int64(n)/6 {
+				if held := draft(dense{[]int{n}, []int{0}}.problem(chain, true), c, func(*statement) {}).heldBytes; held > 16*int64(n)/6 {
 					t.Errorf("%v of %d for %v holds %d bytes", chain.Steps, n, c, held)
 				}
 			}

@@ -78,7 +78,7 @@ func (r rowMap) emitAlongTracks(k trackKernel) {
 	stride := func(t track, first int) int { return (t.end-(first+k.width)*t.step)*realBytes - start(t, first) }
 	emit := func(first, runs, runsBefore int) {
 		w := sweep{around: withoutTable(r.Around), mirrorSrc: k.src.end != 0, mirrorDst: k.dst.end != 0}
-		w.step = r.newStep(k.kind, k.radix, r.From.Plus(start(k.src, first)), stride(k.src, first), r.To.Plus(start(k.dst, first)), stride(k.dst, first))
+		w.statement = r.newStatement(k.kind, k.radix, r.From.Plus(start(k.src, first)), stride(k.src, first), r.To.Plus(start(k.dst, first)), stride(k.dst, first))
 		w.table, w.with.Offset = k.table, runsBefore*k.tableStep
 		w.line = over(runs, k.width*k.src.step*realBytes, k.width*k.dst.step*realBytes, k.tableStep)
 		r.sweepWith(w.kernel, w)
@@ -244,7 +244,7 @@ func (r rowMap) mirror() {
 	start := max(placesBytes, r.vectorBytes)
 	recordBytes := start + factorVectors*r.vectorBytes
 	rows := r.risingRowsFirst()
-	s := r.newStep(r.kind(kernel.MirrorToBins, kernel.MirrorFromBins), 1, r.From, r.elemBytes/2, r.To, r.elemBytes/2)
+	s := r.newStatement(r.kind(kernel.MirrorToBins, kernel.MirrorFromBins), 1, r.From, r.elemBytes/2, r.To, r.elemBytes/2)
 	s.table = r.recordTable(r.tableName("runs"), runs, recordBytes, func(run int, to tableRecord) {
 		first := min(run*width, count-width)
 		for lane := range width {

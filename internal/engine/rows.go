@@ -17,7 +17,7 @@ func (e *emitter) rowStage(r solver.RowStage) {
 	along, others := solver.Cover(r.M, e.lanes), r.Radix-1
 	e.reverseIf(r.Inverse)
 	kind := map[bool]kernel.Kind{false: kernel.DIFTranspose, true: kernel.PaddedDIFTranspose}[r.Padded]
-	s := e.newStep(kind, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
+	s := e.newStatement(kind, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
 	s.table = e.twiddleTable(entriesInRows(fmt.Sprint("row ", r.M, r.Radix, r.Signs), along.Count(), others*e.lanes, func(vector int, to []complex128) {
 		for lane := range e.lanes {
 			j := e.laneIndex(vector, lane, r.M)
@@ -33,7 +33,7 @@ func (e *emitter) rowStage(r solver.RowStage) {
 func (e *emitter) wholeRows(r solver.WholeRows) {
 	n, lanes := r.Line.Len, e.lanes
 	e.reverseIf(r.Inverse)
-	s := e.newStep(kernel.WholeRow, n/lanes, r.From, 0, r.To, 0)
+	s := e.newStatement(kernel.WholeRow, n/lanes, r.From, 0, r.To, 0)
 	if r.Input {
 		s.kernel = e.kernels.Find(kernel.ScaledWholeRow, n/lanes)
 	}
@@ -56,7 +56,7 @@ func (e *emitter) wholeRows(r solver.WholeRows) {
 
 func (e *emitter) shortRows(r solver.ShortRows) {
 	e.reverseIf(r.Inverse)
-	s := e.newStep(kernel.Rows, r.Len, r.Src.Place, r.Src.Vectors.Step/e.lanes, r.Dst.Place, r.Dst.Vectors.Step/e.lanes)
+	s := e.newStatement(kernel.Rows, r.Len, r.Src.Place, r.Src.Vectors.Step/e.lanes, r.Dst.Place, r.Dst.Vectors.Step/e.lanes)
 	if s.nest.SrcAhead = r.Src.Ahead; r.Scaled {
 		s.scaled = e.kernels.Find(kernel.ScaledRows, r.Len)
 	}

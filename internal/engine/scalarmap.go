@@ -43,7 +43,7 @@ func (r rowMap) lineWalk() lineWalk {
 // emitWalk repeats a walk over the axes beyond that of its lines.
 func (r rowMap) emitWalk(walk func(dst, src unsafe.Pointer)) {
 	_, outer := strided.Take(withoutTable(r.Around), 0)
-	r.repeat(moving(r.From, r.To, place{}), outer, func() { r.emit(freestandingStep(r.From, r.To, walk)) })
+	r.repeat(moving(r.From, r.To, place{}), outer, func() { r.emit(freestandingStatement(r.From, r.To, walk)) })
 }
 
 // scalar emits the whole map.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +13,7 @@ import (
 // The most scratch kept between calls, in bytes and in pieces. The bytes do not
 // follow the cache's limit, because they also bound how many workers a call has.
 const (
-	idleScratchCap    = CacheCap - latestCap
+	idleScratchCap    = 64<<20<<(bits.UintSize/64*2) - latestCap // 256 MiB in all, or 64 MiB on a 32-bit machine
 	idleWorkspacesCap = 256
 	latestCap         = 1 << 20
 )
@@ -92,7 +93,8 @@ func removeIdle(i int) *workspace {
 	return w
 }
 
-func idleScratchBytes() int {
+// IdleScratchBytes is how much scratch is kept for later calls.
+func IdleScratchBytes() int {
 	idle.Lock()
 	defer idle.Unlock()
 	if w := latest.Load(); w != nil {
@@ -101,7 +103,8 @@ func idleScratchBytes() int {
 	return idle.bytes
 }
 
-func dropIdleScratch() {
+// DropIdleScratch frees the scratch that no call is using.
+func DropIdleScratch() {
 	if w := latest.Swap(nil); w != nil {
 		w.block.Free()
 	}

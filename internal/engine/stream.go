@@ -15,7 +15,7 @@ func (e *emitter) streamedStage(leaf solver.StreamedStage) {
 	if leaf.Joined > 1 {
 		kind = map[bool]kernel.Kind{false: kernel.DIT, true: kernel.DIF}[leaf.DIF]
 	}
-	s := e.newStep(kind, rows.Len, leaf.From, rows.Src, leaf.To, rows.Dst)
+	s := e.newStatement(kind, rows.Len, leaf.From, rows.Src, leaf.To, rows.Dst)
 	if leaf.Joined > 1 {
 		s.table, s.with.Buffer, s.cursorBytes = e.twiddles(leaf.Joined, rows.Len, leaf.Signs), leaf.With.Buffer, twiddleBytes
 	}
@@ -44,7 +44,7 @@ func (e *emitter) streamedStage(leaf solver.StreamedStage) {
 	tail.dst, tail.nest.DstStride = *leaf.Aside, e.vectorBytes
 	e.emit(tail, aside...)
 	e.emit(s, append([]axis{over(vectors.Whole, e.vectorBytes, e.vectorBytes, 0)}, around...)...)
-	copyBack := e.newStep(kernel.Plain, 1, *leaf.Aside, 0, leaf.To.Plus(spacing.Last), 0)
+	copyBack := e.newStatement(kernel.Plain, 1, *leaf.Aside, 0, leaf.To.Plus(spacing.Last), 0)
 	e.emit(copyBack, append([]axis{over(rows.Len, e.vectorBytes, rows.Dst, 0)}, back...)...)
 }
 

@@ -13,7 +13,7 @@ import (
 // it. Vectors lie along whichever of those is contiguous, and portable kernels,
 // which round alike, take what they leave.
 type sweep struct {
-	step
+	statement
 	kind   kernel.Kind
 	line   axis
 	around []axis
@@ -25,7 +25,7 @@ type sweep struct {
 }
 
 func (e *emitter) newSweep(kind kernel.Kind, s solver.Sweep) sweep {
-	return sweep{step: e.newStep(kind, 1, s.From, 0, s.To, 0), kind: kind, line: s.Line, around: s.Around, unit: over(1, e.elemBytes, e.elemBytes, e.elemBytes)}
+	return sweep{statement: e.newStatement(kind, 1, s.From, 0, s.To, 0), kind: kind, line: s.Line, around: s.Around, unit: over(1, e.elemBytes, e.elemBytes, e.elemBytes)}
 }
 
 // strideStep is the change in the strides for that many steps along the line.
@@ -41,7 +41,7 @@ func (w sweep) strideStep(steps int) (d kernel.StrideStep) {
 
 // part narrows a sweep to count elements of its line, from first on.
 func (w sweep) part(first, count int) sweep {
-	w.step, w.line.Len = w.after(w.line, first), count
+	w.statement, w.line.Len = w.after(w.line, first), count
 	w.nest.SrcStride += w.strideStep(first).Src
 	w.nest.DstStride += w.strideStep(first).Dst
 	return w
@@ -69,7 +69,7 @@ func (e *emitter) sweep(w sweep) {
 		vectors.around, w.around = slices.Clone(w.around), slices.Clone(w.around)
 		vectors.around[across] = l.Every(e.lanes, l.Len/e.lanes)
 		e.sweepWith(kernelAlong(l, false), vectors)
-		w.step, w.around[across].Len = w.after(l, l.Len/e.lanes*e.lanes), l.Len%e.lanes
+		w.statement, w.around[across].Len = w.after(l, l.Len/e.lanes*e.lanes), l.Len%e.lanes
 	}
 	e.sweepWith(e.portable.Find(w.kind, 1), w)
 }
@@ -86,19 +86,19 @@ func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
 		return cmp.Compare(max(a.Src, -a.Src, a.Dst, -a.Dst), max(b.Src, -b.Src, b.Dst, -b.Dst))
 	}
 	if w.strideStep(1) == (kernel.StrideStep{}) || w.line.Len == 1 {
-		e.emit(w.step, slices.SortedStableFunc(slices.Values(append([]axis{w.line}, w.around...)), bySteps)...)
+		e.emit(w.statement, slices.SortedStableFunc(slices.Values(append([]axis{w.line}, w.around...)), bySteps)...)
 		return
 	}
 
 	// Only a kernel's own loops step its strides, so the line is cut into pieces that one call can take.
 	around := strided.Joined(slices.SortedStableFunc(slices.Values(w.around), bySteps))
-	depth, piece := 0, maxCallBytes/e.bodyBytes(w.step)
+	depth, piece := 0, maxCallBytes/e.bodyBytes(w.statement)
 	if len(around) > 0 && bySteps(around[0], w.line) < 0 && around[0].Len <= piece/2 {
 		depth, piece = 1, piece/around[0].Len
 	}
 	emit := func(p sweep) {
 		p.nest.StrideSteps[depth], p.nest.StrideSteps[depth+1] = w.strideStep(1), w.strideStep(-p.line.Len)
-		e.nest(p.step, slices.Insert(slices.Clone(around), depth, p.line))
+		e.nest(p.statement, slices.Insert(slices.Clone(around), depth, p.line))
 	}
 	if whole := w.part(0, piece); w.line.Len >= piece {
 		whole.pieces, whole.pieceSteps = w.line.Every(piece, w.line.Len/piece), w.strideStep(piece)

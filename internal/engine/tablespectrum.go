@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -23,7 +24,9 @@ func (s *tableSpectrum) workingBytes() int64 { return 5 * complex128Bytes * int6
 // compute calls use while bins has the spectrum.
 func (s *tableSpectrum) compute(level simd.Level, use func()) error {
 	problem := &plan.Problem{Chain: plan.ComplexChain, Double: true, Item: []plan.Axis{{Len: s.n, Src: 1, Dst: 1}}}
-	transform, err := build(problem, level, noLimit, func(c *compiler) (*Transform, error) { return c.compile(noLimit) })
+	host, _ := cpu.Host(level)
+	r, _ := plan.New(problem, host, nil)
+	transform, err := Compile(r, host, noLimit)
 	if err != nil {
 		return err
 	}

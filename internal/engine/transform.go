@@ -1,12 +1,11 @@
 // Package engine runs recipes. It turns each leaf into a program of kernel calls
 // with its tables, and walks the tree: on scratch that it keeps, over workers
-// that it starts, from a cache of built transforms. It decides nothing.
+// that it starts. It decides nothing.
 //
 // It trusts its callers to have checked that a problem's memory is there.
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -17,7 +16,6 @@ import (
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/plan"
-	"github.com/dlfft/dlfft/simd"
 )
 
 var (
@@ -35,7 +33,7 @@ type Transform struct {
 	root   node
 	alone  node // what root comes to for one item
 	tables tableSet
-	usage  *usage // nil unless it is too large for the cache
+	usage  *Usage // nil unless it is watched
 
 	scratchBytes int
 	heldBytes    int64 // tables and programs
@@ -88,34 +86,37 @@ func (f *frame) walk(t *Transform, c *Call) {
 }
 
 func internalError(cause any) error {
-	if cause == nil {
-		return nil
-	}
 	return fmt.Errorf("%w: %v", ErrInternal, cause)
 }
 
-// build plans a problem for this CPU, and has finish compile it.
-func build(problem *plan.Problem, level simd.Level, limit int64, finish func(*compiler) (*Transform, error)) (t *Transform, err error) {
-	defer func() { err = cmp.Or(internalError(recover()), err) }()
-	if err := simd.Check(level); err != nil {
-		return nil, err
+// Recover is for deferring. It turns a panic into an [ErrInternal].
+func Recover(err *error) {
+	if cause := recover(); cause != nil {
+		*err = internalError(cause)
 	}
-	if err := problem.Check(); err != nil {
-		return nil, err
-	}
-	// Any long line takes more than this, so there is no need to plan it.
-	if n := problem.LongestLine(); int64(n) > limit/4 {
-		return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, n, limit)
-	}
-	host, _ := cpu.Host(level)
-	r, _ := plan.New(problem, host, nil)
-	return finish(newCompiler(r, host))
 }
+
+// Compile builds a recipe that was planned for a CPU. If that would pass limit bytes, it gives
+// an error beside a transform that has no tables, and can only tell its sizes.
+func Compile(r *recipe.Recipe, c cpu.Description, limit int64) (t *Transform, err error) {
+	defer Recover(&err)
+	return newCompiler(r, c).compile(limit)
+}
+
+// HeldBytes is the size of the tables and programs.
+func (t *Transform) HeldBytes() int64 { return t.heldBytes }
+
+// PeakBytes is the least memory limit under which the transform can be built and run.
+func (t *Transform) PeakBytes() int64 { return t.peakBytes }
+
+// Free gives back the tables of a transform that will not run again, without waiting for the collector.
+func (t *Transform) Free() { t.tables.Free() }
 
 // Spare gives what a limit leaves once the transform has its tables and one worker's scratch.
 func (t *Transform) Spare(limit int64) int64 { return min(limit, math.MaxInt) - t.peakBytes }
 
-func (t *Transform) within(limit int64) error {
+// CheckLimit refuses a limit that leaves nothing to spare.
+func (t *Transform) CheckLimit(limit int64) error {
 	if t.Spare(limit) >= 0 {
 		return nil
 	}

@@ -13,12 +13,12 @@ func init() {
 }
 
 func (e *emitter) transpose(t solver.Transpose) {
-	e.squares(e.newStep(t.Kind, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
+	e.squares(e.newStatement(t.Kind, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
 }
 
-// squares runs a step on each square block of a tile, whose lines it takes in periods.
-// The step's table has the blocks of one period for each vector, and each takes tableBytes.
-func (e *emitter) squares(s step, t solver.Transpose, period, tableBytes int) {
+// squares runs a statement on each square block of a tile, whose lines it takes in periods.
+// The statement's table has the blocks of one period for each vector, and each takes tableBytes.
+func (e *emitter) squares(s statement, t solver.Transpose, period, tableBytes int) {
 	s.nest.SrcAhead, s.nest.DstAhead = t.Src.Ahead, t.Dst.Ahead
 	along, periods := solver.Cover(period, t.Side), over(t.Len/period, period*t.Src.Elem, period*t.Dst.Elem, 0)
 	down := parts(along, solver.Overlapped(period, t.Src.Elem, t.Side), solver.Overlapped(period, t.Dst.Elem, t.Side), along.Evenly(tableBytes))
@@ -35,7 +35,7 @@ func (e *emitter) twiddleTranspose(t solver.TwiddleTranspose) {
 	name := fmt.Sprint(n, t.Len, t.Columns, t.Period, t.Signs)
 	e.reverseIf(t.Inverse)
 	if second := t.Src.Plus(t.Period * t.Src.Elem); periods > 1 {
-		s := e.newStep(kernel.MultiplyLanes, 1, second, 0, second, 0)
+		s := e.newStatement(kernel.MultiplyLanes, 1, second, 0, second, 0)
 		s.with.Buffer, s.cursorBytes = t.Column, e.elemBytes
 		s.table = e.factorTable(entriesOf("periods "+name, (periods-1)*columns, func(i int) complex128 {
 			j, k := e.laneIndex(i%columns/lanes, i%lanes, t.Columns), (i/columns+1)*t.Period
@@ -44,7 +44,7 @@ func (e *emitter) twiddleTranspose(t solver.TwiddleTranspose) {
 		vectors, rows := over(t.Vectors.Count(), e.vectorBytes, e.vectorBytes, e.vectorBytes), over(t.Period, t.Src.Elem, t.Src.Elem, 0)
 		e.emit(s, vectors, rows, over(periods-1, t.Period*t.Src.Elem, t.Period*t.Src.Elem, columns*e.elemBytes))
 	}
-	s := e.newStep(kernel.TwiddleTranspose, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride)
+	s := e.newStatement(kernel.TwiddleTranspose, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride)
 	s.with.Buffer, s.cursorBytes = t.Column, down*e.vectorBytes
 	s.table = e.twiddleTable(entriesInRows("matrix "+name, columns/lanes*down, lanes*lanes, func(block int, to []complex128) {
 		firstColumn := e.laneIndex(block/down, 0, t.Columns)

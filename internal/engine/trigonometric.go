@@ -32,11 +32,11 @@ func (e *emitter) binRow(leaf *solver.BinMap, bin int) int {
 
 // eachRecord runs a kernel on a tile for each record of its table. In the panel, a vector of reals takes binBytes.
 func (e *emitter) eachRecord(leaf *solver.BinMap, kind kernel.Kind, radix, binBytes int, records axis, write func(i int, r tableRecord)) {
-	s := e.newStep(kind, radix, leaf.Reals.Place, leaf.Reals.Elem, leaf.Bins.Place, e.binStride(leaf))
+	s := e.newStatement(kind, radix, leaf.Reals.Place, leaf.Reals.Elem, leaf.Bins.Place, e.binStride(leaf))
 	src, dst := leaf.Reals.Vectors, leaf.Vectors.Evenly(binBytes)
 	blocks := over(leaf.Blocks, leaf.Reals.Block, leaf.Bins.Block, 0)
 	if leaf.FromBins {
-		s = e.newStep(kind, radix, leaf.Bins.Place, e.binStride(leaf), leaf.Reals.Place, leaf.Reals.Elem)
+		s = e.newStatement(kind, radix, leaf.Bins.Place, e.binStride(leaf), leaf.Reals.Place, leaf.Reals.Elem)
 		src, dst = dst, src
 		blocks.Src, blocks.Dst = blocks.Dst, blocks.Src
 	}

@@ -12,8 +12,8 @@ import (
 type node interface {
 	// run may share its work among that many workers, of which the caller is one.
 	run(f *frame, workers int)
-	// visit calls see for each kernel step, with the number of times that its body runs.
-	visit(times float64, see func(s *step, bodies float64))
+	// visit calls see for each kernel statement, with the number of times that its body runs.
+	visit(times float64, see func(s *statement, bodies float64))
 }
 
 // A frame is one worker's place in the tree.
@@ -80,7 +80,7 @@ func (c *call) run(f *frame, workers int) {
 	f.direction, f.scale = direction, scale
 }
 
-func (c *call) visit(times float64, see func(*step, float64)) { c.body.visit(times, see) }
+func (c *call) visit(times float64, see func(*statement, float64)) { c.body.visit(times, see) }
 
 type sequence struct {
 	scratch  []recipe.Allocation
@@ -130,7 +130,7 @@ func (s *sequence) run(f *frame, workers int) {
 	}
 }
 
-func (s *sequence) visit(times float64, see func(*step, float64)) {
+func (s *sequence) visit(times float64, see func(*statement, float64)) {
 	for _, n := range s.nodes {
 		n.visit(times, see)
 	}
@@ -138,21 +138,21 @@ func (s *sequence) visit(times float64, see func(*step, float64)) {
 
 type loop struct {
 	*recipe.Loop
-	bodies []node
-	span   span // for one item
+	bodies    []node
+	partition partition // for one item
 }
 
-// A span counts a loop's tasks. Along the first axis, each round of the usual body is one, and what they leave is another.
-type span struct{ along, rounds, tasksAlong, tasks int }
+// A partition counts a loop's tasks. Along the first axis, each round of the usual body is one, and what they leave is another.
+type partition struct{ along, rounds, tasksAlong, tasks int }
 
-func (l *loop) spanFor(items int) span {
+func (l *loop) partitionFor(items int) partition {
 	length := func(a recipe.Axis) int {
 		if a.Len == recipe.Open {
 			return items
 		}
 		return a.Len
 	}
-	s := span{along: length(l.Axes[0])}
+	s := partition{along: length(l.Axes[0])}
 	if s.rounds = s.along; l.Axes[0].Len != recipe.Open && len(l.Bodies) > 1 {
 		s.rounds -= l.Bodies[1].Size
 	}
@@ -167,9 +167,9 @@ func (l *loop) spanFor(items int) span {
 
 // run gives workers whole tasks while there are enough for all, and then lets them share each task.
 func (l *loop) run(f *frame, workers int) {
-	s, done := l.span, 0
+	s, done := l.partition, 0
 	if f.items != 1 && l.Axes[len(l.Axes)-1].Len == recipe.Open {
-		s = l.spanFor(f.items)
+		s = l.partitionFor(f.items)
 	}
 	if workers > 1 {
 		team, within := min(workers, l.Team, s.tasks/l.Grain), min(workers, l.Bodies[0].Node.Needs().Workers)
@@ -190,15 +190,15 @@ func (l *loop) run(f *frame, workers int) {
 	}
 }
 
-func (l *loop) visit(times float64, see func(*step, float64)) {
-	times *= float64(l.span.tasks / l.span.tasksAlong)
-	l.bodies[0].visit(times*float64(l.span.rounds), see)
+func (l *loop) visit(times float64, see func(*statement, float64)) {
+	times *= float64(l.partition.tasks / l.partition.tasksAlong)
+	l.bodies[0].visit(times*float64(l.partition.rounds), see)
 	for _, last := range l.bodies[1:] {
 		last.visit(times, see)
 	}
 }
 
-func (l *loop) runTask(f *frame, s *span, task, workers int) {
+func (l *loop) runTask(f *frame, s *partition, task, workers int) {
 	round, outer := task, 0
 	if task >= s.tasksAlong {
 		round, outer = task%s.tasksAlong, task/s.tasksAlong

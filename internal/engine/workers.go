@@ -26,13 +26,13 @@ var RunOnLentThreads = func(t *Team, workers int) bool { return false }
 // its own, which keeps neighbouring tasks on one core, and then helps with the
 // others' ranges.
 type Team struct {
-	loop    *loop
-	span    span
-	caller  *frame         // worker 0 goes on in it
-	start   frame          // the caller's, as it reached the loop
-	scratch unsafe.Pointer // for all workers but the first
-	members []member
-	fault   atomic.Pointer[any]
+	loop      *loop
+	partition partition
+	caller    *frame         // worker 0 goes on in it
+	start     frame          // the caller's, as it reached the loop
+	scratch   unsafe.Pointer // for all workers but the first
+	members   []member
+	fault     atomic.Pointer[any]
 
 	helpers []*helper
 	busy    atomic.Int32 // how many of those have yet to finish
@@ -67,7 +67,7 @@ var pool struct {
 // share runs a loop's first tasks on up to that many workers, and passes on any panic.
 // Each worker has the caller's buffers, and scratch of its own for those within
 // the loop. If that cannot be had, share runs nothing and returns false.
-func share(f *frame, l *loop, s span, tasks, workers int) bool {
+func share(f *frame, l *loop, s partition, tasks, workers int) bool {
 	f.stopRecording()
 	w, err := takeWorkspace((workers - 1) * int(l.ScratchBytes))
 	if err != nil {
@@ -76,7 +76,7 @@ func share(f *frame, l *loop, s span, tasks, workers int) bool {
 	defer w.release()
 	t := takeTeam()
 	defer t.release()
-	t.loop, t.span, t.caller, t.start, t.scratch = l, s, f, *f, w.scratch
+	t.loop, t.partition, t.caller, t.start, t.scratch = l, s, f, *f, w.scratch
 	t.divide(tasks, workers)
 	if !RunOnLentThreads(t, workers) {
 		t.runWithHelpers()
@@ -137,7 +137,7 @@ func (t *Team) Work(worker int) {
 	for i := range t.members {
 		m := &t.members[(worker+i)%len(t.members)]
 		for task := m.next.Add(1) - 1; task < m.end; task = m.next.Add(1) - 1 {
-			t.loop.runTask(f, &t.span, int(task), 1)
+			t.loop.runTask(f, &t.partition, int(task), 1)
 		}
 	}
 }

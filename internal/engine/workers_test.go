@@ -50,7 +50,7 @@ func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 func checkPanicsOfWorkers(t *testing.T) {
 	d := dense{[]int{32, 64, 64}, []int{1, 2}}
 	healthy := builtFor(cputest.Zen3, d.problem(plan.ComplexChain, false))
-	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {
+	broken := must(seeingStatements(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *statement) {
 		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { panic("broken kernel") }}
 	}).compile(noLimit))
 	at := pages.FromHeap(8 * solver.Product(d.shape))
@@ -76,12 +76,12 @@ func TestTheMemoryLimitLowersTheNumberOfWorkersAndChangesNoBits(t *testing.T) {
 		src[i] = complex(float32(i%7), float32(i%11))
 	}
 	run := func(workers int, limit int64) (dst []complex64, scratch int64) {
-		dropIdleScratch()
+		DropIdleScratch()
 		dst = make([]complex64, len(src))
 		if err := transform.Run(&Call{Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: workers, Limit: limit}); err != nil {
 			t.Fatal(err)
 		}
-		return dst, InspectCache().ScratchBytes
+		return dst, int64(IdleScratchBytes())
 	}
 	want, each := run(1, noLimit)
 	if _, scratch := run(workers, noLimit); scratch != workers*each {

@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 import (
 	"cmp"
@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/internal/cpu"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -59,14 +61,19 @@ func (e Effort) stopped() bool { return e.Stop != nil && e.Stop.Err() != nil }
 
 // Measure times rivals of a problem's usual recipe, and gives the fastest with its entry. It records nothing.
 // The entry is nil if a file has no name for the problem's chain, or if measuring was stopped.
-func Measure(p *plan.Problem, level simd.Level, effort Effort) (*Transform, *measurements.Entry, error) {
+func Measure(p *plan.Problem, level simd.Level, effort Effort) (best *engine.Transform, entry *measurements.Entry, err error) {
+	defer engine.Recover(&err)
+	host, err := hostFor(p, level, effort.Limit)
+	if err != nil {
+		return nil, nil, err
+	}
 	s := &search{problem: p, effort: effort, stopwatch: startStopwatch()}
-	best, err := build(p, level, effort.Limit, s.run)
+	best, err = s.run(host)
 	described, named := describe(p)
 	if err != nil || !named || effort.stopped() {
 		return best, nil, err
 	}
-	entry := &measurements.Entry{CPU: hostAt(level), Problem: described, Budget: effort.Budget, Choices: s.chosen}
+	entry = &measurements.Entry{CPU: hostAt(level), Problem: described, Budget: effort.Budget, Choices: s.chosen}
 	if s.complete {
 		entry.Budget = measurements.Complete
 	}
@@ -93,21 +100,22 @@ func (s *search) expired() bool {
 	return s.effort.stopped() || s.elapsed() >= s.effort.Budget-s.reserved
 }
 
-func (s *search) run(c *compiler) (*Transform, error) {
-	items := trialItems(s.problem, c.recipe)
+func (s *search) run(host cpu.Description) (*engine.Transform, error) {
+	r, _ := plan.New(s.problem, host, nil)
+	items := trialItems(s.problem, r)
 	trial, err := newTrial(s.problem, items, s.effort, pages.AllocateOrdinary)
 	if err != nil {
 		return nil, err
 	}
 	defer trial.free()
-	usual, err := c.compile(trial.Limit)
+	usual, err := engine.Compile(r, host, trial.Limit)
 	if err == nil {
 		err = trial.admit(usual)
 	}
 	if err != nil {
 		return nil, err
 	}
-	best, err := s.improve(usual, c.cpu, trial)
+	best, err := s.improve(usual, host, trial)
 	if err != nil || best == usual {
 		return best, err
 	}
@@ -117,12 +125,12 @@ func (s *search) run(c *compiler) (*Transform, error) {
 		best, usual, s.chosen = usual, best, plan.Choices{}
 		s.complete = s.complete && !s.expired()
 	}
-	usual.tables.Free() // whichever has lost
+	usual.Free() // whichever has lost
 	return best, err
 }
 
 // improve gives the last rival that won, or the usual transform. It frees the others.
-func (s *search) improve(usual *Transform, host cpu.Description, trial *trial) (*Transform, error) {
+func (s *search) improve(usual *engine.Transform, host cpu.Description, trial *trial) (*engine.Transform, error) {
 	best, setUp := usual, s.elapsed()
 	s.chosen = plan.Choices{}
 	_, decisions := plan.New(s.problem, host, s.chosen)
@@ -136,17 +144,17 @@ func (s *search) improve(usual *Transform, host cpu.Description, trial *trial) (
 		tried[next] = true
 		choices := maps.Clone(s.chosen)
 		choices[next.name] = next.option
-		c, met := planOffered(s.problem, host, choices)
-		text := c.recipe.String()
+		r, met := planOffered(s.problem, host, choices)
+		text := r.String()
 		if seen[text] {
 			continue
 		}
 		seen[text] = true
-		room := trial.Limit - usual.heldBytes
+		room := trial.Limit - usual.HeldBytes()
 		if best != usual {
-			room -= best.heldBytes
+			room -= best.HeldBytes()
 		}
-		rival, err := c.compile(room)
+		rival, err := engine.Compile(r, host, room)
 		if err != nil {
 			continue // it has no room
 		}
@@ -161,14 +169,14 @@ func (s *search) improve(usual *Transform, host cpu.Description, trial *trial) (
 			s.reserved = max(s.reserved, setUp+2*(s.elapsed()-start))
 		}
 		if rival != usual {
-			rival.tables.Free()
+			rival.Free()
 		}
 	}
 	return best, nil
 }
 
 // confirm runs the last race, in the time that was kept for it.
-func (s *search) confirm(best, usual *Transform, items int) (bool, error) {
+func (s *search) confirm(best, usual *engine.Transform, items int) (bool, error) {
 	s.reserved = 0
 	if s.expired() {
 		return false, nil
@@ -185,7 +193,7 @@ func (s *search) confirm(best, usual *Transform, items int) (bool, error) {
 }
 
 // planOffered plans with choices, from which it deletes any that the others have made void.
-func planOffered(p *plan.Problem, c cpu.Description, choices plan.Choices) (*compiler, []plan.Decision) {
+func planOffered(p *plan.Problem, c cpu.Description, choices plan.Choices) (*recipe.Recipe, []plan.Decision) {
 	for {
 		r, decisions := plan.New(p, c, choices)
 		before := len(choices)
@@ -193,7 +201,7 @@ func planOffered(p *plan.Problem, c cpu.Description, choices plan.Choices) (*com
 			return !slices.ContainsFunc(decisions, func(d plan.Decision) bool { return d.Name == name && slices.Contains(d.Options, option) })
 		})
 		if len(choices) == before {
-			return newCompiler(r, c), decisions
+			return r, decisions
 		}
 	}
 }

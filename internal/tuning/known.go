@@ -1,13 +1,17 @@
-package engine
+package tuning
 
-// What the process has measured or loaded, and how a lookup uses it.
+// What the process has measured or loaded.
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
@@ -39,6 +43,21 @@ func record(usable, others []*measurements.Entry) {
 	tellWatcher(set)
 }
 
+// EnvironmentMeasurements loads the file that DLFFT_MEASUREMENTS names at the first call, and keeps giving its error.
+// Nobody is there to be given counts, so each entry is checked only when it is used.
+var EnvironmentMeasurements = sync.OnceValue(func() error {
+	path := strings.TrimSpace(os.Getenv("DLFFT_MEASUREMENTS"))
+	if path == "" {
+		return nil
+	}
+	entries, err := measurements.Read(path)
+	if err != nil {
+		return fmt.Errorf("%w: DLFFT_MEASUREMENTS: %w", engine.ErrOption, err)
+	}
+	record(entries, nil)
+	return nil
+})
+
 // ForgetMeasurements lets a test leave the process as it found it.
 func ForgetMeasurements() { known.set.Store(nil) }
 
@@ -55,12 +74,12 @@ func Learn(p *plan.Problem, level simd.Level, effort Effort) error {
 		own.Repeat = plan.Axis{} // its entry serves single items too
 	}
 	best, entry, err := Measure(own, level, effort)
-	if errors.Is(err, ErrTooLarge) {
+	if errors.Is(err, engine.ErrTooLarge) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	best.tables.Free()
+	best.Free()
 	if entry != nil {
 		record([]*measurements.Entry{entry}, nil)
 	}
@@ -124,68 +143,4 @@ func SaveMeasurements(path string) error {
 	}
 	maps.Copy(set, knownSet())
 	return measurements.Write(path, set)
-}
-
-// A basis is what a cached transform was planned from, besides its problem.
-type basis struct {
-	key     measurements.Key
-	entry   *measurements.Entry // nil if there was none
-	checked *measurements.Set   // the last in which that was found to be so
-
-	// Under a limit below neededBytes, the usual recipe stands in for the entry's.
-	neededBytes int64
-	standsIn    bool
-}
-
-func basisOf(p *plan.Problem, level simd.Level) (b basis) {
-	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
-	if described, named := describe(p); named {
-		b.key = measurements.KeyOf(hostAt(level), described)
-		if b.checked = known.set.Load(); b.checked != nil {
-			b.entry = (*b.checked)[b.key]
-		}
-	}
-	return b
-}
-
-// holds reports whether planning afresh would give the same recipe. The cache must be locked.
-func (b *basis) holds(limit int64) bool {
-	if set := known.set.Load(); set != b.checked {
-		if knownSet()[b.key] != b.entry {
-			return false
-		}
-		b.checked = set
-	}
-	return b.standsIn == (limit < b.neededBytes)
-}
-
-// buildAsKnown builds the measured recipe if there is one and it can be had, and else the usual one.
-func buildAsKnown(p *plan.Problem, level simd.Level, limit int64) (t *Transform, b basis, err error) {
-	if b = basisOf(p, level); b.entry != nil && len(b.entry.Choices) > 0 {
-		t, err = build(p, level, limit, func(usual *compiler) (*Transform, error) {
-			r, _ := plan.New(p, usual.cpu, b.entry.Choices)
-			return newCompiler(r, usual.cpu).compile(limit)
-		})
-		if t != nil {
-			b.neededBytes = neededBytes(p, t)
-		}
-		if b.standsIn = limit < b.neededBytes; err == nil {
-			if !b.standsIn {
-				return t, b, nil
-			}
-			t.tables.Free()
-		}
-	}
-	t, err = build(p, level, limit, func(c *compiler) (*Transform, error) { return c.compile(limit) })
-	return t, b, err
-}
-
-// neededBytes is the least limit under which a measured recipe is used. A prepared filter's has to
-// leave room for its response, and for calls on other strides, which may then have to read that unarranged.
-func neededBytes(p *plan.Problem, measured *Transform) int64 {
-	const otherCallsBytes = 1 << 20
-	if p.Prepared {
-		return 2*(measured.peakBytes+measured.ArrangedBytes()) + otherCallsBytes
-	}
-	return measured.peakBytes
 }

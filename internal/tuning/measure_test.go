@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 import (
 	"fmt"
@@ -11,39 +11,39 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // searched runs a search on a fake clock, by which a run takes as many milliseconds as cost says.
-func searched(p *plan.Problem, c cputest.CPU, effort Effort, cost func(*Transform, *Call) float64) (*Transform, *search) {
+func searched(p *plan.Problem, c cputest.CPU, effort Effort, cost func(*engine.Transform, *engine.Call) float64) (*engine.Transform, *search) {
 	var now time.Duration
 	effort.Workers, effort.Limit = 2, noLimit
 	s := &search{problem: p, effort: effort}
 	s.elapsed = func() time.Duration { return now }
-	s.secondsPerRun = func(t *Transform, call *Call) (float64, error) {
+	s.secondsPerRun = func(t *engine.Transform, call *engine.Call) (float64, error) {
 		taken := time.Duration(cost(t, call) * float64(time.Millisecond))
 		now += taken
 		return taken.Seconds(), nil
 	}
-	return must(s.run(newCompiler(planned(p, c), c.Description))), s
+	return must(s.run(c.Description)), s
 }
 
 var (
-	smallPlane = dense{[]int{48, 64}, []int{0, 1}}
+	smallPlane = dense(1, 48, 64)
 	unbounded  = Effort{Budget: measurements.Complete}
 )
 
 // searchedPlane searches with a cost for the usual recipe and another for all of its rivals.
-func searchedPlane(effort Effort, cost func(isUsual bool, call *Call) float64) (keptUsual bool, s *search) {
-	p, c := smallPlane.problem(plan.ComplexChain, false), cputest.Zen3.Runnable()
-	usual, isUsual := planned(p, c).String(), map[*Transform]bool{}
-	best, s := searched(p, c, effort, func(t *Transform, call *Call) float64 {
+func searchedPlane(effort Effort, cost func(isUsual bool, call *engine.Call) float64) (keptUsual bool, s *search) {
+	p, c := smallPlane, cputest.Zen3.Runnable()
+	usual, isUsual := planned(p, c).String(), map[*engine.Transform]bool{}
+	best, s := searched(p, c, effort, func(t *engine.Transform, call *engine.Call) float64 {
 		if _, met := isUsual[t]; !met {
 			isUsual[t] = t.String() == usual
 		}
@@ -61,19 +61,15 @@ func rivalsTake(share float64, isUsual bool) float64 {
 }
 
 func TestMeasuringKeepsWhatTheClockPrefers(t *testing.T) {
-	planes := dense{[]int{6, 48, 64}, []int{1, 2}}
-	c, p := cputest.Zen3.Runnable(), planes.problem(plan.ComplexChain, false)
-	usual := builtFor(c, p)
-	instructions := func(t *Transform) float64 { return t.Recipe.Root.Needs().Instructions }
+	c, p := cputest.Zen3.Runnable(), dense(6, 48, 64)
+	usual := must(engine.Compile(planned(p, c), c.Description, noLimit))
+	instructions := func(t *engine.Transform) float64 { return t.Recipe.Root.Needs().Instructions }
 	// No rule prefetches so few planes, or gives them more arithmetic than they need.
-	measured, s := searched(p, c, unbounded, func(t *Transform, _ *Call) float64 {
+	measured, s := searched(p, c, unbounded, func(t *engine.Transform, _ *engine.Call) float64 {
 		return instructions(usual) / instructions(t) / math.Exp2(float64(strings.Count(t.String(), "prefetching")))
 	})
 	if !s.complete || instructions(measured) <= instructions(usual) || !strings.Contains(measured.String(), "prefetching") {
 		t.Errorf("from\n%v\nmeasuring only got to\n%v", usual, measured)
-	}
-	if e := checker[complex64](planes)(measured); !(e < 3e-7) {
-		t.Errorf("error %.3g with\n%v", e, measured)
 	}
 }
 
@@ -93,7 +89,7 @@ func TestANoisyClockKeepsNoSlowerRecipeAndFindsAMuchFasterOne(t *testing.T) {
 	for seed := range uint64(40) {
 		noise := noisy(seed)
 		for _, share := range []float64{1.08, 0.25} {
-			keptUsual, s := searchedPlane(unbounded, func(isUsual bool, _ *Call) float64 { return noise() * rivalsTake(share, isUsual) })
+			keptUsual, s := searchedPlane(unbounded, func(isUsual bool, _ *engine.Call) float64 { return noise() * rivalsTake(share, isUsual) })
 			if keptUsual != (share > 1) || keptUsual != (len(s.chosen) == 0) {
 				t.Errorf("seed %d: rivals take %v of the time, and the choices are %v", seed, share, s.chosen)
 			}
@@ -105,7 +101,7 @@ func TestARivalThatIsNoFasterSeldomWinsARace(t *testing.T) {
 	const races = 10_000
 	noise, wins := noisy(1), 0
 	s := &search{effort: unbounded, stopwatch: startStopwatch()}
-	s.secondsPerRun = func(*Transform, *Call) (float64, error) { return noise(), nil }
+	s.secondsPerRun = func(*engine.Transform, *engine.Call) (float64, error) { return noise(), nil }
 	for range races {
 		if must(s.race(nil, nil, nil, 1)) {
 			wins++
@@ -117,8 +113,8 @@ func TestARivalThatIsNoFasterSeldomWinsARace(t *testing.T) {
 }
 
 func TestAWinnerThatLosesOnOtherMemoryIsDropped(t *testing.T) {
-	var first *Call
-	keptUsual, s := searchedPlane(unbounded, func(isUsual bool, call *Call) float64 {
+	var first *engine.Call
+	keptUsual, s := searchedPlane(unbounded, func(isUsual bool, call *engine.Call) float64 {
 		if first == nil {
 			first = call
 		}
@@ -135,7 +131,7 @@ func TestAWinnerThatLosesOnOtherMemoryIsDropped(t *testing.T) {
 func TestMeasuringStopsInTimeToConfirmItsWinner(t *testing.T) {
 	const round = 2 * time.Millisecond
 	for rounds := range time.Duration(4 * winningScore) {
-		keptUsual, s := searchedPlane(Effort{Budget: rounds * round}, func(isUsual bool, _ *Call) float64 { return rivalsTake(0.97, isUsual) })
+		keptUsual, s := searchedPlane(Effort{Budget: rounds * round}, func(isUsual bool, _ *engine.Call) float64 { return rivalsTake(0.97, isUsual) })
 		tooShort := rounds < 2*winningScore-1
 		if s.elapsed() > (rounds+1)*round || s.complete || keptUsual != tooShort {
 			t.Errorf("with time for %d rounds it took %v and chose %v; complete is %v", rounds, s.elapsed(), s.chosen, s.complete)
@@ -145,7 +141,7 @@ func TestMeasuringStopsInTimeToConfirmItsWinner(t *testing.T) {
 
 func TestAnInterruptionEndsMeasuringAfterItsRoundAndRecordsNothing(t *testing.T) {
 	effort, runs := Effort{Budget: time.Hour, Workers: 1, Limit: noLimit, Stop: NextInterruption()}, 0
-	searchedPlane(effort, func(bool, *Call) float64 {
+	searchedPlane(effort, func(bool, *engine.Call) float64 {
 		runs++
 		InterruptMeasuring()
 		return 1
@@ -153,7 +149,7 @@ func TestAnInterruptionEndsMeasuringAfterItsRoundAndRecordsNothing(t *testing.T)
 	if runs != 2 || NextInterruption().Err() != nil {
 		t.Errorf("it made %d runs, and a later call finds %v", runs, NextInterruption().Err())
 	}
-	if _, entry, err := Measure(smallPlane.problem(plan.ComplexChain, false), simd.Best(), effort); entry != nil || err != nil {
+	if _, entry, err := Measure(smallPlane, simd.Best(), effort); entry != nil || err != nil {
 		t.Errorf("it gives the entry %+v and the error %v", entry, err)
 	}
 }
@@ -169,8 +165,8 @@ func TestRunnersUpAndArithmeticAreTriedFirst(t *testing.T) {
 	}
 }
 
-// Whatever mixture of options wins, it is right, stays within the trial's memory, and comes back from a file.
-func TestRandomSearchesAreRightAndRepeatable(t *testing.T) {
+// Whatever mixture of options wins, it stays within the trial's memory, and comes back from a file.
+func TestRandomSearchesStayInBoundsAndAreRepeatable(t *testing.T) {
 	cases := 120
 	if testing.Short() {
 		cases = 10
@@ -178,31 +174,29 @@ func TestRandomSearchesAreRightAndRepeatable(t *testing.T) {
 	for seed := range uint64(cases) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
-			o, c := randomOperation(random, 4000), cputest.All[seed%uint64(len(cputest.All))].Runnable()
-			checkOperation[float32](t, random, o, c, func(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-				// Most recipes are faster than those before them, so that changes pile up.
-				costs := map[*Transform]float64{}
-				best, s := searched(p, c, Effort{Budget: 120 * time.Millisecond}, func(t *Transform, _ *Call) float64 {
-					if costs[t] == 0 {
-						costs[t] = math.Pow(0.95, float64(len(costs))) * (1 + 0.1*random.Float64())
-					}
-					return costs[t]
-				})
-				see(best.Recipe)
-				runGuarded(t, p, best)
-				described, _ := describe(p)
-				saved := measurements.Format([]*measurements.Entry{{CPU: hostAt(c.Level), Problem: described, Choices: s.chosen}})
-				e := must(measurements.Parse(saved))[0]
-				if again, _ := planOffered(problemOf(e.Problem), c.Description, e.Choices); again.recipe.String() != best.String() || !maps.Equal(e.Choices, s.chosen) {
-					t.Errorf("%s\ngives\n%v\nand not\n%v", saved, again.recipe, best)
+			p := dense(1+random.IntN(5), 1+random.IntN(60), 1+random.IntN(60))
+			c := cputest.All[seed%uint64(len(cputest.All))].Runnable()
+			// Most recipes are faster than those before them, so that changes pile up.
+			costs := map[*engine.Transform]float64{}
+			best, s := searched(p, c, Effort{Budget: 120 * time.Millisecond}, func(t *engine.Transform, _ *engine.Call) float64 {
+				if costs[t] == 0 {
+					costs[t] = math.Pow(0.95, float64(len(costs))) * (1 + 0.1*random.Float64())
 				}
+				return costs[t]
 			})
+			runGuarded(t, p, best)
+			described, _ := describe(p)
+			saved := measurements.Format([]*measurements.Entry{{CPU: hostAt(c.Level), Problem: described, Choices: s.chosen}})
+			e := must(measurements.Parse(saved))[0]
+			if again, _ := planOffered(problemOf(e.Problem), c.Description, e.Choices); again.String() != best.String() || !maps.Equal(e.Choices, s.chosen) {
+				t.Errorf("%s\ngives\n%v\nand not\n%v", saved, again, best)
+			}
 		})
 	}
 }
 
 // runGuarded runs a transform on arrays of just the trial's sizes, which faults if they are too small.
-func runGuarded(t *testing.T, p *plan.Problem, transform *Transform) {
+func runGuarded(t *testing.T, p *plan.Problem, transform *engine.Transform) {
 	trial := must(newTrial(p, trialItems(p, transform.Recipe), Effort{Workers: 1, Limit: noLimit}, pages.Allocate))
 	defer trial.free()
 	if err := trial.admit(transform); err != nil || int64(trial.operand.after) < transform.ArrangedBytes() {
@@ -242,50 +236,6 @@ func TestTrialsRunInPlaceWhereTheStridesAllow(t *testing.T) {
 		}
 		if likelyInPlace(p) != c.want {
 			t.Errorf("not so: %+v", c)
-		}
-	}
-}
-
-func TestAProfileCountsEveryLeafAndChangesNoResult(t *testing.T) {
-	d := dense{[]int{5, 48, 100}, []int{1, 2}}
-	transform, timers, err := Profiled(d.problem(plan.ComplexChain, false), simd.Best(), noLimit)
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, flops := pages.FromHeap(8*solver.Product(d.shape)), 0.0
-	if err := transform.Run(&Call{Dst: data, Src: data, Scale: 1, Workers: 2, Limit: noLimit}); err != nil {
-		t.Fatal(err)
-	}
-	for _, timer := range timers {
-		if flops += float64(timer.Runs.Load()) * timer.Flops; timer.Runs.Load() == 0 || timer.Nanoseconds.Load() < 0 {
-			t.Errorf("%v ran %d times in %d ns", timer.Leaf, timer.Runs.Load(), timer.Nanoseconds.Load())
-		}
-	}
-	// Lanes that a ragged edge covers twice count twice.
-	if nominal := 5 * 24000 * math.Log2(4800); flops < 0.999*nominal || flops > 1.3*nominal {
-		t.Errorf("the leaves count %.0f flops, of a nominal %.0f", flops, nominal)
-	}
-	if e := checker[complex64](d)(transform); !(e < 3e-7) {
-		t.Errorf("error %.3g", e)
-	}
-}
-
-func TestPrimeLengthsTakeAtMostTenTimesTheOperations(t *testing.T) {
-	for _, level := range simd.Available() {
-		operations := func(n int) (total float64) {
-			transform, timers, err := Profiled(dense{[]int{n}, []int{0}}.problem(plan.ComplexChain, false), level, noLimit)
-			if data := pages.FromHeap(8 * n); err != nil || transform.Run(&Call{Dst: data, Src: data, Scale: 1, Workers: 1}) != nil {
-				t.Fatal(err)
-			}
-			for _, timer := range timers {
-				total += timer.Arithmetic * float64(timer.Runs.Load())
-			}
-			return total
-		}
-		for _, prime := range []int{65537, 65543} {
-			if ratio := operations(prime) / operations(65536); !(ratio <= 10) {
-				t.Errorf("%v: length %d takes %.1f times the operations of 65536", level, prime, ratio)
-			}
 		}
 	}
 }

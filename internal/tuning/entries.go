@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 // Between the planner's problems and the entries of a file.
 

@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/strided"
@@ -88,7 +89,7 @@ func likelyInPlace(p *plan.Problem) bool {
 
 // A trial is a call on zeros of its own, which never overflow and take as long as any other numbers.
 type trial struct {
-	Call
+	engine.Call
 	operand reach
 	source  func(bytes int) (*pages.Block, error)
 	blocks  [recipe.Operand + 1]*pages.Block
@@ -101,7 +102,7 @@ func newTrial(p *plan.Problem, items int, effort Effort, source func(bytes int) 
 	if inPlace {
 		src, dst = src.with(dst), reach{}
 	}
-	t = &trial{Call: Call{Items: items, Scale: 1, Workers: effort.Workers, Limit: min(effort.Limit, math.MaxInt)}, operand: operand, source: source}
+	t = &trial{Call: engine.Call{Items: items, Scale: 1, Workers: effort.Workers, Limit: min(effort.Limit, math.MaxInt)}, operand: operand, source: source}
 	if err := t.reserve(src.bytes() + dst.bytes() + operand.bytes()); err != nil {
 		return nil, err
 	}
@@ -123,7 +124,7 @@ func newTrial(p *plan.Problem, items int, effort Effort, source func(bytes int) 
 
 func (t *trial) reserve(bytes float64) error {
 	if bytes >= float64(t.Limit) {
-		return fmt.Errorf("%w: trial runs need %.0f bytes, and the limit leaves %d", ErrTooLarge, bytes, t.Limit)
+		return fmt.Errorf("%w: trial runs need %.0f bytes, and the limit leaves %d", engine.ErrTooLarge, bytes, t.Limit)
 	}
 	t.Limit -= int64(bytes)
 	return nil
@@ -132,7 +133,7 @@ func (t *trial) reserve(bytes float64) error {
 func (t *trial) allocate(i recipe.Buffer, r reach) (unsafe.Pointer, error) {
 	block, err := t.source(int(r.bytes()))
 	if err != nil {
-		return nil, fmt.Errorf("%w: the system refuses %.0f bytes for trial runs: %w", ErrTooLarge, r.bytes(), err)
+		return nil, fmt.Errorf("%w: the system refuses %.0f bytes for trial runs: %w", engine.ErrTooLarge, r.bytes(), err)
 	}
 	if t.blocks[i] != nil {
 		t.blocks[i].Free()
@@ -143,7 +144,7 @@ func (t *trial) allocate(i recipe.Buffer, r reach) (unsafe.Pointer, error) {
 }
 
 // admit makes room for the operand in a transform's arrangement.
-func (t *trial) admit(candidate *Transform) error {
+func (t *trial) admit(candidate *engine.Transform) error {
 	r := t.operand.with(reach{after: float64(candidate.ArrangedBytes())})
 	if r == t.operand {
 		return nil

@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 // Passing measurements on to the new runtime of a forked child, which has none of this one's memory.
 

@@ -1,50 +1,54 @@
-package engine
+// Package cache keeps built transforms, so that a call plans a problem only the first time.
+package cache
 
 import (
 	"container/list"
 	"math/bits"
 	"sync"
 
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
-// CacheCap is the default limit on the bytes of cached transforms: 256 MiB, or 64 MiB on a 32-bit machine.
-const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
+// DefaultLimit is the default limit on the bytes of cached transforms: 256 MiB, or 64 MiB on a 32-bit machine.
+const DefaultLimit = 64 << 20 << (bits.UintSize / 64 * 2)
 
-type cacheEntry struct {
+type entry struct {
 	problem   *plan.Problem
 	level     simd.Level
 	hash      uint64
-	transform *Transform
-	basis     basis
+	transform *engine.Transform
+	basis     tuning.Basis
+	usage     *engine.Usage // nil unless it is oversized
 }
 
-func (e *cacheEntry) serves(p *plan.Problem, level simd.Level, limit int64) bool {
-	return e != nil && e.level == level && e.problem.Equal(p) && e.basis.holds(limit)
+func (e *entry) serves(p *plan.Problem, level simd.Level, limit int64) bool {
+	return e != nil && e.level == level && e.problem.Equal(p) && e.basis.Holds(limit)
 }
 
 var cache = struct {
 	sync.Mutex
 	entries      map[uint64]*list.Element // by hash; of two problems with one hash, the later displaces the other
-	recent       list.List                // of *cacheEntry, last used first
+	recent       list.List                // of *entry, last used first
 	bytes, limit int64
 	hits, misses int64
 
 	limitIsSet bool
-	oversized  *cacheEntry // see oversized.go
-}{limit: CacheCap, entries: map[uint64]*list.Element{}}
+	oversized  *entry // see oversized.go
+}{limit: DefaultLimit, entries: map[uint64]*list.Element{}}
 
 // Lookup returns the transform for a problem, building it unless it is cached.
 // It refuses one whose tables and scratch for one worker would pass limit bytes.
-func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) {
+func Lookup(p *plan.Problem, level simd.Level, limit int64) (*engine.Transform, error) {
 	if t := cached(p, level, limit); t != nil {
-		return t, t.within(limit)
+		return t, t.CheckLimit(limit)
 	}
-	e := &cacheEntry{problem: p.Clone(), level: level, hash: hashOf(p, level)}
+	e := &entry{problem: p.Clone(), level: level, hash: hashOf(p, level)}
 	var err error
-	if e.transform, e.basis, err = buildAsKnown(e.problem, level, limit); err == nil {
+	if e.transform, e.basis, err = tuning.Build(e.problem, level, limit); err == nil {
 		remember(e)
 	}
 	return e.transform, err
@@ -52,16 +56,16 @@ func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) 
 
 func hashOf(p *plan.Problem, level simd.Level) uint64 { return p.Hash() + uint64(level) }
 
-func cached(p *plan.Problem, level simd.Level, limit int64) *Transform {
+func cached(p *plan.Problem, level simd.Level, limit int64) *engine.Transform {
 	cache.Lock()
 	defer cache.Unlock()
-	serves := func(e *list.Element) bool { return e != nil && e.Value.(*cacheEntry).serves(p, level, limit) }
+	serves := func(e *list.Element) bool { return e != nil && e.Value.(*entry).serves(p, level, limit) }
 	found := cache.recent.Front() // a call is most often like the last
 	if !serves(found) {
 		if found = cache.entries[hashOf(p, level)]; !serves(found) {
 			if cache.oversized.serves(p, level, limit) {
 				cache.hits++
-				cache.oversized.transform.usage.touch()
+				cache.oversized.usage.Touch()
 				return cache.oversized.transform
 			}
 			cache.misses++
@@ -70,18 +74,18 @@ func cached(p *plan.Problem, level simd.Level, limit int64) *Transform {
 		cache.recent.MoveToFront(found)
 	}
 	cache.hits++
-	return found.Value.(*cacheEntry).transform
+	return found.Value.(*entry).transform
 }
 
-func remember(e *cacheEntry) {
+func remember(e *entry) {
 	cache.Lock()
 	defer cache.Unlock()
 	if old := cache.entries[e.hash]; old != nil {
 		evict(old)
 	}
-	if e.transform.heldBytes <= cache.limit {
+	if e.transform.HeldBytes() <= cache.limit {
 		cache.entries[e.hash] = cache.recent.PushFront(e)
-		cache.bytes += e.transform.heldBytes
+		cache.bytes += e.transform.HeldBytes()
 		evictToLimit()
 	} else if !cache.limitIsSet {
 		keepOversized(e)
@@ -96,43 +100,43 @@ func evictToLimit() {
 }
 
 func evict(e *list.Element) {
-	gone := cache.recent.Remove(e).(*cacheEntry)
+	gone := cache.recent.Remove(e).(*entry)
 	delete(cache.entries, gone.hash)
-	cache.bytes -= gone.transform.heldBytes
+	cache.bytes -= gone.transform.HeldBytes()
 }
 
-// SetCacheLimit bounds the cached transforms from now on. The limit must not be negative.
-func SetCacheLimit(bytes int64) {
+// SetLimit bounds the cached transforms from now on. The limit must not be negative.
+func SetLimit(bytes int64) {
 	cache.Lock()
 	defer cache.Unlock()
 	cache.limit, cache.limitIsSet, cache.oversized = bytes, true, nil
 	evictToLimit()
 }
 
-// CacheInfo has the fields of fft.CacheInfo.
-type CacheInfo struct {
+// Info has the fields of fft.CacheInfo.
+type Info struct {
 	Plans                      int
 	Bytes, Limit, ScratchBytes int64
 	Hits, Misses               int64
 }
 
-// InspectCache describes the cache and the idle scratch.
-func InspectCache() CacheInfo {
-	scratch := idleScratchBytes()
+// Inspect describes the cache and the idle scratch.
+func Inspect() Info {
+	scratch := engine.IdleScratchBytes()
 	cache.Lock()
 	defer cache.Unlock()
-	info := CacheInfo{len(cache.entries), cache.bytes, cache.limit, int64(scratch), cache.hits, cache.misses}
+	info := Info{len(cache.entries), cache.bytes, cache.limit, int64(scratch), cache.hits, cache.misses}
 	if e := cache.oversized; e != nil {
-		info.Plans, info.Bytes = info.Plans+1, info.Bytes+e.transform.heldBytes
+		info.Plans, info.Bytes = info.Plans+1, info.Bytes+e.transform.HeldBytes()
 	}
 	return info
 }
 
-// EmptyCache lets go of the cached transforms and of idle scratch, and restarts the counts.
+// Clear lets go of the cached transforms and of idle scratch, and restarts the counts.
 // Unless that is little, the system has their memory back when it returns.
-func EmptyCache() {
+func Clear() {
 	const littleBytes = 1 << 20 // not worth a collection
-	dropIdleScratch()
+	engine.DropIdleScratch()
 	cache.Lock()
 	dropped := cache.bytes
 	cache.entries, cache.oversized = map[uint64]*list.Element{}, nil

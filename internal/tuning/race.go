@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 // How measuring tells a faster recipe from a lucky one.
 //
@@ -9,6 +9,8 @@ package engine
 import (
 	"cmp"
 	"time"
+
+	"github.com/dlfft/dlfft/internal/engine"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 // A stopwatch is all that measuring knows of time.
 type stopwatch struct {
 	elapsed       func() time.Duration
-	secondsPerRun func(*Transform, *Call) (float64, error)
+	secondsPerRun func(*engine.Transform, *engine.Call) (float64, error)
 }
 
 func startStopwatch() stopwatch {
@@ -31,7 +33,7 @@ func startStopwatch() stopwatch {
 	return stopwatch{func() time.Duration { return time.Since(start) }, secondsPerRun}
 }
 
-func secondsPerRun(t *Transform, call *Call) (float64, error) {
+func secondsPerRun(t *engine.Transform, call *engine.Call) (float64, error) {
 	runs, start := 0.0, time.Now()
 	for ; runs == 0 || time.Since(start) < roundTime; runs++ {
 		if err := t.Run(call); err != nil {
@@ -43,14 +45,14 @@ func secondsPerRun(t *Transform, call *Call) (float64, error) {
 
 // race reports whether the rival surely takes less than that share of the holder's time.
 // If time runs out first, the rival has lost.
-func (s *search) race(rival, holder *Transform, call *Call, share float64) (bool, error) {
+func (s *search) race(rival, holder *engine.Transform, call *engine.Call, share float64) (bool, error) {
 	score := 0
 	for round := 0; round < mostRounds && losingScore < score && score < winningScore; round++ {
 		if s.expired() {
 			return false, nil
 		}
 		// Each goes first in turn, since a run leaves the caches as it likes them.
-		runners := [2]*Transform{rival, holder}
+		runners := [2]*engine.Transform{rival, holder}
 		var seconds [2]float64
 		var errs [2]error
 		for _, i := range [2]int{1 - round%2, round % 2} {

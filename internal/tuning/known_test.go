@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 import (
 	_ "embed"
@@ -11,25 +11,26 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/internal/cpu"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // rivals gives an entry for each single change to a problem's recipe on this CPU, and what it builds.
-func rivals(p *plan.Problem) (entries []*measurements.Entry, built []*Transform) {
+func rivals(p *plan.Problem) (entries []*measurements.Entry, transforms []*engine.Transform) {
 	host := must(cpu.Host(simd.Best()))
 	described, _ := describe(p)
 	usual, decisions := plan.New(p, host, plan.Choices{})
 	for _, d := range decisions {
 		for _, option := range d.Options[1:] {
 			choices := plan.Choices{d.Name: option}
-			if c, _ := planOffered(p, host, choices); c.recipe.String() != usual.String() {
-				entries, built = append(entries, &measurements.Entry{CPU: hostAt(host.Level), Problem: described, Choices: choices}), append(built, c.draft())
+			if r, _ := planOffered(p, host, choices); r.String() != usual.String() {
+				entries, transforms = append(entries, &measurements.Entry{CPU: hostAt(host.Level), Problem: described, Choices: choices}), append(transforms, must(engine.Compile(r, host, noLimit)))
 			}
 		}
 	}
-	return entries, built
+	return entries, transforms
 }
 
 func fileOf(t *testing.T, entries ...*measurements.Entry) string {
@@ -40,20 +41,24 @@ func fileOf(t *testing.T, entries ...*measurements.Entry) string {
 	return path
 }
 
-func TestAnEntryReplacesACachedRecipeUnlessItPassesTheLimit(t *testing.T) {
+func TestAnEntryReplacesTheUsualRecipeUnlessItPassesTheLimit(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
-	p := dense{[]int{37 * 4, 200}, []int{0, 1}}.problem(plan.ComplexChain, false)
-	usual, larger := must(Lookup(p, simd.Best(), noLimit)), 0
-	entries, built := rivals(p)
+	p := dense(1, 37*4, 200)
+	usual, larger := built(p), 0
+	entries, transforms := rivals(p)
 	for i, e := range entries {
+		_, before, _ := Build(p, simd.Best(), noLimit)
 		record([]*measurements.Entry{e}, nil)
-		for _, limit := range []int64{noLimit, usual.peakBytes, noLimit} {
-			want := built[i]
-			if want.peakBytes > limit {
+		if before.Holds(noLimit) {
+			t.Fatalf("a cached recipe would outlast the entry with %v", e.Choices)
+		}
+		for _, limit := range []int64{noLimit, usual.PeakBytes(), noLimit} {
+			want := transforms[i]
+			if want.PeakBytes() > limit {
 				want, larger = usual, larger+1
 			}
-			got, err := Lookup(p, simd.Best(), limit)
-			if err != nil || got.String() != want.String() || got != must(Lookup(p, simd.Best(), limit)) {
+			got, basis, err := Build(p, simd.Best(), limit)
+			if err != nil || got.String() != want.String() || !basis.Holds(limit) || basis.Holds(noLimit) == (want == usual) {
 				t.Fatalf("%v within %d: %v, or not cached, or\n%v\nis not\n%v", e.Choices, limit, err, got, want)
 			}
 		}
@@ -65,9 +70,9 @@ func TestAnEntryReplacesACachedRecipeUnlessItPassesTheLimit(t *testing.T) {
 
 func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
-	p := dense{[]int{36, 40}, []int{0, 1}}.problem(plan.ComplexChain, false)
-	usual := must(Lookup(p, simd.Best(), noLimit))
-	entries, built := rivals(p)
+	p := dense(1, 36, 40)
+	usual := built(p)
+	entries, transforms := rivals(p)
 	changed := func(change func(*measurements.Entry)) *measurements.Entry {
 		e := *entries[0]
 		e.Choices, e.Problem.Item = maps.Clone(e.Choices), slices.Clone(e.Problem.Item)
@@ -81,17 +86,17 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 		changed(func(e *measurements.Entry) { e.Problem.Item[0].Len = 1 << 40 }),
 		changed(func(e *measurements.Entry) { e.Problem.Item[0].Src = -1 << 63 }),
 	}
-	load := func(want *Transform, wantLoaded int, entries ...*measurements.Entry) {
+	load := func(want *engine.Transform, wantLoaded int, entries ...*measurements.Entry) {
 		t.Helper()
 		loaded, skipped, err := LoadMeasurements(fileOf(t, entries...))
-		if got := must(Lookup(p, simd.Best(), noLimit)); err != nil || loaded != wantLoaded || skipped != len(entries)-loaded || got.String() != want.String() {
+		if got := built(p); err != nil || loaded != wantLoaded || skipped != len(entries)-loaded || got.String() != want.String() {
 			t.Errorf("%v, with %d loaded and %d skipped, and\n%v", err, loaded, skipped, got)
 		}
 	}
 	load(usual, 0, useless...)
-	load(built[0], 1, changed(func(e *measurements.Entry) { e.Choices["a later decision"] = "1" }))
-	load(built[0], 1, entries[0])
-	load(built[0], 0, useless...)
+	load(transforms[0], 1, changed(func(e *measurements.Entry) { e.Choices["a later decision"] = "1" }))
+	load(transforms[0], 1, entries[0])
+	load(transforms[0], 0, useless...)
 
 	path := fileOf(t, entries[1])
 	text := must(os.ReadFile(path))
@@ -101,7 +106,7 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 	if _, _, err := LoadMeasurements(path); !errors.Is(err, measurements.ErrFile) {
 		t.Errorf("a damaged file gives %v", err)
 	}
-	load(built[0], 0)
+	load(transforms[0], 0)
 	if err := SaveMeasurements(path); err != nil || len(must(measurements.Read(path))) != len(useless)+1 {
 		t.Errorf("%v, with\n%s", err, must(os.ReadFile(path)))
 	}
@@ -126,7 +131,7 @@ func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
 	for _, e := range entries {
 		p := problemOf(e.Problem)
 		want, _ := plan.New(p, must(cpu.Host(simd.Best())), e.Choices)
-		if got := must(Lookup(p, simd.Best(), noLimit)); got.String() != want.String() || !IsMeasured(p, simd.Best(), time.Second) {
+		if got := built(p); got.String() != want.String() || !IsMeasured(p, simd.Best(), time.Second) {
 			t.Errorf("%+v is not taken as measured, with\n%v", e, got)
 		}
 	}
@@ -138,7 +143,7 @@ func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
 
 func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
-	p := dense{[]int{6, 10}, []int{0, 1}}.problem(plan.ComplexChain, false)
+	p := dense(1, 6, 10)
 	var last *measurements.Entry
 	for _, c := range []struct {
 		budget time.Duration
@@ -156,7 +161,7 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 
 func TestSavingKeepsTheFilesEntriesForOtherCPUs(t *testing.T) {
 	ForgetMeasurements()
-	described, _ := describe(dense{[]int{12}, []int{0}}.problem(plan.ComplexChain, false))
+	described, _ := describe(dense(1, 12))
 	ours := &measurements.Entry{CPU: hostAt(simd.Best()), Problem: described, Budget: measurements.Complete}
 	theirs := *ours
 	theirs.CPU.Model++

@@ -1,4 +1,4 @@
-package engine
+package tuning
 
 // What FFTW's wisdom needs of measurements, beyond their file.
 

@@ -1,0 +1,113 @@
+// Package tuning chooses among the planner's recipes by timing them on the engine, and keeps what it
+// finds: for later calls, for a file, for FFTW's wisdom and for a forked child.
+package tuning
+
+import (
+	"fmt"
+
+	"github.com/dlfft/dlfft/internal/cpu"
+	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/measurements"
+	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// A Basis is what a cached transform was planned from, besides its problem.
+type Basis struct {
+	key     measurements.Key
+	entry   *measurements.Entry // nil if there was none
+	checked *measurements.Set   // the last in which that was found to be so
+
+	// Under a limit below neededBytes, the usual recipe stands in for the entry's.
+	neededBytes int64
+	standsIn    bool
+}
+
+func basisOf(p *plan.Problem, level simd.Level) (b Basis) {
+	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
+	if described, named := describe(p); named {
+		b.key = measurements.KeyOf(hostAt(level), described)
+		if b.checked = known.set.Load(); b.checked != nil {
+			b.entry = (*b.checked)[b.key]
+		}
+	}
+	return b
+}
+
+// Holds reports whether planning afresh would give the same recipe. It is not for concurrent use.
+func (b *Basis) Holds(limit int64) bool {
+	if set := known.set.Load(); set != b.checked {
+		if knownSet()[b.key] != b.entry {
+			return false
+		}
+		b.checked = set
+	}
+	return b.standsIn == (limit < b.neededBytes)
+}
+
+// Build builds the measured recipe if there is one and it can be had, and else the usual one.
+// It refuses a transform whose tables and scratch for one worker would pass limit bytes.
+func Build(p *plan.Problem, level simd.Level, limit int64) (t *engine.Transform, b Basis, err error) {
+	defer engine.Recover(&err)
+	host, err := hostFor(p, level, limit)
+	if err != nil {
+		return nil, b, err
+	}
+	b = basisOf(p, level)
+	if b.entry != nil && len(b.entry.Choices) > 0 {
+		measured, err := compile(p, host, b.entry.Choices, limit)
+		if measured != nil {
+			b.neededBytes = neededBytes(p, measured)
+		}
+		b.standsIn = limit < b.neededBytes
+		if err == nil && !b.standsIn {
+			return measured, b, nil
+		}
+		if err == nil {
+			measured.Free()
+		}
+	}
+	t, err = compile(p, host, nil, limit)
+	return t, b, err
+}
+
+// Profiled builds the usual recipe with a timer around each leaf.
+func Profiled(p *plan.Problem, level simd.Level, limit int64) (t *engine.Transform, timers []*engine.LeafTimer, err error) {
+	defer engine.Recover(&err)
+	host, err := hostFor(p, level, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, _ := plan.New(p, host, nil)
+	return engine.Profiled(r, host, limit)
+}
+
+// hostFor describes this CPU, once it has checked that the problem can be planned for it.
+func hostFor(p *plan.Problem, level simd.Level, limit int64) (host cpu.Description, err error) {
+	if err := simd.Check(level); err != nil {
+		return host, err
+	}
+	if err := p.Check(); err != nil {
+		return host, err
+	}
+	// Any long line takes more than this, so there is no need to plan it.
+	if n := p.LongestLine(); int64(n) > limit/4 {
+		return host, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", engine.ErrTooLarge, n, limit)
+	}
+	return cpu.Host(level)
+}
+
+func compile(p *plan.Problem, host cpu.Description, choices plan.Choices, limit int64) (*engine.Transform, error) {
+	r, _ := plan.New(p, host, choices)
+	return engine.Compile(r, host, limit)
+}
+
+// neededBytes is the least limit under which a measured recipe is used. A prepared filter's has to
+// leave room for its response, and for calls on other strides, which may then have to read that unarranged.
+func neededBytes(p *plan.Problem, measured *engine.Transform) int64 {
+	const otherCallsBytes = 1 << 20
+	if p.Prepared {
+		return 2*(measured.PeakBytes()+measured.ArrangedBytes()) + otherCallsBytes
+	}
+	return measured.PeakBytes()
+}
