@@ -150,9 +150,10 @@ func (l *lowering) newDimension() (int, error) {
 	return len(l.lens) - 1, nil
 }
 
-// checkSize leaves room for an array to be widened and padded in scratch.
+// elementRoom is the bytes that an element may come to, once its array has been widened and padded in scratch.
+const elementRoom = 32
+
 func (l *lowering) checkSize() error {
-	const elementRoom = 32
 	count := 1
 	for _, n := range l.lens {
 		if !addressable(count, n, elementRoom) {

@@ -89,11 +89,14 @@ var (
 )
 
 // timesResponse multiplies a spectrum by the first operand.
-var timesResponse = func() Formula {
-	response := func(string) formula.Input { return formula.Input{Number: 1, Complex: true} }
-	product, _ := formula.ParseBuiltin("x * response").Typed(formula.Input{Complex: true}, response)
+var timesResponse = timesFirstInput(Complex)
+
+// timesFirstInput multiplies values of a format by input 1, which is complex.
+func timesFirstInput(value Format) Formula {
+	factor := func(string) formula.Input { return formula.Input{Number: 1, Complex: true} }
+	product, _ := formula.ParseBuiltin("x * factor").Typed(formula.Input{Complex: value == Complex}, factor)
 	return Formula{Formula: product}
-}()
+}
 
 // Bank makes a filter's chain give several results, for responses that lie along a dimension.
 func (c *Chain) Bank(dimension, responses int) *Chain {

@@ -19,6 +19,7 @@ type batch struct {
 
 	axes       []strided.Axis // innermost first
 	dimensions []int          // of each of those. The arrays have an axis's whole length there, though it may join several
+	overlaps   bool           // the items add to the same elements
 }
 
 // batchOf needs the steps' inputs to be followed.
@@ -218,7 +219,7 @@ func (b batch) loop(inner, size int, body func(chunk batch) []node) node {
 	} else {
 		cut = solver.CutInto(size, outer)
 	}
-	if slices.ContainsFunc(outer, func(a strided.Axis) bool { return a.Dst == 0 }) {
+	if b.overlaps || slices.ContainsFunc(outer, func(a strided.Axis) bool { return a.Dst == 0 }) {
 		cut = cut.InOrder() // its rounds add to one sum
 	}
 	return b.Loop(ports(b.from, b.to), cut, func(count int) []node {

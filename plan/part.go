@@ -46,6 +46,13 @@ func (p part) innermostFirst(all steps, from, to array) []int {
 		order[d] = d
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), b-a) })
+	for _, step := range all {
+		if n, isNester := step.(nester); isNester {
+			inner, outer := n.nests()
+			order = slices.DeleteFunc(order, func(d int) bool { return d == outer })
+			order = slices.Insert(order, slices.Index(order, inner)+1, outer)
+		}
+	}
 	return order
 }
 

@@ -97,8 +97,7 @@ func (p part) withPads(pads steps, t Transform) steps {
 		return append(pads, t)
 	}
 	last := pads[len(pads)-1].(Resize)
-	padsEnd := last.Kept[0] == Piece{Len: last.From}
-	if !padsEnd || 2*last.From > last.To || !p.SkipsPadding(last.To) {
+	if !last.padsEnd() || 2*last.From > last.To || !p.SkipsPadding(last.To) {
 		return append(pads, t)
 	}
 	pads = pads[:len(pads)-1]

@@ -15,6 +15,9 @@ func (r Resize) spans(d int) bool { return d == r.Dimension }
 
 func (r Resize) result(s shape) shape { return s.With(r.Dimension, r.To) }
 
+// padsEnd reports whether all that it does is add zeros at the end.
+func (r Resize) padsEnd() bool { return slices.Equal(r.Kept, []Piece{{Len: r.From}}) }
+
 // view crops to one piece.
 func (r Resize) view(a array) (array, bool) {
 	return a.narrowed(r.Dimension, r.Kept[0].From, r.To), r.Kept[0].Len == r.To

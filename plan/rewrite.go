@@ -7,6 +7,8 @@ import (
 
 // rewrite gives steps with the same result that are cheaper to run. Each rule is in the file of the step that it is about.
 func (p part) rewrite(s steps, from shape) steps {
+	s = frameBeforeConverting(s, from)
+	s = resizeWhileAdding(s, from)
 	s = mergeFormulas(s, from)
 	s = p.noteDestination(s)
 	s = p.fuseFilters(s, from)

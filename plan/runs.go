@@ -22,14 +22,20 @@ func (p part) inRuns(s steps, from, to array) []node {
 	}
 	outermost := p.outermostSpanned(s, from.Shape)
 	first := slices.IndexFunc(s, func(step Step) bool { return step.spans(outermost) })
+	gathersOutermost := func(step Step) bool {
+		g, isGatherer := step.(gatherer)
+		return isGatherer && g.gathers() == outermost
+	}
 	var runs []steps
 	switch {
 	case outermost == none:
 		runs = []steps{s}
-	case is[gatherer](s[first]) && first == len(s)-1:
+	case gathersOutermost(s[first]) && first == len(s)-1:
 		return s[first].(gatherer).planAfter(p, s[:first], from, to)
-	case is[gatherer](s[first]):
+	case gathersOutermost(s[first]):
 		runs = splitWhere(s, func(i int) bool { return i == first+1 })
+	case is[repeater](s[first]) && slices.ContainsFunc(s[first:], gathersOutermost):
+		runs = splitWhere(s, func(i int) bool { return i == first || i == first+1 }) // the gatherer then takes from a view
 	default:
 		runs = splitBySpan(s, outermost, p.peakBytes(s, from.Shape) > float64(p.L2()))
 	}

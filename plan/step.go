@@ -41,6 +41,11 @@ type gatherer interface {
 	planAfter(p part, before steps, from, to array) []node
 }
 
+// A nester has a dimension whose places lie along another, as frames do. That one comes just outside it in scratch and in loops.
+type nester interface {
+	nests() (inner, outer int)
+}
+
 // A reader has formulas, and lists the inputs that those read.
 type reader interface {
 	reads() []int

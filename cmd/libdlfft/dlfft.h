@@ -403,8 +403,20 @@ enum {
   DLFFT_STEP_SUM = 14,    /* axis */
   DLFFT_STEP_MAP = 15,    /* operand, which is a formula such as "x * exp(-1j * phase)" */
   DLFFT_STEP_KEEP = 16,   /* operand: the name by which later steps read the value so far */
-  DLFFT_STEP_SUM_AXES = 17 /* kinds and count, which list axes, or NULL for all; a length of 1 keeps them */
+  DLFFT_STEP_SUM_AXES = 17, /* kinds and count, which list axes, or NULL for all; a length of 1 keeps them */
+  DLFFT_STEP_FRAMES = 18,      /* shape and count, which give a frame's one length; length, which is the hop */
+  DLFFT_STEP_OVERLAP_ADD = 19, /* length, which is the hop */
+  DLFFT_STEP_ZOOM = 20,        /* shape and count, which list dlfft_zoom_axis */
+  DLFFT_STEP_RESAMPLE = 21     /* shape and count */
 };
+
+/* A zoom gives X[k] = sum of x[j] * exp(-2 pi i * j * (start + k * step)), for k below
+ * length. Its step's shape points at the start of an array with one of these for each
+ * of the chain's axes: .shape = &axes[0].length. */
+typedef struct dlfft_zoom_axis {
+  int64_t length;
+  double start, step; /* in cycles per sample */
+} dlfft_zoom_axis;
 
 /* What stays in place when an axis changes its length. */
 enum {
@@ -419,7 +431,7 @@ typedef struct dlfft_step {
   int32_t axis;                 /* an axis of the array that reaches the step */
   const char *operand;          /* the name under which each call gives it */
   const dlfft_options *options; /* only norm and flags; NULL for the defaults */
-  int64_t length;               /* of the reals along the last of the chain's axes */
+  int64_t length;               /* of the reals along the last of the chain's axes, unless the action says otherwise */
   const int *kinds;             /* as for dlfft_forward_trig */
   const int64_t *shape;         /* a length for each of the chain's axes */
   int32_t count;                /* of kinds, or of shape */

@@ -14,12 +14,13 @@ import (
 
 // step is a dlfft_step in Go's types.
 type step struct {
-	axis, length int
-	operand      string
-	options      []fft.Option
-	kinds        []fft.Kind
-	shape, axes  []int
-	anchor       fft.Anchor
+	axis, length  int
+	operand       string
+	options       []fft.Option
+	kinds         []fft.Kind
+	shape, axes   []int
+	anchor        fft.Anchor
+	starts, steps []float64
 }
 
 // fieldSet names fields of a dlfft_step, joined with |.
@@ -57,6 +58,10 @@ var actions = map[C.int32_t]struct {
 	C.DLFFT_STEP_MAP:                {operandField, func(c *fft.Chain, s step) *fft.Chain { return c.Map(s.operand) }},
 	C.DLFFT_STEP_KEEP:               {operandField, func(c *fft.Chain, s step) *fft.Chain { return c.Keep(s.operand) }},
 	C.DLFFT_STEP_SUM_AXES:           {kindsField | countField | lengthField, func(c *fft.Chain, s step) *fft.Chain { return c.SumAxes(s.axes, s.length == 1) }},
+	C.DLFFT_STEP_FRAMES:             {shapeField | countField | lengthField, func(c *fft.Chain, s step) *fft.Chain { return c.Frames(s.shape[0], s.length) }},
+	C.DLFFT_STEP_OVERLAP_ADD:        {lengthField, func(c *fft.Chain, s step) *fft.Chain { return c.OverlapAdd(s.length) }},
+	C.DLFFT_STEP_ZOOM:               {shapeField | countField, func(c *fft.Chain, s step) *fft.Chain { return c.Zoom(s.shape, s.starts, s.steps) }},
+	C.DLFFT_STEP_RESAMPLE:           {shapeField | countField, func(c *fft.Chain, s step) *fft.Chain { return c.Resample(s.shape) }},
 }
 
 // addSteps stops at the first bad step, so it reads at most one more than a chain can hold.
@@ -91,6 +96,10 @@ func readStep(c *C.dlfft_step, reads fieldSet) (s step, err error) {
 		err = fmt.Errorf("%w: a sum leaves its axes with a length of 1, or 0 to remove them, not %d", fft.ErrOption, s.length)
 	case c.action == C.DLFFT_STEP_SUM_AXES:
 		s.axes, err = readAxes(new([usualRank]int), listAt(&c.kinds), c.count)
+	case c.action == C.DLFFT_STEP_FRAMES && c.count != 1:
+		err = fmt.Errorf("%w: the shape of a frame has one length, not %d", fft.ErrShape, c.count)
+	case c.action == C.DLFFT_STEP_ZOOM:
+		err = s.readZoomAxes((*C.dlfft_zoom_axis)(unsafe.Pointer(listAt(&c.shape))), c.count)
 	case reads&kindsField != 0:
 		s.kinds, err = readKinds(new([usualRank]fft.Kind), listAt(&c.kinds), c.count)
 	case reads&shapeField != 0:
@@ -100,6 +109,20 @@ func readStep(c *C.dlfft_step, reads fieldSet) (s step, err error) {
 		s.options, err = readOptions(new(optionList), listAt(&c.options))
 	}
 	return s, err
+}
+
+func (s *step) readZoomAxes(axes *C.dlfft_zoom_axis, count C.int) (err error) {
+	if err := checkList(axes == nil, count, "shape", fft.ErrShape); err != nil {
+		return err
+	}
+	var lengths []C.int64_t
+	for _, a := range unsafe.Slice(axes, count) {
+		lengths = append(lengths, a.length)
+		s.starts = append(s.starts, float64(a.start))
+		s.steps = append(s.steps, float64(a.step))
+	}
+	s.shape, err = readShape(unsafe.SliceData(lengths), count, "shape")
+	return err
 }
 
 // strayField names a field that is set and not read, so that a later version can give it a meaning.

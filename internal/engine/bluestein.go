@@ -44,10 +44,5 @@ func chirpSpectrum(n, m int) entries {
 			line[m-j] = line[j]
 		}
 	}}
-	write := func(row int, to []complex128) {
-		for i, z := range spectrum.bins[row*usualRow:][:len(to)] {
-			to[i] = complex(real(z)/float64(m), imag(z)/float64(m))
-		}
-	}
-	return entries{name: fmt.Sprint("chirp spectrum ", n, m), n: m, width: usualRow, write: write, spectrum: spectrum}
+	return spectrum.response(fmt.Sprint("chirp spectrum ", n, m))
 }

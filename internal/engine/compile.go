@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -29,6 +28,13 @@ var emitters = map[reflect.Type]func(*emitter, any){}
 // register is called by each algorithm's file.
 func register[Algorithm any](emit func(*emitter, Algorithm)) {
 	emitters[reflect.TypeFor[Algorithm]()] = func(e *emitter, a any) { emit(e, a.(Algorithm)) }
+}
+
+// tableMakers has the function that declares each type of table that a recipe can name.
+var tableMakers = map[reflect.Type]func(*compiler, recipe.Table) *table{}
+
+func registerTable[Table recipe.Table](declare func(*compiler, Table) *table) {
+	tableMakers[reflect.TypeFor[Table]()] = func(c *compiler, t recipe.Table) *table { return declare(c, t.(Table)) }
 }
 
 func newCompiler(r *recipe.Recipe, c cpu.Description) *compiler {
@@ -86,10 +92,6 @@ func (e *emitter) leaf(leaf *recipe.Leaf) {
 	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)
 }
 
-func (c *compiler) constants(reals []float64) *table {
-	return c.recordTable(fmt.Sprint("constants ", reals), len(reals), c.elemBytes/2, func(i int, r tableRecord) { r.setReal(0, 0, reals[i]) })
-}
-
 // sequence joins the programs of neighbouring leaves.
 func (c *compiler) sequence(r *recipe.Sequence) node {
 	s := &sequence{workers: r.Workers, prefetch: r.Prefetch}
@@ -97,8 +99,8 @@ func (c *compiler) sequence(r *recipe.Sequence) node {
 		switch {
 		case a.Alias != nil:
 			s.views = append(s.views, view{buffer: a.Buffer, alias: a.Alias})
-		case a.Reals != nil:
-			s.views = append(s.views, view{buffer: a.Buffer, table: c.constants(a.Reals)})
+		case a.Table != nil:
+			s.views = append(s.views, view{buffer: a.Buffer, table: tableMakers[reflect.TypeOf(a.Table)](c, a.Table)})
 		default:
 			s.scratch = append(s.scratch, a)
 		}

@@ -17,6 +17,11 @@ func init() {
 	register((*emitter).elementwise)
 	register((*emitter).alternate)
 	register((*emitter).twiddleSweep)
+	registerTable((*compiler).constants)
+}
+
+func (c *compiler) constants(reals solver.Constants) *table {
+	return c.recordTable(reals.String(), len(reals), c.elemBytes/2, func(i int, r tableRecord) { r.setReal(0, 0, reals[i]) })
 }
 
 func (e *emitter) copy(c solver.Copy) {

@@ -21,6 +21,17 @@ const complex128Bytes = 16
 // workingBytes is for the line, as much scratch, and their small tables.
 func (s *tableSpectrum) workingBytes() int64 { return 5 * complex128Bytes * int64(s.n) / 2 }
 
+// response gives the bins divided by their number. Between two unscaled transforms, they convolve with the signal.
+func (s *tableSpectrum) response(name string) entries {
+	n := float64(s.n)
+	write := func(row int, to []complex128) {
+		for i, z := range s.bins[row*usualRow:][:len(to)] {
+			to[i] = complex(real(z)/n, imag(z)/n)
+		}
+	}
+	return entries{name: name, n: s.n, width: usualRow, write: write, spectrum: s}
+}
+
 // compute calls use while bins has the spectrum.
 func (s *tableSpectrum) compute(level simd.Level, use func()) error {
 	problem := &plan.Problem{Chain: plan.ComplexChain, Double: true, Item: []plan.Axis{{Len: s.n, Src: 1, Dst: 1}}}

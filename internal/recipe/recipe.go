@@ -87,10 +87,13 @@ type Allocation struct {
 	Buffer Buffer
 	Bytes  int64
 
-	// With one of these, a buffer of no bytes starts elsewhere: where a place is when the sequence starts, or at a table of constants.
+	// With one of these, a buffer of no bytes starts elsewhere: where a place is when the sequence starts, or at a table.
 	Alias *Place
-	Reals []float64
+	Table Table
 }
+
+// A Table is constants that the engine works out. The planner defines each type of table, whose text says all that it holds.
+type Table fmt.Stringer
 
 // A Loop runs a body at each place of some axes. Its rounds are independent, so workers may share them.
 type Loop struct {

@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/formula"
@@ -22,6 +23,11 @@ type value struct {
 	bytes   int   // of the scratch that it holds, or 0 if it lies elsewhere
 }
 
+// Constants is the table of a formula's numbers, as reals.
+type Constants []float64
+
+func (c Constants) String() string { return fmt.Sprint("constants ", []float64(c)) }
+
 type block struct {
 	*Solver
 	lens  []int
@@ -32,7 +38,7 @@ type block struct {
 	used      int
 	spares    []value // whose scratch is free again
 	constants place
-	reals     []float64 // of those constants
+	reals     Constants // that lie there
 }
 
 // block plans a formula on some axes with leaves alone. Its value and its result are at the ports.
@@ -58,7 +64,9 @@ func (p *Solver) block(f *Formula, program formula.Program, at Ports, axes []axi
 		b.run(program, inputs, result)
 	}
 	p.Enlarge(b.scratch, float64(b.used))
-	p.allocation(b.constants.Buffer).Reals = b.reals
+	if b.reals != nil {
+		p.allocation(b.constants.Buffer).Table = b.reals
+	}
 	return b.nodes
 }
 

@@ -141,6 +141,13 @@ func (p *Solver) Alias(of recipe.Place) recipe.Place {
 	return at
 }
 
+// Table takes a buffer for the sequence in hand that starts at a table.
+func (p *Solver) Table(t recipe.Table) recipe.Place {
+	at := p.Cursor()
+	p.allocation(at.Buffer).Table = t
+	return at
+}
+
 // Depth counts the buffers that the sequences around the node in hand have taken.
 func (p *Solver) Depth() int { return len(p.live) }
 

@@ -36,6 +36,7 @@ from ._numpy_api import (
     rfftn,
 )
 from ._options import get_workers, set_workers
+from ._stft import istft, stft
 from ._switch import disable, enable
 from ._trig import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 
@@ -79,6 +80,7 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "istft",
     "load_measurements",
     "measure",
     "next_fast_len",
@@ -91,6 +93,7 @@ __all__ = [
     "set_cache_limit",
     "set_workers",
     "simd_level",
+    "stft",
 ]
 
 if not TYPE_CHECKING:  # where this would excuse any misspelt name

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, get_args
 
+import numpy as np
+
 from . import _core
 from ._arrays import DType
 from ._chain_inputs import as_operand, as_source
@@ -21,6 +23,7 @@ Anchor: TypeAlias = Literal["start", "center", "modes"]
 _ANCHORS = get_args(Anchor)
 
 Types: TypeAlias = int | Sequence[int]
+Frequencies: TypeAlias = float | Sequence[float]
 
 _WRONG_KEYWORD = re.compile(r'the operand ".*" is (missing|unused)')
 
@@ -44,6 +47,10 @@ class _Action(IntEnum):
     MAP = 15
     KEEP = 16
     SUM_AXES = 17
+    FRAMES = 18
+    OVERLAP_ADD = 19
+    ZOOM = 20
+    RESAMPLE = 21
 
 
 class _Step(NamedTuple):
@@ -58,6 +65,7 @@ class _Step(NamedTuple):
     shape: tuple[int, ...] | None = None
     anchor: int = 0
     axis: int = 0
+    grids: tuple[tuple[int, float, float], ...] = ()  # the dlfft_zoom_axis of each axis
 
 
 class Chain:
@@ -171,11 +179,41 @@ class Chain:
         a spectrum's lowest frequencies of both signs.
         """
         with self._adding(_call("resize", shape)):
-            lengths = tuple(_integer(n, 64) for n in integers(shape))
-            if not lengths:
-                raise ValueError("the shape must have a length for each of the chain's axes")
+            lengths = _lengths(shape)
             step = _Step(_Action.RESIZE, shape=lengths, anchor=code_of("anchor", anchor, _ANCHORS))
         return self._then(_call("resize", lengths, anchor=anchor if step.anchor else None), step)
+
+    def resample(self, shape: int | Sequence[int]) -> "Chain":
+        """Take each of the chain's axes to a new length, as scipy.signal.resample does."""
+        with self._adding(call := _call("resample", shape)):
+            return self._then(call, _Step(_Action.RESAMPLE, shape=_lengths(shape)))
+
+    def zoom(self, shape: int | Sequence[int], start: Frequencies, step: Frequencies) -> "Chain":
+        """The transform at any evenly spaced frequencies, as many along each axis as shape says.
+
+        X[k] = sum(x[j] * exp(-2j * pi * j * (start + k * step))), so start and step are in cycles
+        per sample. Each is one number, or one for each of the chain's axes.
+        """
+        with self._adding(call := _call("zoom", shape, start, step)):
+            lengths = _lengths(shape)
+            starts = _frequencies("start", start, len(lengths))
+            steps = _frequencies("step", step, len(lengths))
+            grids = tuple(zip(lengths, starts, steps, strict=True))
+            return self._then(call, _Step(_Action.ZOOM, grids=grids))
+
+    def frames(self, length: int, hop: int) -> "Chain":
+        """Cut the chain's one axis of n into (n - length) // hop + 1 frames, with no copy.
+
+        The new axis that counts them comes just before the chain's, which then has that length.
+        """
+        with self._adding(call := _call("frames", length, hop)):
+            step = _Step(_Action.FRAMES, shape=(_integer(length, 64),), length=_integer(hop, 64))
+            return self._then(call, step)
+
+    def overlap_add(self, hop: int) -> "Chain":
+        """The adjoint of `frames`: (count, length) becomes (count - 1) * hop + length."""
+        with self._adding(call := _call("overlap_add", hop)):
+            return self._then(call, _Step(_Action.OVERLAP_ADD, length=_integer(hop, 64)))
 
     def sum(self, axis: int | Sequence[int] | None, keepdims: bool = False) -> "Chain":
         """Add along some axes of the array that reaches this step, or along all for None.
@@ -324,6 +362,23 @@ def _integer(value: int, bits: int) -> int:
     if (number := operator.index(value)).bit_length() >= bits:
         raise ValueError(f"{number} is out of range")
     return number
+
+
+def _lengths(shape: int | Sequence[int]) -> tuple[int, ...]:
+    lengths = tuple(_integer(n, 64) for n in integers(shape))
+    if not lengths:
+        raise ValueError("the shape must have a length for each of the chain's axes")
+    return lengths
+
+
+def _frequencies(name: str, given: Frequencies, count: int) -> list[float]:
+    """One for each of that many axes."""
+    numbers = np.asarray(given)
+    if numbers.dtype.kind not in "iufO":  # where a Fraction is an object
+        raise TypeError(f"{name} must be real, not {given!r}")
+    if numbers.shape not in ((), (1,), (count,)):
+        raise ValueError(f"{name} has shape {numbers.shape}, for a shape of {count} axes")
+    return [float(number) for number in np.broadcast_to(numbers, count)]
 
 
 def _keyword(name: str) -> str:

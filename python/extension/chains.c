@@ -14,14 +14,29 @@ typedef struct step_storage {
   dlfft_options options;
   axis_list kinds;
   integers shape;
+  dlfft_zoom_axis grids[DLFFT_MAX_RANK];
 } step_storage;
+
+/* Gives a zoom its axes. Any other step has none. */
+static bool read_grids(PyObject *listed, dlfft_step *step, dlfft_zoom_axis *grids) {
+  Py_ssize_t count = PyTuple_Size(listed);
+  if (count > DLFFT_MAX_RANK) return PyErr_Format(PyExc_ValueError, "a zoom has at most %d axes", DLFFT_MAX_RANK);
+  for (int i = 0; i < count; i++) {
+    long long length;
+    if (!PyArg_ParseTuple(PyTuple_GetItem(listed, i), "Ldd", &length, &grids[i].start, &grids[i].step)) return false;
+    grids[i].length = length;
+    step->shape = &grids->length;
+    step->count++;
+  }
+  return true;
+}
 
 static bool read_step(PyObject *fields, dlfft_step *step, step_storage *storage) {
   dlfft_options *options = &storage->options;
-  PyObject *shape;
+  PyObject *shape, *grids;
   long long length;
-  if (!PyArg_ParseTuple(fields, "iziILO&Oii", &step->action, &step->operand, &options->norm, &options->flags, &length,
-                        parse_axes, &storage->kinds, &shape, &step->anchor, &step->axis) ||
+  if (!PyArg_ParseTuple(fields, "iziILO&OiiO!", &step->action, &step->operand, &options->norm, &options->flags, &length,
+                        parse_axes, &storage->kinds, &shape, &step->anchor, &step->axis, &PyTuple_Type, &grids) ||
       (shape != Py_None && !parse_integers(shape, &storage->shape))) {
     return false;
   }
@@ -31,7 +46,7 @@ static bool read_step(PyObject *fields, dlfft_step *step, step_storage *storage)
   step->kinds = storage->kinds.values;
   step->shape = shape != Py_None ? storage->shape.values : NULL;
   step->count = step->shape ? storage->shape.count : storage->kinds.count;
-  return true;
+  return read_grids(grids, step, storage->grids);
 }
 
 PyObject *chain_create(PyObject *module, PyObject *args) {
