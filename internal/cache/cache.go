@@ -137,6 +137,7 @@ func Inspect() Info {
 func Clear() {
 	const littleBytes = 1 << 20 // not worth a collection
 	engine.DropIdleScratch()
+	engine.DropLineTransforms()
 	cache.Lock()
 	dropped := cache.bytes
 	cache.entries, cache.oversized = map[uint64]*list.Element{}, nil

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu"
@@ -34,24 +35,22 @@ func (s *tableSpectrum) response(name string) entries {
 
 // compute calls use while bins has the spectrum.
 func (s *tableSpectrum) compute(level simd.Level, use func()) error {
-	problem := &plan.Problem{Chain: plan.ComplexChain, Double: true, Item: []plan.Axis{{Len: s.n, Src: 1, Dst: 1}}}
-	host, _ := cpu.Host(level)
-	r, _ := plan.New(problem, host, nil)
-	transform, err := Compile(r, host, noLimit)
+	transform, isKept, err := lineTransform(lineKey{s.n, level})
 	if err != nil {
 		return err
+	}
+	if !isKept {
+		defer transform.tables.Free()
 	}
 	lineBytes := complex128Bytes * s.n
 	w, err := takeWorkspace(lineBytes + transform.scratchBytes)
 	if err != nil {
-		transform.tables.Free()
 		return err
 	}
-	if lineBytes <= latestCap {
-		defer w.release() // and the tables wait for the collector, since the next length is likely to need them
+	if isKept {
+		defer w.release()
 	} else {
-		defer w.block.Free()
-		defer transform.tables.Free()
+		defer w.block.Free() // being larger than the scratch that the table's own transform will need
 	}
 	line := unsafe.Add(w.scratch, transform.scratchBytes)
 	s.bins = unsafe.Slice((*complex128)(line), s.n)
@@ -62,4 +61,53 @@ func (s *tableSpectrum) compute(level simd.Level, use func()) error {
 	s.bins = nil
 	runtime.KeepAlive(transform) // for its tables
 	return nil
+}
+
+type lineKey struct {
+	n     int
+	level simd.Level
+}
+
+// keptLines has the short transforms that made recent spectra, since neighbouring lengths are padded to the same one.
+var keptLines struct {
+	sync.Mutex
+	transforms map[lineKey]*Transform
+	bytes      int64
+}
+
+const (
+	keptLinesBytes = 4 << 20 // beyond which all are dropped
+	keptLineBytes  = keptLinesBytes / 4
+)
+
+// lineTransform gives the transform of one line in complex128, and says whether others may be using it too.
+func lineTransform(key lineKey) (t *Transform, isKept bool, err error) {
+	keptLines.Lock()
+	t = keptLines.transforms[key]
+	keptLines.Unlock()
+	if t != nil {
+		return t, true, nil
+	}
+	problem := &plan.Problem{Chain: plan.ComplexChain, Double: true, Item: []plan.Axis{{Len: key.n, Src: 1, Dst: 1}}}
+	host, _ := cpu.Host(key.level)
+	r, _ := plan.New(problem, host, nil)
+	t, err = Compile(r, host, noLimit)
+	if err != nil || max(t.heldBytes, complex128Bytes*int64(key.n)) > keptLineBytes {
+		return t, false, err
+	}
+	keptLines.Lock()
+	defer keptLines.Unlock()
+	if keptLines.transforms == nil || keptLines.bytes+t.heldBytes > keptLinesBytes {
+		keptLines.transforms, keptLines.bytes = map[lineKey]*Transform{}, 0
+	}
+	keptLines.transforms[key] = t
+	keptLines.bytes += t.heldBytes
+	return t, true, nil
+}
+
+// DropLineTransforms lets go of those that were kept for making tables.
+func DropLineTransforms() {
+	keptLines.Lock()
+	defer keptLines.Unlock()
+	keptLines.transforms, keptLines.bytes = nil, 0
 }
