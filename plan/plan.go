@@ -34,7 +34,7 @@ type (
 
 // New solves a problem that has passed [Problem.Check]. Unless choices is nil, it lists the decisions that it met.
 func New(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, []Decision) {
-	return solver.Solve(c, problem.Double, choices, func(s *solver.Solver) node {
+	r, decisions := solver.Solve(c, problem.Double, choices, func(s *solver.Solver) node {
 		all := problem.steps()
 		from, to := problem.arrays(all)
 		p := part{Solver: s, problem: problem, inputs: problem.inputs(), chunk: none, open: none}
@@ -46,6 +46,8 @@ func New(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, 
 		s.Expect(int(min(p.bulk(all, from.Shape), math.MaxInt>>1)), p.open != none)
 		return p.inChunks(all, from, to)
 	})
+	r.OneWay = problem.Source != Complex
+	return r, decisions
 }
 
 // FastLen returns the length that is cheapest to transform at a level, among

@@ -18,6 +18,7 @@ type compiler struct {
 	lanes, elemBytes, vectorBytes int
 
 	tables     map[string]*table
+	directions [2]bool // in which the node in hand may be called: forward, and back
 	statements int64
 	wrap       func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
 }
@@ -42,7 +43,8 @@ func newCompiler(r *recipe.Recipe, c cpu.Description) *compiler {
 	portable, _ := simd.Kernels(simd.Portable, k.ElemBytes == 16) // every build has those
 	return &compiler{
 		recipe: r, cpu: c, kernels: k, portable: kernel.Open(portable), tables: map[string]*table{},
-		lanes: k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
+		directions: [2]bool{true, !r.OneWay},
+		lanes:      k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
 	}
 }
 
@@ -76,16 +78,25 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Sequence:
 		return spreadPrefetches(c.sequence(n), n.Prefetch...)
 	case *recipe.Call:
-		return &call{n, c.node(n.Body)}
+		return c.call(n)
 	case *recipe.Permutation:
 		return &permutation{n, c.orderTable(n.Order), spreadPrefetches(c.node(n.Body), n.From)}
 	}
 	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}
 	e.leaf(leaf)
+	e.program.visit(1, c.noteDirections)
 	if c.wrap != nil {
 		return c.wrap(leaf, e.program)
 	}
 	return e.program
+}
+
+func (c *compiler) call(r *recipe.Call) node {
+	outer := c.directions
+	c.directions = [2]bool{!r.Inverse, r.Inverse}
+	body := c.node(r.Body)
+	c.directions = outer
+	return &call{r, body}
 }
 
 func (e *emitter) leaf(leaf *recipe.Leaf) {

@@ -12,9 +12,15 @@ import (
 type table struct {
 	data [2]unsafe.Pointer // forward and inverse
 
-	bytes, workingBytes int64 // the second only while it is filled
-	fill                func(at unsafe.Pointer) error
+	// A directed table has a copy for each direction in which it is read. Any other has only the first, for both.
+	isDirected bool
+	hasCopy    [2]bool
+
+	bytes, workingBytes int64                            // of one copy, and more while it is filled
+	fill                func(at [2]unsafe.Pointer) error // writes the copies that are not nil
 }
+
+var oneCopy = [2]bool{true, false}
 
 const indexBytes = 4
 
@@ -27,12 +33,28 @@ func (c *compiler) declare(name string, t *table) *table {
 	return c.tables[name]
 }
 
+// noteDirections gives a statement's table the copies that it may read.
+func (c *compiler) noteDirections(s *statement, _ float64) {
+	if s.table == nil || !s.table.isDirected {
+		return
+	}
+	for direction, isPossible := range c.directions {
+		if isPossible {
+			s.table.hasCopy[direction^s.inverse] = true
+		}
+	}
+}
+
 // wholeLines rounds up to cache lines, and leaves room for the spare element that a kernel may read.
 func wholeLines(bytes int64) int64 { return (bytes/kernel.LineBytes + 2) * kernel.LineBytes }
 
 func (c *compiler) tableBytes() (held, filling int64) {
 	for _, t := range c.tables {
-		held += t.bytes
+		for _, hasCopy := range t.hasCopy {
+			if hasCopy {
+				held += t.bytes
+			}
+		}
 		filling = max(filling, t.workingBytes)
 	}
 	return held, filling
@@ -40,11 +62,10 @@ func (c *compiler) tableBytes() (held, filling int64) {
 
 // recordTable holds n records of that many bytes, for both directions.
 func (c *compiler) recordTable(name string, n, bytes int, fill func(i int, r tableRecord)) *table {
-	t := &table{bytes: wholeLines(int64(n) * int64(bytes))}
-	t.fill = func(at unsafe.Pointer) error {
-		t.data = [2]unsafe.Pointer{at, at}
+	t := &table{hasCopy: oneCopy, bytes: wholeLines(int64(n) * int64(bytes))}
+	t.fill = func(at [2]unsafe.Pointer) error {
 		for i := range n {
-			fill(i, tableRecord{unsafe.Add(at, i*bytes), c.elemBytes / 2})
+			fill(i, tableRecord{unsafe.Add(at[0], i*bytes), c.elemBytes / 2})
 		}
 		return nil
 	}
@@ -107,10 +128,10 @@ func entriesOf(name string, n int, entry func(i int) complex128) entries {
 }
 
 // twiddleTable holds entries going forward, and their conjugates going back.
-func (c *compiler) twiddleTable(e entries) *table { return c.complexTable(e.name, e, 2) }
+func (c *compiler) twiddleTable(e entries) *table { return c.complexTable(e.name, e, true) }
 
 // factorTable holds them once, for the kernels that conjugate their own factors going back.
-func (c *compiler) factorTable(e entries) *table { return c.complexTable(e.name+" once", e, 1) }
+func (c *compiler) factorTable(e entries) *table { return c.complexTable(e.name+" once", e, false) }
 
 // splitTable holds each vector of n twiddles as two, of (re, re) and of (−im, im), which a product needs no shuffle for.
 func (c *compiler) splitTable(name string, n int, twiddle func(i int) complex128) *table {
@@ -132,9 +153,14 @@ func (c *compiler) splitTable(name string, n int, twiddle func(i int) complex128
 	return c.twiddleTable(e)
 }
 
-func (c *compiler) complexTable(name string, e entries, copies int64) *table {
-	each := wholeLines(int64(e.n) * int64(c.elemBytes))
-	t := &table{bytes: copies * each}
+func (c *compiler) complexTable(name string, e entries, isDirected bool) *table {
+	if known := c.tables[name]; known != nil {
+		return known
+	}
+	t := &table{isDirected: isDirected, bytes: wholeLines(int64(e.n) * int64(c.elemBytes))}
+	if !isDirected {
+		t.hasCopy = oneCopy
+	}
 	if e.spectrum != nil {
 		t.workingBytes = e.spectrum.workingBytes()
 	}
@@ -142,37 +168,40 @@ func (c *compiler) complexTable(name string, e entries, copies int64) *table {
 	if c.elemBytes == 8 {
 		fill = fillAs[complex64]
 	}
-	t.fill = func(at unsafe.Pointer) error {
-		t.data = [2]unsafe.Pointer{at, unsafe.Add(at, (copies-1)*each)}
+	t.fill = func(at [2]unsafe.Pointer) error {
 		if e.spectrum != nil {
-			return e.spectrum.compute(c.cpu.Level, func() { fill(t, e) })
+			return e.spectrum.compute(c.cpu.Level, func() { fill(at, e) })
 		}
-		fill(t, e)
+		fill(at, e)
 		return nil
 	}
 	return c.declare(name, t)
 }
 
-func fillAs[C complex64 | complex128](t *table, e entries) {
-	forward := unsafe.Slice((*C)(t.data[0]), e.n)
-	inverse := unsafe.Slice((*C)(t.data[1]), e.n)
+func fillAs[C complex64 | complex128](at [2]unsafe.Pointer, e entries) {
 	buffer := make([]complex128, min(e.width, e.n))
 	for row := 0; row*e.width < e.n; row++ {
 		first := row * e.width
 		values := buffer[:min(e.width, e.n-first)]
 		e.write(row, values)
-		for i, z := range values {
-			forward[first+i] = C(z)
-		}
-		switch {
-		case e.back != nil:
+		if at[0] != nil {
+			forward := unsafe.Slice((*C)(at[0]), e.n)[first:]
 			for i, z := range values {
-				inverse[first+i] = C(e.back(first+i, z))
+				forward[i] = C(z)
 			}
-		case t.data[1] != t.data[0]:
+		}
+		if at[1] != nil {
+			inverse := unsafe.Slice((*C)(at[1]), e.n)[first:]
 			for i, z := range values {
-				inverse[first+i] = C(cmplx.Conj(z))
+				inverse[i] = C(e.goingBack(first+i, z))
 			}
 		}
 	}
+}
+
+func (e *entries) goingBack(i int, forward complex128) complex128 {
+	if e.back != nil {
+		return e.back(i, forward)
+	}
+	return cmplx.Conj(forward)
 }

@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
@@ -109,5 +110,45 @@ func TestLengthsThatAreMetOnceTakeFewAllocations(t *testing.T) {
 	t.Logf("a length takes %d allocations, of %d bytes", allocations, bytes)
 	if allocations > mostAllocations || bytes > mostBytes {
 		t.Errorf("the most is %d allocations, of %d bytes", mostAllocations, mostBytes)
+	}
+}
+
+func TestATransformThatNoCallReversesHasTwiddlesForOneDirection(t *testing.T) {
+	const n = 1000
+	for direction, chain := range []*plan.Chain{plan.RealForwardChain, plan.RealInverseChain} {
+		twiddles := 0
+		for _, table := range portableLine(chain, n).tables {
+			if strings.HasSuffix(table.key.name, " once") {
+				continue
+			}
+			twiddles++
+			if table.key.direction != direction {
+				t.Errorf("%v has %q for direction %d", chain.Steps, table.key.name, table.key.direction)
+			}
+		}
+		if twiddles == 0 {
+			t.Errorf("%v has no twiddles", chain.Steps)
+		}
+	}
+}
+
+func TestTransformsForSpectraAreKeptWithinABound(t *testing.T) {
+	DropLineTransforms()
+	line := func(n int) *Transform {
+		transform, _, err := lineTransform(lineKey{n, simd.Portable})
+		return must(transform, err)
+	}
+	first := line(8000)
+	if line(8000) != first {
+		t.Error("a short line was planned twice")
+	}
+	for n := 8192; n < 20000; n += 256 {
+		line(n)
+		if keptLines.bytes > keptLinesBytes {
+			t.Fatalf("%d bytes are kept", keptLines.bytes)
+		}
+	}
+	if line(8000) == first {
+		t.Error("the bound was never reached")
 	}
 }

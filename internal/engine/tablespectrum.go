@@ -91,6 +91,7 @@ func lineTransform(key lineKey) (t *Transform, isKept bool, err error) {
 	problem := &plan.Problem{Chain: plan.ComplexChain, Double: true, Item: []plan.Axis{{Len: key.n, Src: 1, Dst: 1}}}
 	host, _ := cpu.Host(key.level)
 	r, _ := plan.New(problem, host, nil)
+	r.OneWay = true
 	t, err = Compile(r, host, noLimit)
 	if err != nil || max(t.heldBytes, complex128Bytes*int64(key.n)) > keptLineBytes {
 		return t, false, err

@@ -15,17 +15,17 @@ import (
 	"github.com/dlfft/dlfft/internal/pages"
 )
 
-// A filledTable is a table's memory. It lasts until all its users have freed it, or none is reachable.
+// A filledTable is the memory of one copy of a table. It lasts until all its users have freed it, or none is reachable.
 type filledTable struct {
 	key   tableKey
 	block *pages.Block
-	data  [2]unsafe.Pointer
 	users int // guarded by store
 }
 
 type tableKey struct {
-	kernels *kernel.Set
-	name    string
+	kernels   *kernel.Set
+	name      string
+	direction int
 }
 
 // store finds the tables that exist, and keeps none alive.
@@ -58,36 +58,51 @@ func (c *compiler) fillTables() (tableSet, error) {
 	names := slices.SortedFunc(maps.Keys(c.tables), func(a, b string) int {
 		return cmp.Compare(c.tables[b].workingBytes, c.tables[a].workingBytes)
 	})
-	set := make(tableSet, 0, len(names))
+	set := make(tableSet, 0, 2*len(names))
 	for _, name := range names {
-		t := c.tables[name]
-		filled, err := findOrFill(tableKey{c.kernels, name}, t)
-		if err != nil {
+		if err := set.add(c.kernels, name, c.tables[name]); err != nil {
 			set.Free()
 			return nil, err
 		}
-		t.data = filled.data
-		t.fill = nil
-		set = append(set, filled)
 	}
 	return set, nil
 }
 
-func findOrFill(key tableKey, t *table) (*filledTable, error) {
-	if found := findTable(key); found != nil {
-		return found, nil
+// add finds the copies of a table that exist, and fills the others.
+func (s *tableSet) add(kernels *kernel.Set, name string, t *table) error {
+	var empty [2]unsafe.Pointer
+	var fresh []*filledTable
+	for direction, hasCopy := range t.hasCopy {
+		if !hasCopy {
+			continue
+		}
+		key := tableKey{kernels, name, direction}
+		filled := findTable(key)
+		if filled == nil {
+			block, err := Allocate(int(t.bytes), "tables")
+			if err != nil {
+				return err
+			}
+			filled = &filledTable{key: key, block: block, users: 1}
+			fresh = append(fresh, filled)
+			empty[direction] = block.Data
+		}
+		*s = append(*s, filled)
+		t.data[direction] = filled.block.Data
 	}
-	block, err := Allocate(int(t.bytes), "tables")
-	if err != nil {
-		return nil, err
+	if !t.isDirected {
+		t.data[1] = t.data[0]
 	}
-	if err := t.fill(block.Data); err != nil {
-		block.Free()
-		return nil, err
+	if fresh != nil {
+		if err := t.fill(empty); err != nil {
+			return err
+		}
 	}
-	filled := &filledTable{key: key, block: block, data: t.data, users: 1}
-	storeTable(filled)
-	return filled, nil
+	t.fill = nil
+	for _, filled := range fresh {
+		storeTable(filled)
+	}
+	return nil
 }
 
 // findTable counts the caller as a user. It gives nil if there is no such table.

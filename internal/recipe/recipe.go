@@ -14,6 +14,7 @@ type Recipe struct {
 	Kernels     *kernel.Set
 	Root        Node
 	Gain        float64     // multiplies the call's scale
+	OneWay      bool        // no call reverses it
 	Arrangement Arrangement // of the operand
 }
 
