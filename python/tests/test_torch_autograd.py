@@ -121,9 +121,12 @@ def signal_loss(x):
     fft = dlfft.torch
     y = fft.idstn(fft.dct(x * x, n=7) ** 2, (1, 3), norm="forward")
     y = fft.fftconvolve(y, x[:2, :4].cos(), "same", edge="reflect")
-    return (fft.fftconvolve(y, x[:1], dim=1, correlate=True) ** 2).sum()
+    y, window = fft.fftconvolve(y, x[:1], dim=1, correlate=True), 2 + x[0, :4].sin()
+    spectra = fft.stft(y, 4, 2, window=window, pad_mode="constant", return_complex=True)
+    return (fft.istft(spectra**2, 4, 2, window=window) ** 2).sum()
 
 
+@pytest.mark.filterwarnings("ignore:.*batching rule for aten..unfold_backward")
 @pytest.mark.parametrize("name", FUNCTION_TRANSFORMS)
 def test_torch_func_through_the_other_functions(x, name, monkeypatch):
     actual = FUNCTION_TRANSFORMS[name](signal_loss)(x)

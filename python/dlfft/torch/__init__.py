@@ -1,8 +1,8 @@
 """The functions of torch.fft, with its arguments, dtypes and exception types, and a few more.
 
 `import dlfft.torch as fft` stands in for `from torch import fft`, and adds cosine and sine
-transforms and convolution. All work with autograd, torch.func and torch.compile. What dlfft
-cannot do is left to torch.fft.
+transforms, convolution, and torch.stft and torch.istft. All work with autograd, torch.func and
+torch.compile. What dlfft cannot do is left to torch.fft.
 """
 
 from typing import Protocol
@@ -15,6 +15,7 @@ from ._arguments import Integers, transform_1d, transform_nd
 from ._convolve import fftconvolve
 from ._operator import is_for_dlfft
 from ._publish import publish
+from ._stft import istft, stft
 from ._trig import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 
 __all__ = [
@@ -45,10 +46,12 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "istft",
     "rfft",
     "rfft2",
     "rfftfreq",
     "rfftn",
+    "stft",
 ]
 
 

@@ -48,7 +48,9 @@ class Problem(NamedTuple):
     mode: Mode = "full"  # of a convolution
     hop: int = 0  # of a framed transform
     workers: int | None = None
-    lengths: Sequence[int] = ()  # of the signal along each of dims, if x is cropped or padded
+    lengths: Sequence[
+        int
+    ] = ()  # of the signal along each of dims, if x is cropped, padded or framed
 
     def transposed(self) -> "Problem":
         """A transform's adjoint: the opposite kind, with the opposite norm.

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .._problem import Problem
-from . import convolution, fourier, trig
+from . import convolution, fourier, framed, trig
 
 
 class Family(Protocol):
@@ -30,7 +30,10 @@ class Weighted(Family, Protocol):
         """The gradient of the weights, likewise."""
 
 
-WEIGHTED: dict[str, Weighted] = {"convolve": convolution}
+WEIGHTED: dict[str, Weighted] = {
+    "convolve": convolution,
+    **dict.fromkeys(("framed fft", "framed ifft", "framed rfft", "framed irfft"), framed),
+}
 FAMILIES: dict[str, Family] = {
     **dict.fromkeys(("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"), fourier),
     **dict.fromkeys(("dct", "idct", "dst", "idst"), trig),
