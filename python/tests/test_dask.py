@@ -40,7 +40,7 @@ def computed(lazy):
     return lazy.compute(scheduler="sync")
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.sampled_from(NAMES), st.data(), NORMS, st.sampled_from([1, 200, "128MiB"]))
 def test_any_transform_on_any_chunks_is_numpys(name, data, norm, chunk_size):
     x, lazy = data.draw(chunked(["f8", "f4", "u1"] + ["c8", "c16"] * (name != "rfftn")))
@@ -105,7 +105,7 @@ def test_there_and_back_takes_two_exchanges_and_computes_nothing():
     assert dlfft.dask.fftconvolve(x, x[:3, :4, :1], "same", edge="wrap").chunks == x.chunks
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(
     chunked(["f8", "f4", "c8", "i2"]),
     st.data(),

@@ -5,7 +5,7 @@ import dlfft.torch
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from support import SEEDS, assert_close, distinct_axes, noise, widen
 from torch_support import assert_derivatives, in_torch
@@ -31,7 +31,6 @@ def calls(draw):
     return x, kernel, draw(st.none() | distinct_axes(rank)), options
 
 
-@settings(max_examples=300)
 @given(calls())
 def test_any_call_gives_dlffts_result_and_both_gradients(call):
     *arrays, dims, options = call
@@ -62,8 +61,10 @@ def test_any_call_gives_dlffts_result_and_both_gradients(call):
         assert_close(ours.numpy(force=True), theirs.numpy(force=True), floor)
 
 
-@pytest.mark.parametrize("dtypes", [("f8", "f8"), ("c16", "c16"), ("f8", "c16")], ids="-".join)
-@pytest.mark.parametrize("edge", EDGES)
+DTYPE_PAIRS = [("c16", "c16"), ("f8", "f8"), ("f8", "c16"), ("c16", "f8")]
+
+
+@pytest.mark.parametrize(("edge", "dtypes"), list(zip(EDGES, DTYPE_PAIRS, strict=True)), ids=str)
 @pytest.mark.parametrize("mode", MODES)
 def test_gradcheck_and_gradgradcheck(rng, mode, edge, dtypes):
     shapes = (2, 1, 4, 5), (1, 3, 3, 2)

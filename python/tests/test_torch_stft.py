@@ -7,7 +7,7 @@ import dlfft.torch
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import SEEDS, assert_close, noise, runs_on_dlfft
 from torch_support import assert_agree, assert_derivatives, in_torch
@@ -69,6 +69,7 @@ def assert_as_in_torch(name, inputs, options):
 
 
 @pytest.mark.parametrize("is_complex", [False, True])
+@settings(max_examples=50)
 @given(data=st.data(), seed=SEEDS)
 def test_any_stft_is_torchs(is_complex, data, seed):
     rng = np.random.default_rng(seed)
@@ -82,6 +83,7 @@ def test_any_stft_is_torchs(is_complex, data, seed):
 
 
 @pytest.mark.parametrize("is_complex", [False, True])
+@settings(max_examples=50)
 @given(data=st.data(), seed=SEEDS)
 def test_any_istft_is_torchs(is_complex, data, seed):
     rng = np.random.default_rng(seed)

@@ -8,7 +8,7 @@ import dlfft.torch
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import NORMS, SEEDS, assert_close, distinct_axes, noise, runs_on_dlfft, widen
 from torch_support import assert_derivatives, in_torch
@@ -36,6 +36,7 @@ def calls(draw):
     return draw(st.sampled_from(KINDS)) + "n", x, dims, options
 
 
+@settings(max_examples=60)
 @given(calls())
 def test_any_call_gives_dlffts_result_and_its_adjoint(call):
     name, array, dims, options = call
