@@ -12,7 +12,6 @@ import (
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/rawplan"
-	"github.com/dlfft/dlfft/internal/strided"
 	"github.com/dlfft/dlfft/plan"
 )
 
@@ -38,8 +37,9 @@ type rawLayout struct {
 // rawOperation gives the transform that goes between two dtypes.
 func rawOperation(l *rawplan.Layout) (operation, error) {
 	operations := []operation{plan.ComplexChain, plan.RealForwardChain, plan.RealInverseChain, realToReal}
+	double := isDoubleType(l.Src)
 	i := slices.IndexFunc(operations, func(op operation) bool {
-		return l.Dst == dtypeOf(op.Result, isDoubleType(l.Src)) && l.Src == dtypeOf(op.Source, isDoubleType(l.Src))
+		return l.Dst == dtypeOf(op.Result, double) && l.Src == dtypeOf(op.Source, double)
 	})
 	switch {
 	case i < 0:
@@ -61,27 +61,32 @@ func isDoubleType(t dlpack.DType) bool {
 }
 
 func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
-	l.Layout, l.op = given, op
-	l.Item, l.Batch, l.Kinds = nil, nil, slices.Clone(given.Kinds)
-	for i, a := range slices.Concat(given.Item, given.Batch) {
-		switch isItem := i < len(given.Item); {
-		case isItem && a.Len < 1:
+	l = rawLayout{Layout: given, op: op}
+	l.Kinds = slices.Clone(given.Kinds)
+	l.Item, l.Batch = nil, nil
+	for i, a := range given.Item {
+		if a.Len < 1 {
 			return l, fmt.Errorf("%w: cannot transform axis %d, of length %d", ErrShape, i, a.Len)
-		case a.Len < 0:
-			return l, fmt.Errorf("%w: axis %d of the batch has negative length %d", ErrShape, i-len(given.Item), a.Len)
-		case isItem:
-			l.Item = append(l.Item, rawAxis(a.Len, a.Dst, a.Src))
-		case a.Len != 1:
-			l.Batch = append(l.Batch, rawAxis(a.Len, a.Dst, a.Src))
+		}
+		l.Item = append(l.Item, pairedAxis(a.Len, a.Dst, a.Src))
+	}
+	for i, a := range given.Batch {
+		if a.Len < 0 {
+			return l, fmt.Errorf("%w: axis %d of the batch has negative length %d", ErrShape, i, a.Len)
+		}
+		if a.Len != 1 {
+			l.Batch = append(l.Batch, a)
 		}
 	}
 	if l.isEmpty() {
-		l.Batch = []strided.Axis{{}}
+		l.Batch = []axis{{}}
 	}
-	if l.dst, err = l.side("destination", op.Result, func(a strided.Axis) int { return a.Dst }); err != nil {
+	l.dst, err = l.side("destination", op.Result, func(a axis) int { return a.Dst })
+	if err != nil {
 		return l, err
 	}
-	if l.src, err = l.side("source", op.Source, func(a strided.Axis) int { return a.Src }); err != nil {
+	l.src, err = l.side("source", op.Source, func(a axis) int { return a.Src })
+	if err != nil {
 		return l, err
 	}
 	if !l.isEmpty() && !l.dst.isDistinct() {
@@ -90,21 +95,9 @@ func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
 	return l, nil
 }
 
-func (l *rawLayout) isEmpty() bool { return emptyBatch(&plan.Problem{Batch: problemAxes(l.Batch)}) }
+func (l *rawLayout) isEmpty() bool { return emptyBatch(&plan.Problem{Batch: l.Batch}) }
 
-func rawAxis(n, dstStride, srcStride int) strided.Axis {
-	a := pairedAxis(n, dstStride, srcStride)
-	return strided.Axis{Len: a.Len, Src: a.Src, Dst: a.Dst}
-}
-
-func problemAxes(raw []strided.Axis) (axes []axis) {
-	for _, a := range raw {
-		axes = append(axes, axis{Len: a.Len, Src: a.Src, Dst: a.Dst})
-	}
-	return axes
-}
-
-func (l *rawLayout) side(role string, f plan.Format, stride func(strided.Axis) int) (rawSide, error) {
+func (l *rawLayout) side(role string, f plan.Format, stride func(axis) int) (rawSide, error) {
 	double := isDoubleType(l.Src)
 	s := rawSide{role: role, format: f, partBytes: plan.Real.ElementSize(double), unit: f.ElementSize(double)}
 	if l.Split {
@@ -113,7 +106,8 @@ func (l *rawLayout) side(role string, f plan.Format, stride func(strided.Axis) i
 	span := 0.0
 	for i, a := range slices.Concat(l.Item, l.Batch) {
 		n := f.Length(a.Len, i == len(l.Item)-1)
-		if span += float64(max(n-1, 0)) * math.Abs(float64(stride(a))) * float64(s.unit); span > maxSpan {
+		span += float64(max(n-1, 0)) * math.Abs(float64(stride(a))) * float64(s.unit)
+		if span > maxSpan {
 			return s, fmt.Errorf("%w: the %s spans more bytes than can be addressed", ErrTooLarge, role)
 		}
 		s.extents = append(s.extents, extent{n, stride(a) * s.unit})
@@ -147,7 +141,7 @@ func areApart(a, b region) bool {
 
 func (s *rawSide) isComplex() bool { return s.format != plan.Real }
 
-// elements is the region of an array that is not split.
+// elements is the region of an array, or of one part if the layout is split.
 func (s *rawSide) elements(start unsafe.Pointer) region {
 	return region{uintptr(start), s.unit, s.extents}
 }
@@ -170,22 +164,32 @@ func (s *rawSide) complete(a *rawplan.Array) error {
 	return nil
 }
 
-// isSplit takes a complete array.
+// isSplit reports whether a complete array has to be taken as two arrays of reals.
 func (s *rawSide) isSplit(a rawplan.Array) bool {
-	return s.isComplex() && uintptr(a.Imag)-uintptr(a.Real) != uintptr(s.partBytes)
+	partsAreNeighbours := uintptr(a.Imag)-uintptr(a.Real) == uintptr(s.partBytes)
+	return s.countsParts() || s.isComplex() && !partsAreNeighbours
 }
+
+// countsParts reports whether the layout said that the array is split.
+func (s *rawSide) countsParts() bool { return s.isComplex() && s.unit == s.partBytes }
 
 // sameElements reports whether, from one address, each element of the destination starts where that of the source does.
 func (l *rawLayout) sameElements() bool { return slices.Equal(l.dst.extents, l.src.extents) }
 
-// allowsInPlace reports whether the engine can run with one address for both arrays.
+// allowsInPlace reports whether both arrays can have one address, with no copy of the whole.
 func (l *rawLayout) allowsInPlace() bool {
-	if l.dst.isComplex() == l.src.isComplex() {
+	if len(l.Item) == 0 || l.dst.isComplex() == l.src.isComplex() {
 		return l.sameElements()
 	}
+	if l.Split {
+		return false
+	}
 	for i, a := range slices.Concat(l.Item, l.Batch) {
-		if isHalved := i == len(l.Item)-1; isHalved && a.Len > 1 && (a.Dst != 1 || a.Src != 1) ||
-			!isHalved && l.dst.extents[i] != l.src.extents[i] {
+		fits := l.dst.extents[i] == l.src.extents[i]
+		if i == len(l.Item)-1 {
+			fits = a.Len == 1 || a.Dst == 1 && a.Src == 1 // the halved axis is contiguous
+		}
+		if !fits {
 			return false
 		}
 	}

@@ -1,7 +1,6 @@
 package fft
 
-// Plans on bare addresses, for the C library. The engine runs on the caller's arrays
-// where it can, and otherwise on a buffer between them; see rawstaging.go.
+// Plans on bare addresses, for the C library. rawlayout.go checks a layout, and rawproblem.go makes a problem of it.
 
 import (
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cache"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/rawplan"
 	"github.com/dlfft/dlfft/internal/tuning"
@@ -19,20 +19,24 @@ func init() { rawplan.New = newRawPlan }
 
 type rawPlan struct {
 	rawLayout
-	settings settings
-	usual    route
-	// anyOverlap stages everything at once. It is planned when arrays first need it.
-	anyOverlap func() (*route, error)
+	settings  settings
+	transform []plan.Step // none for a copy
+	call      engine.Call // without its arrays
 
-	// Whether the usual route serves a destination that starts at the source, and one apart from it.
+	usual *rawRecipe // for arrays that lie as the layout said; nil if the batch is empty
+
+	// Whether that serves a destination that starts at the source, and one apart from it.
 	servesInPlace, servesApart bool
+
+	// unusual takes a form to its recipe, which is planned when arrays first need it.
+	unusual sync.Map
 }
 
-// A route is one way to run a plan, with the memory that it needs.
-type route struct {
-	runner
-	staging *staging        // nil if the engine runs on the caller's arrays
-	secured *engine.Secured // nil if the batch is empty
+// A rawRecipe runs a plan on arrays of one form.
+type rawRecipe struct {
+	form      rawForm
+	transform *engine.Transform
+	secured   *engine.Secured
 }
 
 func newRawPlan(given rawplan.Layout, options any) (rawplan.Plan, error) {
@@ -53,84 +57,83 @@ func newRawPlan(given rawplan.Layout, options any) (rawplan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.rawLayout, err = checkLayout(given, op); err != nil {
+	p.rawLayout, err = checkLayout(given, op)
+	if err != nil {
 		return nil, err
 	}
-	if err := p.prepare(&p.usual, p.chooseStaging(), budget); err != nil {
+	if err := p.chooseTransform(); err != nil {
 		return nil, err
 	}
-	p.IfMeasured = false
-	p.anyOverlap = sync.OnceValues(func() (*route, error) {
-		r := new(route)
-		return r, p.prepare(r, p.stage(everything), 0)
-	})
+	if p.isEmpty() {
+		return p, nil
+	}
+
+	form := rawForm{splitSrc: p.src.countsParts(), splitDst: p.dst.countsParts(), overlapping: p.InPlace && !p.allowsInPlace()}
+	p.servesInPlace = p.allowsInPlace() && (p.InPlace || !p.invertsReals())
+	p.servesApart = !p.overwrites(form)
+	if err := p.measure(form, budget); err != nil {
+		return nil, err
+	}
+	p.usual, err = p.prepare(form)
+	if err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 
-// chooseStaging gives that of the usual route, and notes which arrays it serves.
-func (p *rawPlan) chooseStaging() *staging {
-	if p.isEmpty() {
+// chooseTransform finds the steps, direction and scale that arrays of every form share.
+func (p *rawPlan) chooseTransform() error {
+	p.call = engine.Call{Items: 1, Scale: 1, Workers: p.settings.workers, Limit: p.settings.limit}
+	dir := direction(p.Inverse || p.op == plan.RealInverseChain)
+	switch {
+	case len(p.Item) == 0:
+	case p.op == realToReal:
+		axes := trigAxes{rank: len(p.Kinds)}
+		for _, kind := range p.Kinds {
+			axes.kinds = append(axes.kinds, Kind(kind))
+		}
+		chain, err := axes.chain(&plan.Problem{Chain: p.op, Item: p.Item}, &p.settings, dir)
+		if err != nil {
+			return err
+		}
+		p.transform = chain.Steps // which have the scale
+	default:
+		p.transform = p.op.Steps
+		p.call.Inverse = dir == inverse && p.op.Source == plan.Complex
+		p.call.Scale = p.settings.norm.scale(p.Item, dir)
+	}
+	return nil
+}
+
+func (p *rawPlan) measure(form rawForm, budget time.Duration) error {
+	problem := p.problem(p.transform, form)
+	isFourier := len(p.Item) > 0 && p.op != realToReal
+	if !isFourier || problem.Check() != nil { // planning then says what is wrong
 		return nil
 	}
-	if !p.Split && len(p.Item) > 0 {
-		// An inverse real transform has one recipe that overwrites its source, and another that does not.
-		overwrites := p.op == plan.RealInverseChain
-		p.servesInPlace, p.servesApart = (p.InPlace || !overwrites) && p.allowsInPlace(), !p.InPlace || !overwrites
-		if p.servesInPlace || !p.InPlace {
-			return nil
-		}
-	} else if p.servesInPlace = p.sameElements(); p.servesInPlace || !p.InPlace {
-		return p.stage(chunkBytes * float64(min(p.settings.workers, mostChunks)))
+	if p.IfMeasured && !tuning.IsMeasured(problem, p.settings.level, budget) {
+		return fmt.Errorf("%w: the problem has not been measured for %v", ErrOption, budget)
 	}
-	return p.stage(everything)
+	if budget == 0 {
+		return nil
+	}
+	return tuning.LearnIfUseful(problem, p.settings.level, p.settings.effort(budget))
 }
 
-func (p *rawPlan) prepare(r *route, through *staging, budget time.Duration) (err error) {
-	s, bufferBytes := p.settings, 0
-	problem := plan.Problem{Chain: p.op, Double: isDoubleType(p.Src), Item: problemAxes(p.Item), Batch: problemAxes(p.Batch)}
-	if r.staging = through; through != nil {
-		if through.bytes >= float64(min(s.limit, maxSpan)) {
-			return fmt.Errorf("%w: a copy of the data needs %.0f bytes, and the limit is %d", ErrTooLarge, through.bytes, min(s.limit, maxSpan))
-		}
-		problem.Item, problem.Batch, bufferBytes = problemAxes(through.item), problemAxes(through.batch), int(through.bytes)
-		s.limit -= int64(bufferBytes)
+func (p *rawPlan) prepare(form rawForm) (*rawRecipe, error) {
+	transform, err := cache.Lookup(p.problem(p.transform, form), p.settings.level, p.settings.limit)
+	if err != nil {
+		return nil, err
 	}
-	problem.Overwrite = p.op == plan.RealInverseChain && (p.InPlace || through != nil)
-	if len(p.Item) > 0 {
-		err = p.planRoute(r, &problem, s, budget)
+	secured, err := engine.Secure(transform)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && !p.isEmpty() {
-		r.call.Items = 1
-		r.secured, err = engine.Secure(r.transform, bufferBytes)
-	}
-	return err
+	return &rawRecipe{form, transform, secured}, nil
 }
 
-func (p *rawPlan) planRoute(r *route, problem *plan.Problem, s settings, budget time.Duration) error {
-	dir := direction(p.Inverse || p.op == plan.RealInverseChain)
-	if p.op == realToReal {
-		kinds := make([]Kind, len(p.Kinds))
-		for i, kind := range p.Kinds {
-			kinds[i] = Kind(kind)
-		}
-		return r.planTrig(*problem, trigAxes{rank: len(kinds), kinds: kinds}, &s, dir)
-	}
-	if !p.isEmpty() && problem.Check() == nil { // or else planning says what is wrong
-		if p.IfMeasured && !tuning.IsMeasured(problem, s.level, budget) {
-			return fmt.Errorf("%w: the problem has not been measured for %v", ErrOption, budget)
-		}
-		if budget > 0 {
-			if err := tuning.LearnIfUseful(problem, s.level, s.effort(budget)); err != nil {
-				return err
-			}
-		}
-	}
-	return r.planTransform(problem, &s, dir)
-}
-
-func (p *rawPlan) Run(dst, src rawplan.Array) (err error) {
-	r := &p.usual
-	if r.secured == nil {
+func (p *rawPlan) Run(dst, src rawplan.Array) error {
+	if p.usual == nil {
 		return nil
 	}
 	if err := p.dst.complete(&dst); err != nil {
@@ -139,63 +142,64 @@ func (p *rawPlan) Run(dst, src rawplan.Array) (err error) {
 	if err := p.src.complete(&src); err != nil {
 		return err
 	}
-	isAligned := (uintptr(dst.Real)|uintptr(dst.Imag)|uintptr(src.Real)|uintptr(src.Imag))&uintptr(p.dst.partBytes-1) == 0
-	if isAligned && (p.Split && p.dst.isComplex() || p.dst.isSplit(dst)) && !areApart(p.dst.part(dst.Real), p.dst.part(dst.Imag)) {
+	addresses := uintptr(dst.Real) | uintptr(dst.Imag) | uintptr(src.Real) | uintptr(src.Imag)
+	form := rawForm{splitSrc: p.src.isSplit(src), splitDst: p.dst.isSplit(dst), misaligned: addresses&uintptr(p.dst.partBytes-1) != 0}
+	if form.splitDst && !form.misaligned && !areApart(p.dst.part(dst.Real), p.dst.part(dst.Imag)) {
 		return fmt.Errorf("%w: the destination's real and imaginary parts share memory", ErrOverlap)
 	}
-	if !p.usualServes(dst, src, isAligned) {
-		if r, err = p.anyOverlap(); err != nil {
+	r := p.usual
+	form.overlapping = r.form.overlapping
+	usualServes := form == r.form && (form.overlapping || p.overlapIsHarmless(dst, src))
+	if !usualServes {
+		form.overlapping = true
+		var err error
+		r, err = p.unusualRecipe(form)
+		if err != nil {
 			return err
 		}
 	}
-	lease := r.secured.Take()
-	defer lease.Release()
-	if r.staging != nil {
-		r.staging.run(lease, r, dst, src)
-	} else {
-		r.runOn(lease, dst.Real, src.Real)
-	}
+	call := p.call
+	call.Dst, call.Src, call.Operand = dst.Real, src.Real, src.Imag
+	r.secured.Run(&call, dst.Imag)
 	return nil
 }
 
-func (r *route) runOn(lease engine.Lease, dst, src unsafe.Pointer) {
-	call := r.call
-	call.Dst, call.Src = dst, src
-	lease.Run(&call)
+func (p *rawPlan) unusualRecipe(form rawForm) (*rawRecipe, error) {
+	known, isKnown := p.unusual.Load(form)
+	if !isKnown {
+		r, err := p.prepare(form)
+		if err != nil {
+			return nil, err
+		}
+		known, _ = p.unusual.LoadOrStore(form, r)
+	}
+	return known.(*rawRecipe), nil
 }
 
-func (p *rawPlan) usualServes(dst, src rawplan.Array, isAligned bool) bool {
-	switch through := p.usual.staging; {
-	case through != nil && through.isWhole():
-		return true
-	case !isAligned:
-		return false
-	case through != nil:
-		for _, to := range [...]unsafe.Pointer{dst.Real, dst.Imag} {
-			for _, from := range [...]unsafe.Pointer{src.Real, src.Imag} {
-				if to != nil && from != nil && (to != from || !p.servesInPlace) && !areApart(p.dst.part(to), p.src.part(from)) {
-					return false
-				}
+// overlapIsHarmless reports whether arrays of the usual form share no more than its recipe allows.
+func (p *rawPlan) overlapIsHarmless(dst, src rawplan.Array) bool {
+	isHarmless := func(to, from unsafe.Pointer) bool {
+		if to == from {
+			return p.servesInPlace
+		}
+		return p.servesApart && areApart(p.dst.elements(to), p.src.elements(from))
+	}
+	if !p.Split {
+		return isHarmless(dst.Real, src.Real)
+	}
+	for _, to := range [...]unsafe.Pointer{dst.Real, dst.Imag} {
+		for _, from := range [...]unsafe.Pointer{src.Real, src.Imag} {
+			if to != nil && from != nil && !isHarmless(to, from) {
+				return false
 			}
 		}
-		return true
-	case p.dst.isSplit(dst) || p.src.isSplit(src):
-		return false
-	case dst.Real == src.Real:
-		return p.servesInPlace
 	}
-	return p.servesApart && areApart(p.dst.elements(dst.Real), p.src.elements(src.Real))
+	return true
 }
 
 func (p *rawPlan) String() string {
-	switch r := &p.usual; {
-	case r.secured == nil:
+	if p.usual == nil {
 		return "nothing to do: the batch is empty"
-	case r.staging == nil:
-		return r.transform.String()
-	case r.transform == nil:
-		return r.staging.String()
-	default:
-		return r.staging.String() + ", and in that:\n" + r.transform.String()
 	}
+	return p.usual.transform.String()
 }

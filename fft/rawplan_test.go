@@ -1,8 +1,10 @@
 package fft_test
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -14,7 +16,8 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/rawplan"
 	"github.com/dlfft/dlfft/internal/reference"
-	axes "github.com/dlfft/dlfft/internal/strided"
+	planner "github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/simd"
 )
 
 var (
@@ -132,13 +135,22 @@ func TestRawPlansTakeAnyStridesAndAnyOverlap(t *testing.T) {
 		if batch > 0 && round%11 == 0 { // several chunks, and a short last one
 			shape[0] = 20000/count(shape[1:]) + random.IntN(5)
 		}
+		if rank == 2 && round%7 == 0 { // items that outgrow the first-level cache, and some the second
+			shape = shape[batch:]
+			batch = 0
+			shape[0], shape[1] = 64<<random.IntN(3), 60+random.IntN(140)
+		}
 		dstShape, srcShape := slices.Clone(shape), slices.Clone(shape)
-		if last := len(shape) - 1; rank > 0 && l.Dst != l.Src {
-			map[bool][]int{true: dstShape, false: srcShape}[l.Dst == rawComplex][last] = shape[last]/2 + 1
+		if rank > 0 && l.Dst != l.Src {
+			spectrum := srcShape
+			if l.Dst == rawComplex {
+				spectrum = dstShape
+			}
+			spectrum[len(shape)-1] = shape[len(shape)-1]/2 + 1
 		}
 		dst, src := randomRawArray(random, dstShape, l.Dst == rawComplex, l.Split), randomRawArray(random, srcShape, l.Src == rawComplex, l.Split)
 		for i, n := range shape {
-			a := axes.Axis{Len: n, Dst: dst.strides[i], Src: src.strides[i]}
+			a := planner.Axis{Len: n, Dst: dst.strides[i], Src: src.strides[i]}
 			if i < batch {
 				l.Batch = append(l.Batch, a)
 			} else if l.Item = append(l.Item, a); round%4 == 0 {
@@ -176,7 +188,7 @@ func TestRawPlansAreMadeForExactlyTheDistinctDestinations(t *testing.T) {
 	for range repeats(200, 2000) {
 		l, offsets := rawplan.Layout{Dst: rawReal, Src: rawReal}, []int{0}
 		for range 1 + random.IntN(3) {
-			a := axes.Axis{Len: 1 + random.IntN(4), Dst: random.IntN(19) - 9}
+			a := planner.Axis{Len: 1 + random.IntN(4), Dst: random.IntN(19) - 9}
 			for k := range len(offsets) * (a.Len - 1) {
 				offsets = append(offsets, offsets[k]+a.Dst)
 			}
@@ -190,8 +202,8 @@ func TestRawPlansAreMadeForExactlyTheDistinctDestinations(t *testing.T) {
 }
 
 func TestRawPlansCopyOnlyWhatTheyMust(t *testing.T) {
-	plane := func(dstPitch, srcPitch int) []axes.Axis {
-		return []axes.Axis{{Len: 6, Dst: dstPitch, Src: srcPitch}, {Len: 8, Dst: 1, Src: 1}}
+	plane := func(dstPitch, srcPitch int) []planner.Axis {
+		return []planner.Axis{{Len: 6, Dst: dstPitch, Src: srcPitch}, {Len: 8, Dst: 1, Src: 1}}
 	}
 	for _, c := range []struct {
 		rawplan.Layout
@@ -204,17 +216,22 @@ func TestRawPlansCopyOnlyWhatTheyMust(t *testing.T) {
 		{rawplan.Layout{Dst: rawReal, Src: rawComplex, Item: plane(8, 5)}, false},
 		{rawplan.Layout{Dst: rawComplex, Src: rawComplex, Item: plane(8, 9), InPlace: true}, true},
 		{rawplan.Layout{Dst: rawComplex, Src: rawReal, Item: plane(5, 8), InPlace: true}, true},
-		{rawplan.Layout{Dst: rawComplex, Src: rawComplex, Item: plane(8, 8)[1:], Batch: plane(8, 8)[:1], Split: true}, true},
+		{rawplan.Layout{Dst: rawComplex, Src: rawComplex, Item: plane(8, 8)[1:], Batch: plane(8, 8)[:1], Split: true}, false},
+		{rawplan.Layout{Dst: rawComplex, Src: rawComplex, Item: plane(8, 8), Split: true, InPlace: true}, false},
+		{rawplan.Layout{Dst: rawReal, Src: rawComplex, Item: plane(8, 5), Split: true}, false},
 	} {
-		plan, err := rawplan.New(c.Layout, []fft.Option(nil))
+		plan, err := rawplan.New(c.Layout, []fft.Option{fft.WithSIMD(simd.Portable)}) // which has no ragged vectors to copy
 		must(t, err)
-		if strings.Contains(plan.String(), "through a buffer") != c.copies {
+		if strings.HasSuffix(plan.String(), "→ dst: copy") != c.copies {
 			t.Errorf("%+v runs\n%v", c.Layout, plan)
 		}
 		memory := make([]float64, 512)
 		dst, src := rawplan.Array{Real: unsafe.Pointer(&memory[256])}, rawplan.Array{Real: unsafe.Pointer(&memory[0])}
 		if c.Split {
-			dst.Imag, src.Imag = unsafe.Pointer(&memory[384]), unsafe.Pointer(&memory[128])
+			src.Imag = unsafe.Pointer(&memory[128])
+		}
+		if c.Split && c.Dst == rawComplex {
+			dst.Imag = unsafe.Pointer(&memory[384])
 		}
 		if c.InPlace {
 			dst = src
@@ -226,9 +243,91 @@ func TestRawPlansCopyOnlyWhatTheyMust(t *testing.T) {
 	}
 }
 
+// Arrays that lie otherwise than their layout said have recipes of their own, which must give the same values.
+func TestRawPlansTakeArraysThatAreMisalignedOrUnexpectedlySplit(t *testing.T) {
+	const rows, n, reals = 5, 24, 2 * 5 * 24
+	random := newRandom(t)
+	x := make([]float64, reals)
+	for i := range x {
+		x[i] = random.NormFloat64()
+	}
+	// spread puts each part at every other place of its own half of some bytes, or both in the first half.
+	spread := func(values []float64, offset int, isSplit bool) (a rawplan.Array, read func() []float64) {
+		memory := make([]byte, 16*reals+offset)[offset:]
+		place := func(i int) []byte {
+			if isSplit && i%2 == 1 {
+				return memory[8*(reals+i-1):]
+			}
+			return memory[8*i:]
+		}
+		for i, value := range values {
+			binary.NativeEndian.PutUint64(place(i), math.Float64bits(value))
+		}
+		return rawplan.Array{Real: unsafe.Pointer(&place(0)[0]), Imag: unsafe.Pointer(&place(1)[0])}, func() (now []float64) {
+			for i := range reals {
+				now = append(now, math.Float64frombits(binary.NativeEndian.Uint64(place(i))))
+			}
+			return now
+		}
+	}
+	l := rawplan.Layout{Dst: rawComplex, Src: rawComplex, Inverse: true}
+	l.Item = []planner.Axis{{Len: n, Dst: 1, Src: 1}}
+	l.Batch = []planner.Axis{{Len: rows, Dst: n, Src: n}}
+	plan, err := rawplan.New(l, []fft.Option(nil))
+	must(t, err)
+	asComplex := func(parts []float64) []complex128 {
+		return unsafe.Slice((*complex128)(unsafe.Pointer(&parts[0])), len(parts)/2)
+	}
+	want, divisor := rawReference(l, asComplex(x), []int{rows, n})
+	for way := range 16 {
+		dst, result := spread(nil, way&1*3, way&2 != 0)
+		src, source := spread(x, way&4/4, way&8 != 0)
+		must(t, plan.Run(dst, src))
+		e := reference.RelativeError(asComplex(result()), want, divisor)
+		if !(e < 2e-15) || !slices.Equal(source(), x) {
+			t.Errorf("way %04b: the error is %g, or the source has changed", way, e)
+		}
+	}
+}
+
+func TestRawPlansCopyBetweenAnyOrders(t *testing.T) {
+	random := newRandom(t)
+	lengths := []int{1, 2, 2, 3, 4, 7, 8, 16, 21, 67, 150}
+	for round := range repeats(100, 400) {
+		shape := make([]int, 2+random.IntN(3))
+		for count(shape) == 0 || count(shape) > 50000 {
+			for i := range shape {
+				shape[i] = lengths[random.IntN(len(lengths))]
+			}
+		}
+		dtypes := []dlpack.DType{dlpack.DTypeOf[float32](), dlpack.DTypeOf[complex64](), rawReal, rawComplex}
+		l := rawplan.Layout{Dst: dtypes[round%4], Src: dtypes[round%4]}
+		dst, src := randomRawArray(random, shape, false, false), randomRawArray(random, shape, false, false)
+		for i, n := range shape {
+			l.Batch = append(l.Batch, planner.Axis{Len: n, Dst: dst.strides[i], Src: src.strides[i]})
+		}
+		levels := simd.Available()
+		plan, err := rawplan.New(l, []fft.Option{fft.WithSIMD(levels[round/4%len(levels)]), fft.WithWorkers(2)})
+		must(t, err)
+
+		words := int(l.Dst.Bits / 32)
+		from, got, want := make([]uint32, words*src.span), make([]uint32, words*dst.span), make([]uint32, words*dst.span)
+		for i := range from {
+			from[i] = uint32(i + 1)
+		}
+		for i, offset := range dst.offsets {
+			copy(want[words*(dst.origin+offset):][:words], from[words*(src.origin+src.offsets[i]):])
+		}
+		must(t, plan.Run(rawplan.Array{Real: unsafe.Pointer(&got[words*dst.origin])}, rawplan.Array{Real: unsafe.Pointer(&from[words*src.origin])}))
+		if !slices.Equal(got, want) {
+			t.Fatalf("%+v is copied wrongly by\n%v", l, plan)
+		}
+	}
+}
+
 func TestRawPlansRunOnManyGoroutines(t *testing.T) {
 	const n = 360
-	l := rawplan.Layout{Dst: rawComplex, Src: rawComplex, Item: []axes.Axis{{Len: n, Dst: 2, Src: 1}}, InPlace: true}
+	l := rawplan.Layout{Dst: rawComplex, Src: rawComplex, Item: []planner.Axis{{Len: n, Dst: 2, Src: 1}}, InPlace: true}
 	plan, err := rawplan.New(l, []fft.Option(nil))
 	must(t, err)
 	var group sync.WaitGroup

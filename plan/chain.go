@@ -92,10 +92,13 @@ var (
 var timesResponse = timesFirstInput(Complex)
 
 // timesFirstInput multiplies values of a format by input 1, which is complex.
-func timesFirstInput(value Format) Formula {
-	factor := func(string) formula.Input { return formula.Input{Number: 1, Complex: true} }
-	product, _ := formula.ParseBuiltin("x * factor").Typed(formula.Input{Complex: value == Complex}, factor)
-	return Formula{Formula: product}
+func timesFirstInput(value Format) Formula { return builtinFormula("x * y", value, Complex) }
+
+// builtinFormula takes the formats of the value so far, x, and of input 1, y.
+func builtinFormula(text string, x, y Format) Formula {
+	named := func(string) formula.Input { return formula.Input{Number: 1, Complex: y == Complex} }
+	typed, _ := formula.ParseBuiltin(text).Typed(formula.Input{Complex: x == Complex}, named)
+	return Formula{Formula: typed}
 }
 
 // Bank makes a filter's chain give several results, for responses that lie along a dimension.

@@ -103,6 +103,9 @@ func (p part) inChunks(s steps, from, to array) node {
 	if _, isLone := lone[OverlapSave](s); isLone {
 		return b.inGroups(0, false) // its tiles are in scratch, whatever the source's order
 	}
+	if b.isCrossedSweep() {
+		return b.inGroups(b.closed(), false) // the solver cuts it into pieces that suit both arrays
+	}
 	inner := b.interleaved()
 	for inner < b.closed() && b.peakBytes(s, b.narrowed(inner+1, 1).from.Shape) <= b.idealBytes() {
 		inner++
@@ -113,6 +116,12 @@ func (p part) inChunks(s steps, from, to array) node {
 		return b.loop(inner+summed, 1, func(term batch) []node { return []node{term.inChunks(s, term.from, term.to)} })
 	}
 	return b.cut(inner, b.leastItems(), 1)
+}
+
+// isCrossedSweep reports whether the batch only has a formula or a copy, between arrays whose rows lie along different dimensions.
+func (b batch) isCrossedSweep() bool {
+	isSweep := len(b.steps) == 1 && (is[Formula](b.steps[0]) || is[Copy](b.steps[0]))
+	return isSweep && solver.Crosses(b.axes[:b.closed()])
 }
 
 // idealBytes is the size of a chunk for several steps. A smaller one would stay wholly in the first-level cache, but loses that gain to its calls.

@@ -32,6 +32,7 @@ type Problem struct {
 
 	// The destination is disjoint from the source, or else InPlace says that it is the same view.
 	// A lone transform or filter is planned to serve both, so it needs no such note.
+	// Nor do steps that end in a [Copy] or a [Split], as far as those keep their arrays apart.
 	InPlace   bool
 	Overwrite bool // the source may serve as scratch, and padded rows of the destination lie over it
 	Prepared  bool // a filter's response will be in whatever arrangement the recipe asks for

@@ -12,7 +12,7 @@ import (
 
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/rawplan"
-	"github.com/dlfft/dlfft/internal/strided"
+	planner "github.com/dlfft/dlfft/plan"
 )
 
 const layoutFlags = C.DLFFT_LAYOUT_INVERSE | C.DLFFT_LAYOUT_IN_PLACE | C.DLFFT_LAYOUT_SPLIT | C.DLFFT_LAYOUT_IF_MEASURED
@@ -57,7 +57,8 @@ func readLayout(c *C.dlfft_layout) (l rawplan.Layout, err error) {
 	if err != nil {
 		return l, err
 	}
-	if c.flags&^layoutFlags != 0 || slices.ContainsFunc(later, func(b byte) bool { return b != 0 }) {
+	setsLaterField := slices.ContainsFunc(later, func(b byte) bool { return b != 0 })
+	if c.flags&^layoutFlags != 0 || setsLaterField {
 		return l, fmt.Errorf("%w: layout sets a flag or a field that version %s does not have", fft.ErrOption, C.DLFFT_VERSION)
 	}
 	l = rawplan.Layout{
@@ -65,10 +66,12 @@ func readLayout(c *C.dlfft_layout) (l rawplan.Layout, err error) {
 		Inverse: c.flags&C.DLFFT_LAYOUT_INVERSE != 0, InPlace: c.flags&C.DLFFT_LAYOUT_IN_PLACE != 0,
 		Split: c.flags&C.DLFFT_LAYOUT_SPLIT != 0, IfMeasured: c.flags&C.DLFFT_LAYOUT_IF_MEASURED != 0,
 	}
-	if l.Item, err = readStrides(listAt(&c.axes), c.naxes, "axes"); err != nil {
+	l.Item, err = readStrides(listAt(&c.axes), c.naxes, "axes")
+	if err != nil {
 		return l, err
 	}
-	if l.Batch, err = readStrides(listAt(&c.batch), c.nbatch, "batch"); err != nil {
+	l.Batch, err = readStrides(listAt(&c.batch), c.nbatch, "batch")
+	if err != nil {
 		return l, err
 	}
 	if kinds := listAt(&c.kinds); kinds != nil {
@@ -86,7 +89,7 @@ func listAt[T any](field **T) *T {
 	return *field
 }
 
-func readStrides(list *C.dlfft_axis, count C.int32_t, name string) (axes []strided.Axis, err error) {
+func readStrides(list *C.dlfft_axis, count C.int32_t, name string) (axes []planner.Axis, err error) {
 	if err := checkList(list == nil, count, name, fft.ErrAxes); err != nil {
 		return nil, err
 	}
@@ -96,7 +99,7 @@ func readStrides(list *C.dlfft_axis, count C.int32_t, name string) (axes []strid
 		if err != nil {
 			return nil, err
 		}
-		axes = append(axes, strided.Axis{Len: fields[0], Dst: fields[1], Src: fields[2]})
+		axes = append(axes, planner.Axis{Len: fields[0], Dst: fields[1], Src: fields[2]})
 	}
 	return axes, nil
 }

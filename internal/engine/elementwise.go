@@ -11,7 +11,6 @@ import (
 )
 
 func init() {
-	register((*emitter).copy)
 	register((*emitter).zero)
 	register((*emitter).operandProduct)
 	register((*emitter).elementwise)
@@ -22,15 +21,6 @@ func init() {
 
 func (c *compiler) constants(reals solver.Constants) *table {
 	return c.recordTable(reals.String(), len(reals), c.elemBytes/2, func(i int, r tableRecord) { r.setReal(0, 0, reals[i]) })
-}
-
-func (e *emitter) copy(c solver.Copy) {
-	if c.Size == e.elemBytes {
-		e.sweep(e.newSweep(kernel.Plain, c.Sweep))
-		return
-	}
-	axes := strided.Merged([]axis{c.Line}, c.Around)
-	e.emit(freestandingStatement(c.From, c.To, func(dst, src unsafe.Pointer) { strided.Copy(dst, src, axes, c.Size) }))
 }
 
 func (e *emitter) zero(z solver.Zero) {

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"unsafe"
 	"weak"
-
-	"github.com/dlfft/dlfft/internal/kernel"
 )
 
 // A reserve is a workspace that lasts as long as any Secured that counts on it.
@@ -27,63 +25,54 @@ var reserves struct {
 
 // Secured is a transform whose calls cannot be refused memory.
 type Secured struct {
-	transform           *Transform
-	reserve             *reserve
-	scratchBytes, bytes int
+	transform *Transform
+	reserve   *reserve
 }
 
-// Secure sets aside the scratch of t, which may be nil, and a buffer for the caller's own use.
-func Secure(t *Transform, bufferBytes int) (*Secured, error) {
-	s := &Secured{transform: t}
-	if t != nil {
-		s.scratchBytes = (t.scratchBytes + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1)
-	}
-	s.bytes = s.scratchBytes + bufferBytes
+// Secure sets aside the scratch of t.
+func Secure(t *Transform) (*Secured, error) {
 	reserves.Lock()
 	defer reserves.Unlock()
-	newest := &reserves.bySize[bits.Len(uint(s.bytes))]
-	if s.reserve = newest.Value(); s.reserve == nil || s.reserve.block.Bytes < s.bytes {
-		block, err := Allocate(s.bytes, "scratch")
+	newest := &reserves.bySize[bits.Len(uint(t.scratchBytes))]
+	r := newest.Value()
+	if r == nil || r.block.Bytes < t.scratchBytes {
+		block, err := Allocate(t.scratchBytes, "scratch")
 		if err != nil {
 			return nil, err
 		}
-		s.reserve = &reserve{workspace: workspace{frame{scratch: block.Data}, block}}
-		*newest = weak.Make(s.reserve)
+		r = &reserve{workspace: workspace{frame{scratch: block.Data}, block}}
+		*newest = weak.Make(r)
 	}
-	return s, nil
+	return &Secured{t, r}, nil
 }
-
-// A Lease is one caller's use of a [Secured], until Release.
-type Lease struct {
-	secured *Secured
-	held    *workspace
-}
-
-// Take gives the reserve to the first of several callers. The others
-// get ordinary scratch, or wait their turn if the system refuses that.
-func (s *Secured) Take() Lease {
-	if !s.reserve.turn.TryLock() {
-		if w, err := takeWorkspace(s.bytes); err == nil {
-			return Lease{s, w}
-		}
-		s.reserve.turn.Lock()
-	}
-	return Lease{s, &s.reserve.workspace}
-}
-
-// Release ends a lease.
-func (l Lease) Release() {
-	if r := l.secured.reserve; l.held == &r.workspace {
-		r.end()
-		r.turn.Unlock()
-	} else {
-		l.held.release()
-	}
-	runtime.KeepAlive(l.secured) // for its tables
-}
-
-// Buffer starts on a cache line, and may have any contents.
-func (l Lease) Buffer() unsafe.Pointer { return unsafe.Add(l.held.scratch, l.secured.scratchBytes) }
 
 // Run is [Transform.Run], but passes a panic on.
-func (l Lease) Run(c *Call) { l.held.walk(l.secured.transform, c) }
+func (s *Secured) Run(c *Call, further ...unsafe.Pointer) {
+	w := s.take()
+	defer s.release(w)
+	w.takeFurther(further)
+	w.walk(s.transform, c)
+}
+
+// take gives the reserve to the first of several callers. The others
+// get ordinary scratch, or wait their turn if the system refuses that.
+func (s *Secured) take() *workspace {
+	if s.reserve.turn.TryLock() {
+		return &s.reserve.workspace
+	}
+	if w, err := takeWorkspace(s.transform.scratchBytes); err == nil {
+		return w
+	}
+	s.reserve.turn.Lock()
+	return &s.reserve.workspace
+}
+
+func (s *Secured) release(w *workspace) {
+	if w == &s.reserve.workspace {
+		w.end()
+		s.reserve.turn.Unlock()
+	} else {
+		w.release()
+	}
+	runtime.KeepAlive(s) // for its tables
+}

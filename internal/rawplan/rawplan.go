@@ -7,13 +7,13 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Layout is one transform between two strided arrays, as dlfft_layout in dlfft.h describes it.
 type Layout struct {
 	Dst, Src    dlpack.DType
-	Item, Batch []strided.Axis
+	Item, Batch []plan.Axis
 	Kinds       []int // an fft.Kind for each axis of a transform from reals to reals
 
 	Inverse    bool

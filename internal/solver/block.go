@@ -304,7 +304,7 @@ func (b *block) vectors(instruction formula.Instruction, lens []int, to value, a
 }
 
 func (b *block) copy(lens []int, from, to value) {
-	b.nodes = append(b.nodes, b.Copy(Ports{From: from.place, To: to.place}, between(lens, from, to, value{}), b.SizeOf(to.format)))
+	b.nodes = append(b.nodes, b.copyLeaf(Ports{From: from.place, To: to.place}, between(lens, from, to, value{}), b.SizeOf(to.format)))
 }
 
 // between gives the axes of three values, of which the last may be the zero value.

@@ -74,7 +74,7 @@ func (p *Solver) Formula(f *Formula, at Ports, axes []strided.Axis) recipe.Node 
 		}
 	}
 	program := f.Program()
-	return p.pieces(at, strided.Merged(axes), p.blockLength(program), func(piece []axis) []node {
+	return p.piecesForBoth(at, strided.Merged(axes), p.blockLength(program), func(piece []axis) []node {
 		return p.block(f, program, at, piece)
 	})
 }

@@ -49,22 +49,6 @@ func (p *Solver) pieces(at Ports, axes []axis, room int, body func(piece []axis)
 	})
 }
 
-// Copy is the leaf that copies elements of Size bytes.
-type Copy struct {
-	Sweep
-	Size int
-}
-
-func (Copy) String() string { return "copy" }
-
-func (p *Solver) copy(s Sweep, size int) node { return p.sweep(Copy{s, size}, s, 0) }
-
-// Copy plans a leaf that copies the elements along some axes.
-func (p *Solver) Copy(at Ports, axes []strided.Axis, size int) recipe.Node {
-	line, around := strided.Take(strided.Merged(axes), 0)
-	return p.copy(Sweep{at, line, around}, size)
-}
-
 // Zero is the leaf that clears elements of Size bytes.
 type Zero struct {
 	At   recipe.Place

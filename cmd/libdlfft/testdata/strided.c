@@ -34,7 +34,7 @@ TEST(a_strided_plan_takes_split_parts_and_kinds) {
   OK(dlfft_plan_create_strided(&plan, COMPLEX_LAYOUT(ITEM({4, 1, 1}), .flags = DLFFT_LAYOUT_SPLIT), OPTIONS(.norm = DLFFT_NORM_ORTHO)));
   OK(dlfft_plan_run_split(plan, re, im, re, im));
   OK(dlfft_plan_explain(&recipe, plan));
-  CHECK(re[0] == 0.5f && im[1] == -0.5f && re[2] == -0.5f && im[3] == 0.5f && strstr(recipe, "buffer"));
+  CHECK(re[0] == 0.5f && im[1] == -0.5f && re[2] == -0.5f && im[3] == 0.5f && strstr(recipe, "join the parts"));
   OK(dlfft_plan_create_strided(&plan, LAYOUT(DLFFT_FLOAT32, DLFFT_FLOAT32, ITEM({3, -1, 2}), .kinds = (int[]){DLFFT_DCT2}), NULL));
   OK(dlfft_plan_run(plan, re + 2, line));
   CHECK(fabsf(re[2] - 6) + fabsf(re[1]) + fabsf(re[0]) < 1e-5);
@@ -68,7 +68,7 @@ TEST(bad_layouts_are_refused) {
   REFUSES(OVERLAP, "coincide", COMPLEX_LAYOUT(ITEM({4, 1, 1}), BATCH({2, 3, 4})));
   REFUSES(TOO_LARGE, "addressed", COMPLEX_LAYOUT(ITEM({4, 1, INT64_MIN})));
   REFUSES(TOO_LARGE, "", COMPLEX_LAYOUT(ITEM({INT64_C(1) << 40, 1, 1})));
-  REFUSES(TOO_LARGE, "copy", COMPLEX_LAYOUT(BATCH({INT64_C(1) << 40, 1, 2}), .flags = DLFFT_LAYOUT_IN_PLACE));
+  REFUSES(TOO_LARGE, "scratch", COMPLEX_LAYOUT(BATCH({INT64_C(1) << 40, 1, 2}), .flags = DLFFT_LAYOUT_IN_PLACE));
   REFUSES(OPTION, "needs a kind", LAYOUT(DLFFT_FLOAT32, DLFFT_FLOAT32, ITEM({4, 1, 1})));
   REFUSES(OPTION, "kinds are for", COMPLEX_LAYOUT(ITEM({4, 1, 1}), .kinds = dct1));
   REFUSES(OPTION, "no inverse", LAYOUT(DLFFT_COMPLEX64, DLFFT_FLOAT32, .flags = DLFFT_LAYOUT_INVERSE));
