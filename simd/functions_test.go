@@ -218,7 +218,7 @@ func TestSpecialValuesAreNumPys(t *testing.T) {
 		{kernel.Maximum, r(inf), 1, r(inf)}, {kernel.Minimum, -2, 1, -2},
 		{kernel.Angle, 0, 0, 0}, {kernel.Angle, r(minusZero), 0, math.Pi}, {kernel.Angle, complex(-1, minusZero), 0, -math.Pi},
 		{kernel.Angle, complex(inf, -inf), 0, -math.Pi / 4}, {kernel.Angle, complex(1, nan), 0, r(nan)}, {kernel.Angle, 2i, 0, math.Pi / 2},
-		{kernel.Sqrt, complex(-4, minusZero), 0, complex(0, -2)}, {kernel.Sqrt, 0, 0, 0}, {kernel.Sqrt, complex(-4, -5e-324), 0, complex(0, -2)},
+		{kernel.Sqrt, complex(-4, minusZero), 0, complex(0, -2)}, {kernel.Sqrt, 0, 0, 0}, {kernel.Sqrt, r(nan), 0, complex(nan, nan)}, {kernel.Sqrt, complex(-4, -5e-324), 0, complex(0, -2)},
 		{kernel.Sqrt, complex(nan, inf), 0, complex(inf, inf)},
 		{kernel.Exp, 1000, 0, r(inf)}, {kernel.Exp, complex(-inf, 1), 0, 0}, {kernel.Exp, 0, 0, 1},
 		{kernel.Log, 0, 0, r(-inf)}, {kernel.Log, complex(-1, minusZero), 0, complex(0, -math.Pi)}, {kernel.Log, complex(inf, nan), 0, complex(inf, nan)},

@@ -2,6 +2,32 @@
 //
 // [Parse] gives a [Syntax], which knows names and places. With the types of its inputs that becomes a [Formula],
 // which is plain data for the planner to compare, merge and factor. Its [Program] lists the kernels that compute it.
+//
+// # Accuracy
+//
+// Sums, products, quotients and roots of reals are rounded once. The other functions err by at most these units
+// in the last place, at every level, in both precisions, and over their whole range. For a complex value
+// the unit is that of its larger part.
+//
+//	             real  complex
+//	exp          2     5; 3 if the argument is 1j times a real
+//	log          2     3
+//	sin, cos     3     5
+//	sqrt               3
+//	abs                2
+//	angle              2
+//	/                  5
+//	**           2     5·(1 + |w·log z|), for z**w
+//
+// A constant whole power is a product instead, up to 8 for reals and 99 for complex numbers. Its error
+// grows as that product's would. A complex product, and abs2, round each of their products.
+//
+// Zeros, infinities and NaNs give what NumPy's functions do, with three exceptions. A part that is known to be zero
+// is left out, so 1j*x is 0+inf·j for an infinite real x, where NumPy has a NaN. The modulus of a number with a NaN
+// part is NaN, even if the other is infinite. And a complex power of arguments that are not finite may be NaN.
+//
+// Vector kernels leave some arguments to slower code in Go: angles beyond 2²⁰ (2⁴⁰ in double precision),
+// complex numbers whose squared modulus is out of range, and most denormals, infinities and NaNs.
 package formula
 
 import (

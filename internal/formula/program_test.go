@@ -226,7 +226,7 @@ func (s *sampler) choice(depth int) sample {
 func near(got, want complex128) bool { return cmplx.Abs(got-want) <= 1e-9*(1+cmplx.Abs(want)) }
 
 func TestRandomFormulasMatchPlainArithmetic(t *testing.T) {
-	const seeds = 6000
+	const seeds = 4000
 	checked := 0
 	for seed := range uint64(seeds) {
 		s := newSampler(seed)

@@ -39,6 +39,9 @@ func smith(z, w complex128) complex128 {
 // ComplexSqrt is the principal root. It keeps the side of the cut for a denormal imaginary part, which cmplx.Sqrt can lose.
 func ComplexSqrt(z complex128) complex128 {
 	root := cmplx.Sqrt(z)
+	if math.IsNaN(real(root)) && !math.IsInf(imag(root), 0) {
+		return cmplx.NaN()
+	}
 	return complex(real(root), math.Copysign(imag(root), imag(z)))
 }
 
