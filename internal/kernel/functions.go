@@ -85,15 +85,15 @@ func eachComplexPair[F float](f complexOperation) RowFunc {
 func cis[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
 		sin, cos := scalar.Sincos(float64(get[F](src, i*row.Src)))
-		set(dst, i*row.Dst, [2]F{F(cos), F(sin)})
+		set(dst, i*row.Dst, parts[F]{F(cos), F(sin)})
 	}
 }
 
 func getComplex[F float](p unsafe.Pointer, offset int) complex128 {
-	z := get[[2]F](p, offset)
-	return complex(float64(z[0]), float64(z[1]))
+	z := get[parts[F]](p, offset)
+	return complex(float64(z.re), float64(z.im))
 }
 
 func setComplex[F float](p unsafe.Pointer, offset int, z complex128) {
-	set(p, offset, [2]F{F(real(z)), F(imag(z))})
+	set(p, offset, parts[F]{F(real(z)), F(imag(z))})
 }

@@ -11,21 +11,24 @@ import (
 
 type float interface{ float32 | float64 }
 
+// parts is a complex number. Unlike an array, a struct is kept in registers.
+type parts[T any] struct{ re, im T }
+
 func get[T any](p unsafe.Pointer, offset int) T { return *(*T)(unsafe.Add(p, offset)) }
 
 func set[T any](p unsafe.Pointer, offset int, value T) { *(*T)(unsafe.Add(p, offset)) = value }
 
 func modulus[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		u, v, binade := normalized(get[[2]F](src, i*row.Src))
+		u, v, binade := normalized(get[parts[F]](src, i*row.Src))
 		set(dst, i*row.Dst, F(sqrt(squares(u, v))*0.5)*binade)
 	}
 }
 
 func power[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z := get[[2]F](src, i*row.Src)
-		set(dst, i*row.Dst, squares(z[0], z[1]))
+		z := get[parts[F]](src, i*row.Src)
+		set(dst, i*row.Dst, squares(z.re, z.im))
 	}
 }
 
@@ -37,29 +40,29 @@ func takeReal[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 
 func phase[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		re, im := unit(get[[2]F](src, i*row.Src))
-		set(dst, i*row.Dst, [2]F{re, im})
+		re, im := unit(get[parts[F]](src, i*row.Src))
+		set(dst, i*row.Dst, parts[F]{re, im})
 	}
 }
 
 func setModulus[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		re, im := unit(get[[2]F](src, i*row.Src))
+		re, im := unit(get[parts[F]](src, i*row.Src))
 		m := abs(get[F](operand, i*row.Operand))
-		set(dst, i*row.Dst, [2]F{re * m, im * m})
+		set(dst, i*row.Dst, parts[F]{re * m, im * m})
 	}
 }
 
 func weight[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]F](src, i*row.Src), get[F](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]F{z[0] * w, z[1] * w})
+		z, w := get[parts[F]](src, i*row.Src), get[F](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[F]{z.re * w, z.im * w})
 	}
 }
 
 func widen[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		set(dst, i*row.Dst, [2]F{get[F](src, i*row.Src)})
+		set(dst, i*row.Dst, parts[F]{re: get[F](src, i*row.Src)})
 	}
 }
 
@@ -102,55 +105,55 @@ func realQuotient[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 
 func takeImaginary[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		set(dst, i*row.Dst, get[[2]F](src, i*row.Src)[1])
+		set(dst, i*row.Dst, get[parts[F]](src, i*row.Src).im)
 	}
 }
 
 func join[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		set(dst, i*row.Dst, [2]F{get[F](src, i*row.Src), get[F](operand, i*row.Operand)})
+		set(dst, i*row.Dst, parts[F]{get[F](src, i*row.Src), get[F](operand, i*row.Operand)})
 	}
 }
 
 func conjugate[F float](dst, src, _ unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z := get[[2]F](src, i*row.Src)
-		set(dst, i*row.Dst, [2]F{z[0], -z[1]})
+		z := get[parts[F]](src, i*row.Src)
+		set(dst, i*row.Dst, parts[F]{z.re, -z.im})
 	}
 }
 
 func sum[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]F](src, i*row.Src), get[[2]F](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]F{z[0] + w[0], z[1] + w[1]})
+		z, w := get[parts[F]](src, i*row.Src), get[parts[F]](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[F]{z.re + w.re, z.im + w.im})
 	}
 }
 
 func difference[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]F](src, i*row.Src), get[[2]F](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]F{z[0] - w[0], z[1] - w[1]})
+		z, w := get[parts[F]](src, i*row.Src), get[parts[F]](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[F]{z.re - w.re, z.im - w.im})
 	}
 }
 
 func product[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]F](src, i*row.Src), get[[2]F](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]F{F(z[0]*w[0]) - F(z[1]*w[1]), F(z[1]*w[0]) + F(z[0]*w[1])})
+		z, w := get[parts[F]](src, i*row.Src), get[parts[F]](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[F]{F(z.re*w.re) - F(z.im*w.im), F(z.im*w.re) + F(z.re*w.im)})
 	}
 }
 
 func conjugateProduct[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]F](src, i*row.Src), get[[2]F](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]F{F(z[0]*w[0]) + F(z[1]*w[1]), F(z[1]*w[0]) - F(z[0]*w[1])})
+		z, w := get[parts[F]](src, i*row.Src), get[parts[F]](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[F]{F(z.re*w.re) + F(z.im*w.im), F(z.im*w.re) - F(z.re*w.im)})
 	}
 }
 
 func quotientByReal[F float](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]F](src, i*row.Src), get[F](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]F{z[0] / w, z[1] / w})
+		z, w := get[parts[F]](src, i*row.Src), get[F](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[F]{z.re / w, z.im / w})
 	}
 }
 
@@ -171,15 +174,15 @@ func realXor[W word](dst, src, operand unsafe.Pointer, row strided.Axis) {
 
 func and[W word](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, mask := get[[2]W](src, i*row.Src), get[W](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]W{z[0] & mask, z[1] & mask})
+		z, mask := get[parts[W]](src, i*row.Src), get[W](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[W]{z.re & mask, z.im & mask})
 	}
 }
 
 func xor[W word](dst, src, operand unsafe.Pointer, row strided.Axis) {
 	for i := range row.Len {
-		z, w := get[[2]W](src, i*row.Src), get[[2]W](operand, i*row.Operand)
-		set(dst, i*row.Dst, [2]W{z[0] ^ w[0], z[1] ^ w[1]})
+		z, w := get[parts[W]](src, i*row.Src), get[parts[W]](operand, i*row.Operand)
+		set(dst, i*row.Dst, parts[W]{z.re ^ w.re, z.im ^ w.im})
 	}
 }
 
@@ -217,16 +220,16 @@ func sqrt[F float](x F) F { return F(math.Sqrt(float64(x))) }
 func squares[F float](u, v F) F { return F(u*u) + F(v*v) }
 
 // normalized gives the parts times 2/binade, a power of two that keeps their squares in range.
-func normalized[F float](z [2]F) (u, v, binade F) {
+func normalized[F float](z parts[F]) (u, v, binade F) {
 	var factor F
 	if unsafe.Sizeof(factor) == 4 {
-		e, reflected := exponent(math.Float32bits(float32(z[0])), math.Float32bits(float32(z[1])), 0xff<<23)
+		e, reflected := exponent(math.Float32bits(float32(z.re)), math.Float32bits(float32(z.im)), 0xff<<23)
 		binade, factor = F(math.Float32frombits(e)), F(math.Float32frombits(reflected))
 	} else {
-		e, reflected := exponent(math.Float64bits(float64(z[0])), math.Float64bits(float64(z[1])), 0x7ff<<52)
+		e, reflected := exponent(math.Float64bits(float64(z.re)), math.Float64bits(float64(z.im)), 0x7ff<<52)
 		binade, factor = F(math.Float64frombits(e)), F(math.Float64frombits(reflected))
 	}
-	return F(z[0] * factor), F(z[1] * factor), binade
+	return F(z.re * factor), F(z.im * factor), binade
 }
 
 // exponent gives the larger of two exponent fields, kept to those of normal numbers, and its complement.
@@ -237,7 +240,7 @@ func exponent[U word](a, b, field U) (e, reflected U) {
 }
 
 // unit is z/|z|, or 1 if z is zero.
-func unit[F float](z [2]F) (re, im F) {
+func unit[F float](z parts[F]) (re, im F) {
 	u, v, _ := normalized(z)
 	q := squares(u, v)
 	if q == 0 {

@@ -175,7 +175,7 @@ func (g *graph) secondOperand() *node { return g.leaf(opTable, place{elem: g.tar
 
 func (g *graph) parts() (re, im *node) { return g.unzip(g.row(0), g.vector(1)) }
 
-// Parts that are split and joined within 128-bit chunks need fewer shuffles, but are not in order. These three agree on their order.
+// Parts that are split and joined within 128-bit chunks need fewer shuffles, but are not in order. These agree on their order.
 
 func (g *graph) splitWithinChunks(first, second *node) parts {
 	return parts{g.binary(opFirsts, first, second), g.binary(opSeconds, first, second)}
