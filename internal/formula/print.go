@@ -38,7 +38,7 @@ type printer struct {
 	names []string
 }
 
-func (p *printer) print(format string, args ...any) { p.text.WriteString(fmt.Sprintf(format, args...)) }
+func (p *printer) print(format string, args ...any) { fmt.Fprintf(&p.text, format, args...) }
 
 // precedence is higher for an operator that binds more tightly.
 var precedence = map[Op]int{opAdd: 1, opSubtract: 1, opMultiply: 2, opDivide: 2, opNegate: 3, opPower: 4}
