@@ -34,11 +34,10 @@ func (c *Chain) clone() *Chain {
 	return &Chain{c.Source, c.Result, slices.Clone(c.Steps), strings.Clone(c.key), c.hash}
 }
 
-// Key is bytes that only chains of one structure have in common. They are the same in every process.
+// Key is bytes that only chains of one structure have in common. Another release may have other ones.
 func (c *Chain) Key() string { return c.key }
 
-// encode walks every field by reflection, so that no step can forget one. It leaves
-// out those that are zero, so that a new field does not change the keys of old chains.
+// encode walks every field by reflection, so that no step can forget one. It leaves out those that are zero.
 func encode(key []byte, v reflect.Value) []byte {
 	text := func(s string) { key = append(binary.AppendUvarint(key, uint64(len(s))), s...) }
 	number := func(x float64) { key = binary.LittleEndian.AppendUint64(key, math.Float64bits(x)) }

@@ -2,6 +2,7 @@
 #ifndef DLFFT_BRIDGE_H
 #define DLFFT_BRIDGE_H
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "../../dlpack/abi.h"
@@ -31,9 +32,15 @@ const char *keep_level(const char *text, size_t length);
 // last_message returns what keep_message kept, or "".
 const char *last_message(void);
 
-// These keep a copy of something for the runtime of a forked child.
+// The text of a file of measurements, in a list that starts at the latest.
+typedef struct measurements_text {
+  struct measurements_text *earlier;
+  char *text;
+} measurements_text;
+
+// These keep a copy of something for the runtime of a forked child. Each is called by one thread at a time.
 void pass_on_cache_limit(int64_t bytes);
-void pass_on_measurements(const char *text, size_t length);
+void pass_on_measurements(const char *text, size_t length, bool replaces);
 
 // Makes sure of the threads that Go needs for that many processors, or for as many as it returns.
 int secure_processors(int wanted);

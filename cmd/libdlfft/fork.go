@@ -8,6 +8,7 @@ package main
 import "C"
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/dlfft/dlfft/fft"
@@ -18,12 +19,13 @@ import (
 // in a forked child, and takes up what the runtime of the parent had been told.
 //
 //export goInherit
-func goInherit(generation C.int, cacheLimit C.int64_t, measurements C.text_in) {
+func goInherit(generation C.int, cacheLimit C.int64_t, latest *C.measurements_text) {
 	numberHandlesFor(uint64(generation))
 	// A failure costs only what was inherited, and must not end the host.
 	defer func() { _ = recover() }()
-	defer tuning.WatchMeasurements(func(text []byte) {
-		C.pass_on_measurements(cText(string(text)))
+	defer tuning.WatchMeasurements(func(text []byte, replaces bool) {
+		start, length := cText(string(text))
+		C.pass_on_measurements(start, length, C.bool(replaces))
 		C.begin_cache_epoch()
 	})
 	if generation > 0 {
@@ -32,9 +34,12 @@ func goInherit(generation C.int, cacheLimit C.int64_t, measurements C.text_in) {
 	if cacheLimit >= 0 {
 		_ = fft.SetCacheLimit(int64(cacheLimit))
 	}
-	if measurements != nil {
-		_ = tuning.InheritMeasurements([]byte(C.GoString(measurements)))
+	var texts [][]byte
+	for m := latest; m != nil; m = m.earlier {
+		texts = append(texts, []byte(C.GoString(m.text)))
 	}
+	slices.Reverse(texts)
+	tuning.InheritMeasurements(texts)
 }
 
 var settingCacheLimit sync.Mutex

@@ -19,14 +19,24 @@ atomic_uintptr_t twin_offset;
 static struct settings {
   int generation;               // how many runtimes came before
   _Atomic int64_t cache_limit;  // or -1 if none was set
-  char *_Atomic measurements;   // the text of their file, or NULL
+  measurements_text *_Atomic measurements;
 } inherited = {0, -1, NULL};
 
 void pass_on_cache_limit(int64_t bytes) { inherited.cache_limit = bytes; }
 
-void pass_on_measurements(const char *text, size_t length) {
-  char *copy = strndup(text, length);
-  if (copy) free(atomic_exchange(&inherited.measurements, copy));
+// Another thread may fork at any point, so the list changes in one store.
+void pass_on_measurements(const char *text, size_t length, bool replaces) {
+  measurements_text *latest = calloc(1, sizeof *latest + length + 1);
+  if (!latest) return;
+  measurements_text *earlier = inherited.measurements;
+  latest->text = memcpy(latest + 1, text, length);
+  latest->earlier = replaces ? NULL : earlier;
+  inherited.measurements = latest;
+  while (replaces && earlier) {
+    measurements_text *unwanted = earlier;
+    earlier = unwanted->earlier;
+    free(unwanted);
+  }
 }
 
 static void enter_for_deleter(void (*go_function)(uintptr_t), uintptr_t argument) {

@@ -30,14 +30,27 @@ type CPU struct {
 
 // Problem is a planner's problem, in terms that last from release to release.
 type Problem struct {
-	Operation                   string
-	Double, Overwrite, Prepared bool
-	Item, Batch                 []Axis
-	Repeat, Bank                Axis // zero if there is none
+	Operation string   // one word: the name of a usual chain, or else its formats, such as "real-to-complex"
+	Steps     []string // of a chain that has no name, each as words with one space between
+
+	Double, InPlace, Overwrite, Prepared bool
+
+	Operands     []Operand
+	Item, Batch  []Axis
+	Repeat, Bank *Axis // nil if there is none
+}
+
+// An Operand is an array that the steps read.
+type Operand struct {
+	Format        string // one word
+	IsDestination bool
 }
 
 // Axis is a length, with strides in elements. A 32-bit build has to keep those of a 64-bit one.
-type Axis struct{ Len, Src, Dst, Operand int64 }
+type Axis struct {
+	Len, Src, Dst int64
+	Operands      []int64
+}
 
 // largeItem is the points of an item that a plan takes alone, whatever else the call brings.
 const largeItem = 1 << 16
@@ -52,7 +65,8 @@ func (p *Problem) IsLarge() bool {
 func (p *Problem) size() (points float64, axes int) {
 	points = 1
 	for _, a := range p.Item {
-		if points *= float64(a.Len); a.Len > 1 {
+		points *= float64(a.Len)
+		if a.Len > 1 {
 			axes++
 		}
 	}
@@ -67,12 +81,15 @@ type Key struct {
 
 // KeyOf leaves out whatever does not keep two problems from sharing an entry.
 func KeyOf(cpu CPU, p Problem) Key {
-	switch _, axes := p.size(); {
-	case p.Prepared && axes > 1:
-		// A filter arranges its response for one recipe, so its calls have to agree.
-		p.Batch, p.Repeat = nil, Axis{}
+	_, axes := p.size()
+	isPlainLineFilter := axes <= 1 && len(p.Steps) == 0 // whose lines may share vectors
+	switch {
+	case p.Prepared && !isPlainLineFilter:
+		// A filter or convolver arranges its response for one recipe, so its calls have to agree.
+		p.Batch = nil
+		p.Repeat = nil
 	case p.IsLarge():
-		p.Repeat = Axis{}
+		p.Repeat = nil
 	}
 	return Key{cpu, p.String()}
 }

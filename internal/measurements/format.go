@@ -10,7 +10,7 @@ import (
 
 const (
 	heading = "dlfft measurements"
-	version = "1"
+	version = "2" // the FFTW layer's wisdom.c has it too
 )
 
 // Format gives the text of a file, which docs/measuring.md describes.
@@ -38,32 +38,59 @@ func (c CPU) String() string {
 	return fmt.Sprintf("cpu %s family %d model %d level %s l1 %d l2 %d\n", c.Vendor, c.Family, c.Model, c.Level, c.L1, c.L2)
 }
 
+// A flag is a word that may follow a problem's precision.
+type flag struct {
+	word  string
+	isSet *bool
+}
+
+func (p *Problem) flags() []flag {
+	return []flag{{"in-place", &p.InPlace}, {"overwrite", &p.Overwrite}, {"prepared", &p.Prepared}}
+}
+
 // String gives lines of the file.
 func (p Problem) String() string {
-	text := []byte("problem " + p.Operation)
+	precision := "single"
 	if p.Double {
-		text = append(text, " double"...)
-	} else {
-		text = append(text, " single"...)
+		precision = "double"
 	}
-	if p.Overwrite {
-		text = append(text, " overwrite"...)
-	}
-	if p.Prepared {
-		text = append(text, " prepared"...)
-	}
-	axes := func(word string, list ...Axis) {
-		for _, a := range list {
-			text = fmt.Appendf(text, "\n  %s %d src %d dst %d operand %d", word, a.Len, a.Src, a.Dst, a.Operand)
+	text := []byte("problem " + p.Operation + " " + precision)
+	for _, f := range p.flags() {
+		if *f.isSet {
+			text = append(text, " "+f.word...)
 		}
 	}
-	axes("axis", p.Item...)
-	axes("batch", p.Batch...)
-	if p.Repeat != (Axis{}) {
-		axes("repeat", p.Repeat)
+	for _, step := range p.Steps {
+		text = append(text, "\n  step "+step...)
 	}
-	if p.Bank != (Axis{}) {
-		axes("bank", p.Bank)
+	for _, o := range p.Operands {
+		text = append(text, "\n  operand "+o.Format...)
+		if o.IsDestination {
+			text = append(text, " destination"...)
+		}
+	}
+	for _, a := range p.Item {
+		text = a.appendLine(text, "axis")
+	}
+	for _, a := range p.Batch {
+		text = a.appendLine(text, "batch")
+	}
+	if p.Repeat != nil {
+		text = p.Repeat.appendLine(text, "repeat")
+	}
+	if p.Bank != nil {
+		text = p.Bank.appendLine(text, "bank")
 	}
 	return string(text) + "\n"
+}
+
+func (a Axis) appendLine(text []byte, word string) []byte {
+	text = fmt.Appendf(text, "\n  %s %d src %d dst %d", word, a.Len, a.Src, a.Dst)
+	if len(a.Operands) > 0 {
+		text = append(text, " operand"...)
+	}
+	for _, stride := range a.Operands {
+		text = fmt.Appendf(text, " %d", stride)
+	}
+	return text
 }

@@ -13,15 +13,18 @@ import (
 const (
 	// MaxBytes bounds a file, and so the time that it takes to read. It is room for about 10,000 entries.
 	MaxBytes = 4 << 20
-	maxAxes  = 64
+
+	maxAxes     = 64
+	maxOperands = 64
 )
 
-// Parse reads the text of a file. An error names the line.
+// Parse reads the text of a file of any version, and gives its entries in the terms of the latest. An error names the line.
 func Parse(text []byte) ([]*Entry, error) {
 	var p parser
-	number, read := 0, 0
+	var number, read int
 	for line := range strings.Lines(string(text)) {
-		number, read = number+1, read+len(line)
+		number++
+		read += len(line)
 		var err error
 		switch {
 		case read > MaxBytes:
@@ -38,41 +41,45 @@ func Parse(text []byte) ([]*Entry, error) {
 		}
 	}
 	switch {
-	case !p.begun:
+	case p.version == "":
 		return nil, errors.New("line 1: the file is empty")
 	case !p.ended:
 		return nil, fmt.Errorf(`line %d: the file is cut short, with no "end"`, number)
+	}
+	for _, e := range p.ofVersion1 {
+		e.migrateVersion1()
 	}
 	return p.entries, nil
 }
 
 type parser struct {
-	begun, ended bool
-	cpu          *CPU
-	entry        *Entry // that is being read
-	entries      []*Entry
+	version    string // of the last heading
+	ended      bool
+	cpu        *CPU
+	entry      *Entry // that is being read
+	entries    []*Entry
+	ofVersion1 []*Entry
 }
 
 func (p *parser) line(words []string) error {
 	switch {
 	case len(words) == 0:
 		return nil
-	case !p.begun && strings.ContainsAny(words[0][:1], "()"):
+	case p.version == "" && strings.ContainsAny(words[0][:1], "()"):
 		return nil // libdlfft_fftw3 writes FFTW's wisdom first
-	case !p.begun:
-		p.begun = true
-		return checkHeading(strings.Join(words, " "))
+	case p.version == "":
+		return p.heading(words)
 	case p.ended:
 		return errors.New(`there is text after "end"`)
 	}
 	switch words[0] {
-	case "cpu", "problem", "end":
+	case "dlfft", "cpu", "problem", "end":
 		if p.entry != nil && p.entry.Problem.Item == nil {
 			return errors.New("the problem before it has no axis")
 		}
 		p.entry = nil
 		return p.section(words)
-	case "axis", "batch", "repeat", "bank", "budget", "choose":
+	case "step", "operand", "axis", "batch", "repeat", "bank", "budget", "choose":
 		if p.entry == nil {
 			return fmt.Errorf(`%q needs a "problem" before it`, words[0])
 		}
@@ -81,18 +88,24 @@ func (p *parser) line(words []string) error {
 	return fmt.Errorf("no line starts with %.40q", words[0])
 }
 
-func checkHeading(line string) error {
-	switch found, isOurs := strings.CutPrefix(line, heading+" "); {
-	case !isOurs:
+// heading may come again, since the FFTW layer joins the texts that it has imported.
+func (p *parser) heading(words []string) error {
+	line := strings.Join(words, " ")
+	found, isOurs := strings.CutPrefix(line, heading+" ")
+	if !isOurs {
 		return fmt.Errorf(`expected "%s %s", not %.40q`, heading, version, line)
-	case found != version:
-		return fmt.Errorf("the format has version %.40q, and this release reads version %s", found, version)
 	}
+	if found != "1" && found != version {
+		return fmt.Errorf("the format has version %.40q, and this release reads versions 1 to %s", found, version)
+	}
+	p.version = found
 	return nil
 }
 
 func (p *parser) section(words []string) error {
 	switch words[0] {
+	case "dlfft":
+		return p.heading(words)
 	case "cpu":
 		c := new(CPU)
 		p.cpu = c
@@ -101,6 +114,10 @@ func (p *parser) section(words []string) error {
 		p.ended = true
 		return scan(words, "end")
 	}
+	return p.problem(words)
+}
+
+func (p *parser) problem(words []string) error {
 	if p.cpu == nil {
 		return errors.New(`"problem" needs a "cpu" before it`)
 	}
@@ -108,61 +125,104 @@ func (p *parser) section(words []string) error {
 		return errors.New(`expected "problem OPERATION single" or "problem OPERATION double"`)
 	}
 	problem := Problem{Operation: words[1], Double: words[2] == "double"}
+	flags := problem.flags()
 	for _, word := range words[3:] {
-		switch word {
-		case "overwrite":
-			problem.Overwrite = true
-		case "prepared":
-			problem.Prepared = true
-		default:
-			return fmt.Errorf(`%.40q is not "overwrite" or "prepared"`, word)
+		i := slices.IndexFunc(flags, func(f flag) bool { return f.word == word })
+		if i < 0 {
+			return fmt.Errorf(`%.40q is not "in-place", "overwrite" or "prepared"`, word)
 		}
+		*flags[i].isSet = true
 	}
 	p.entry = &Entry{CPU: *p.cpu, Problem: problem, Budget: Complete, Choices: map[string]string{}}
 	p.entries = append(p.entries, p.entry)
+	if p.version == "1" {
+		p.ofVersion1 = append(p.ofVersion1, p.entry)
+	}
 	return nil
 }
 
-func (e *Entry) detail(words []string) (err error) {
+func (e *Entry) detail(words []string) error {
 	switch words[0] {
 	case "budget":
-		var text string
-		if err := scan(words, "budget TIME", &text); err != nil {
-			return err
-		}
-		if e.Budget, err = time.ParseDuration(text); err != nil || e.Budget < 0 {
-			return fmt.Errorf("%.40q is not a time such as 250ms", text)
-		}
-		return nil
+		return e.budget(words)
 	case "choose":
-		equals := slices.Index(words, "=")
-		if equals < 2 {
-			return errors.New(`expected "choose DECISION = VALUE"`)
-		}
-		name := strings.Join(words[1:equals], " ")
-		if _, twice := e.Choices[name]; twice {
-			return fmt.Errorf("%.40q is chosen twice", name)
-		}
-		e.Choices[name] = strings.Join(words[equals+1:], " ")
-		return nil
+		return e.choice(words)
+	case "step":
+		return e.Problem.step(words)
+	case "operand":
+		return e.Problem.operand(words)
 	}
 	return e.Problem.axis(words)
 }
 
-func (p *Problem) axis(words []string) error {
-	var a Axis
-	if err := scan(words, words[0]+" N src N dst N operand N", &a.Len, &a.Src, &a.Dst, &a.Operand); err != nil {
+func (e *Entry) budget(words []string) error {
+	var text string
+	if err := scan(words, "budget TIME", &text); err != nil {
 		return err
 	}
-	switch word := words[0]; {
+	budget, err := time.ParseDuration(text)
+	if err != nil || budget < 0 {
+		return fmt.Errorf("%.40q is not a time such as 250ms", text)
+	}
+	e.Budget = budget
+	return nil
+}
+
+func (e *Entry) choice(words []string) error {
+	equals := slices.Index(words, "=")
+	if equals < 2 {
+		return errors.New(`expected "choose DECISION = VALUE"`)
+	}
+	name := strings.Join(words[1:equals], " ")
+	if _, twice := e.Choices[name]; twice {
+		return fmt.Errorf("%.40q is chosen twice", name)
+	}
+	e.Choices[name] = strings.Join(words[equals+1:], " ")
+	return nil
+}
+
+func (p *Problem) step(words []string) error {
+	if len(words) < 2 {
+		return errors.New(`expected "step DESCRIPTION"`)
+	}
+	p.Steps = append(p.Steps, strings.Join(words[1:], " "))
+	return nil
+}
+
+func (p *Problem) operand(words []string) error {
+	isDestination := len(words) == 3 && words[2] == "destination"
+	if len(words) != 2 && !isDestination {
+		return errors.New(`expected "operand FORMAT" or "operand FORMAT destination"`)
+	}
+	p.Operands = append(p.Operands, Operand{words[1], isDestination})
+	return nil
+}
+
+func (p *Problem) axis(words []string) error {
+	const wordsBeforeOperands = 7
+	var a Axis
+	word := words[0]
+	form := word + " N src N dst N"
+	values := []any{&a.Len, &a.Src, &a.Dst}
+	if operands := len(words) - wordsBeforeOperands; operands > 0 {
+		form += " operand" + strings.Repeat(" N", min(operands, maxOperands))
+		a.Operands = make([]int64, operands)
+		for i := range a.Operands {
+			values = append(values, &a.Operands[i])
+		}
+	}
+	if err := scan(words, form, values...); err != nil {
+		return err
+	}
+	switch {
 	case a.Len < 0 || a.Len == 0 && word != "repeat":
 		return fmt.Errorf("the length is %d", a.Len)
-	case word == "repeat" && p.Repeat != Axis{}, word == "bank" && p.Bank != Axis{}:
+	case word == "repeat" && p.Repeat != nil, word == "bank" && p.Bank != nil:
 		return fmt.Errorf("the problem has a %s already", word)
 	case word == "repeat":
-		p.Repeat = a
+		p.Repeat = &a
 	case word == "bank":
-		p.Bank = a
+		p.Bank = &a
 	case len(p.Item)+len(p.Batch) == maxAxes:
 		return fmt.Errorf("the problem has more than %d axes", maxAxes)
 	case word == "axis":
@@ -190,7 +250,8 @@ func scan(words []string, form string, values ...any) (err error) {
 		case *string:
 			*value = words[i]
 		case *int64:
-			if *value, err = strconv.ParseInt(words[i], 10, 64); err != nil {
+			*value, err = strconv.ParseInt(words[i], 10, 64)
+			if err != nil {
 				return fmt.Errorf("%.40q is not a whole number of 64 bits", words[i])
 			}
 		}

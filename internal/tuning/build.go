@@ -4,6 +4,7 @@ package tuning
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/engine"
@@ -12,35 +13,31 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// A Basis is what a cached transform was planned from, besides its problem.
+// A Basis is what a transform was planned from, besides its problem. A cache keeps it, to tell when the transform is out of date.
 type Basis struct {
 	key     measurements.Key
-	entry   *measurements.Entry // nil if there was none
-	checked *measurements.Set   // the last in which that was found to be so
+	choices plan.Choices // that were known for the key
+	changes int64        // to what is known, when that was last found to be so
 
-	// Under a limit below neededBytes, the usual recipe stands in for the entry's.
+	// Under a limit below neededBytes, the usual recipe stands in for the measured one.
 	neededBytes int64
 	standsIn    bool
 }
 
-func basisOf(p *plan.Problem, level simd.Level) (b Basis) {
-	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
-	if described, named := describe(p); named {
-		b.key = measurements.KeyOf(hostAt(level), described)
-		if b.checked = known.set.Load(); b.checked != nil {
-			b.entry = (*b.checked)[b.key]
-		}
+func choicesFor(key measurements.Key) plan.Choices {
+	if e := find(key); e != nil {
+		return e.Choices
 	}
-	return b
+	return nil
 }
 
-// Holds reports whether planning afresh would give the same recipe. It is not for concurrent use.
+// Holds reports whether building afresh would give the same recipe. It is not for concurrent use.
 func (b *Basis) Holds(limit int64) bool {
-	if set := known.set.Load(); set != b.checked {
-		if knownSet()[b.key] != b.entry {
+	if changes := known.changes.Load(); changes != b.changes {
+		if !maps.Equal(choicesFor(b.key), b.choices) {
 			return false
 		}
-		b.checked = set
+		b.changes = changes
 	}
 	return b.standsIn == (limit < b.neededBytes)
 }
@@ -53,9 +50,10 @@ func Build(p *plan.Problem, level simd.Level, limit int64) (t *engine.Transform,
 	if err != nil {
 		return nil, b, err
 	}
-	b = basisOf(p, level)
-	if b.entry != nil && len(b.entry.Choices) > 0 {
-		measured, err := compile(p, host, b.entry.Choices, limit)
+	b = Basis{key: keyOf(p, level), changes: known.changes.Load()}
+	b.choices = choicesFor(b.key)
+	if len(b.choices) > 0 {
+		measured, err := compile(p, host, b.choices, limit)
 		if measured != nil {
 			b.neededBytes = neededBytes(p, measured)
 		}

@@ -1,10 +1,10 @@
 package tuning
 
-// Between the planner's problems and the entries of a file.
-
 import (
-	"math"
+	"fmt"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/measurements"
@@ -12,11 +12,21 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// operations has the names that files give to chains. They must not change.
-var operations = map[string]*plan.Chain{
+// How a file names a CPU and a problem. These names must stay as they are, or saved measurements stop applying.
+
+// usualChains have names of their own. Any other is named by its formats and steps.
+var usualChains = map[string]*plan.Chain{
 	"complex": plan.ComplexChain, "centered": plan.CenteredChain,
 	"real": plan.RealForwardChain, "real-inverse": plan.RealInverseChain,
 	"filter": plan.FilterChain, "real-filter": plan.RealFilterChain,
+}
+
+// words stand for the constants whose numbers a release may change.
+var words = map[any]string{
+	plan.Complex: "complex", plan.Real: "real", plan.HalfSpectrum: "half",
+	plan.Int8: "int8", plan.Uint8: "uint8", plan.Int16: "int16", plan.Uint16: "uint16", plan.Float16: "float16", plan.BFloat16: "bfloat16",
+	plan.DFT: "dft", plan.CenteredDFT: "centered", plan.RealDFT: "real", plan.InverseRealDFT: "real-inverse", plan.RealToReal: "real-to-real",
+	plan.ZeroEdge: "zero", plan.WrapEdge: "wrap", plan.ReflectEdge: "reflect", plan.NearestEdge: "nearest",
 }
 
 func hostAt(level simd.Level) measurements.CPU {
@@ -28,75 +38,104 @@ func hostAt(level simd.Level) measurements.CPU {
 	}
 }
 
-// describe gives a problem as a file has it, if its chain has a name there.
-func describe(p *plan.Problem) (d measurements.Problem, named bool) {
-	d = measurements.Problem{Double: p.Double, Overwrite: p.Overwrite, Prepared: p.Prepared}
-	widen := func(dimension int, a plan.Axis) measurements.Axis {
-		wide := measurements.Axis{Len: int64(a.Len), Src: int64(a.Src), Dst: int64(a.Dst)}
-		if len(p.Operands) > 0 && dimension < len(p.Operands[0].Strides) {
-			wide.Operand = int64(p.Operands[0].Strides[dimension])
-		}
-		return wide
-	}
-	var bank plan.Spread
-	if len(p.Steps) > 1 {
-		bank, _ = p.Steps[1].(plan.Spread)
-	}
-	for i, a := range slices.Concat(p.Item, p.Batch) {
-		switch {
-		case i < len(p.Item):
-			d.Item = append(d.Item, widen(i, a))
-		case bank.Len > 1 && i == bank.Dimension:
-			d.Bank = widen(i, plan.Axis{Len: bank.Len, Dst: a.Dst})
-		default:
-			d.Batch = append(d.Batch, widen(i, a))
-		}
-	}
-	d.Repeat = widen(plan.MaxRank, p.Repeat)
-	for name, chain := range operations {
-		if d.Bank.Len > 1 {
-			chain = chain.Bank(bank.Dimension, bank.Len)
-		}
-		if chain.Key() == p.Key() && (len(p.Operands) == 0 || p.Operands[0].Format == plan.Complex) {
-			d.Operation = name
-		}
-	}
-	return d, d.Operation != ""
+func keyOf(p *plan.Problem, level simd.Level) measurements.Key {
+	return measurements.KeyOf(hostAt(level), describe(p))
 }
 
-// maxReach is more bytes than any array spans, and few enough that the planner's sums cannot overflow.
-const maxReach = min(1<<48, math.MaxInt)
+// describe gives a problem as a file has it.
+func describe(p *plan.Problem) measurements.Problem {
+	d := measurements.Problem{Double: p.Double, InPlace: p.InPlace, Overwrite: p.Overwrite, Prepared: p.Prepared}
+	var bank plan.Spread
+	d.Operation, bank = usualName(p.Chain)
+	if d.Operation == "" {
+		d.Operation = word(p.Source) + "-to-" + word(p.Result)
+		for _, step := range p.Steps {
+			d.Steps = append(d.Steps, spell(reflect.ValueOf(&step).Elem()))
+		}
+	}
+	for _, o := range p.Operands {
+		d.Operands = append(d.Operands, measurements.Operand{Format: word(o.Format), IsDestination: o.IsDestination})
+	}
+	for dimension, a := range slices.Concat(p.Item, p.Batch) {
+		wide := measurements.Axis{Len: int64(a.Len), Src: int64(a.Src), Dst: int64(a.Dst)}
+		for _, o := range p.Operands {
+			wide.Operands = append(wide.Operands, int64(strideAlong(o, dimension)))
+		}
+		switch {
+		case dimension < len(p.Item):
+			d.Item = append(d.Item, wide)
+		case bank.Len > 0 && dimension == bank.Dimension:
+			d.Bank = &measurements.Axis{Len: int64(bank.Len), Dst: wide.Dst, Operands: wide.Operands}
+		default:
+			d.Batch = append(d.Batch, wide)
+		}
+	}
+	if p.Repeat != (plan.Axis{}) {
+		d.Repeat = &measurements.Axis{Len: int64(p.Repeat.Len), Src: int64(p.Repeat.Src), Dst: int64(p.Repeat.Dst)}
+	}
+	return d
+}
 
-// problemOf undoes describe. It gives nil for a problem that no call here could have.
-func problemOf(d measurements.Problem) *plan.Problem {
-	chain, fits := operations[d.Operation]
-	if !fits {
-		return nil
+func strideAlong(o plan.Operand, dimension int) int {
+	if dimension < len(o.Strides) {
+		return o.Strides[dimension]
 	}
-	response := plan.Operand{Format: plan.Complex}
-	narrow := func(wide ...measurements.Axis) (axes []plan.Axis) {
-		for _, a := range wide {
-			axes = append(axes, plan.Axis{Len: int(a.Len), Src: int(a.Src), Dst: int(a.Dst)})
-			response.Strides = append(response.Strides, int(a.Operand))
-			fits = fits && !slices.ContainsFunc([]int64{a.Len, a.Src, a.Dst, a.Operand}, func(n int64) bool { return int64(int(n)) != n })
+	return 0
+}
+
+// usualName gives "" for a chain that has none. A bank has the name of its filter, and the step that spreads it.
+func usualName(c *plan.Chain) (name string, bank plan.Spread) {
+	if len(c.Steps) == len(plan.FilterChain.Steps)+1 {
+		bank, _ = c.Steps[1].(plan.Spread)
+	}
+	for name, usual := range usualChains {
+		if bank.Len > 0 {
+			usual = usual.Bank(bank.Dimension, bank.Len)
 		}
-		return axes
-	}
-	p := &plan.Problem{Chain: chain, Double: d.Double, Overwrite: d.Overwrite, Prepared: d.Prepared, Item: narrow(d.Item...), Batch: narrow(d.Batch...)}
-	if len(chain.Steps) > 1 {
-		if d.Bank.Len > 1 {
-			bank := narrow(d.Bank)[0]
-			p.Chain = chain.Bank(len(p.Item)+len(p.Batch), bank.Len)
-			p.Batch = append(p.Batch, plan.Axis{Len: 1, Dst: bank.Dst})
+		if usual.Key() == c.Key() {
+			return name, bank
 		}
-		p.Operands = []plan.Operand{response}
 	}
-	p.Repeat = narrow(d.Repeat)[0]
-	if !fits || p.Check() != nil {
-		return nil
+	return "", plan.Spread{}
+}
+
+func word(constant any) string { return spell(reflect.ValueOf(constant)) }
+
+// spell writes a step, or a part of one, much as Go would: Transform{Kind: dft, Along: [0 1]}. It goes by reflection, so that
+// a new step needs no work here. It leaves out fields that are zero, so that a new field does not rename old steps.
+func spell(v reflect.Value) string {
+	if text, ok := ownSpelling(v); ok {
+		return text
 	}
-	if src, dst, operand := reaches(p, 2); src.with(dst).with(operand).bytes() > maxReach {
-		return nil
+	var parts []string
+	switch v.Kind() {
+	case reflect.Interface:
+		return v.Elem().Type().Name() + spell(v.Elem())
+	case reflect.Slice, reflect.Array:
+		for i := range v.Len() {
+			parts = append(parts, spell(v.Index(i)))
+		}
+		return "[" + strings.Join(parts, " ") + "]"
+	case reflect.Struct:
+		for i := range v.NumField() {
+			field := v.Field(i)
+			if _, isSpelt := ownSpelling(field); isSpelt || !field.IsZero() {
+				parts = append(parts, v.Type().Field(i).Name+": "+spell(field))
+			}
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
 	}
-	return p
+	return fmt.Sprint(v)
+}
+
+// ownSpelling gives that of a constant in words, or of a formula, whose operations are numbered by their places in a table.
+func ownSpelling(v reflect.Value) (text string, ok bool) {
+	switch {
+	case !v.CanInterface():
+	case v.CanInt():
+		text, ok = words[v.Interface()]
+	case v.Type() == reflect.TypeFor[plan.Formula]():
+		text, ok = "{"+v.Interface().(plan.Formula).String()+"}", true
+	}
+	return text, ok
 }

@@ -1,32 +1,54 @@
 package tuning
 
-// Passing measurements on to the new runtime of a forked child, which has none of this one's memory.
-
 import "github.com/dlfft/dlfft/internal/measurements"
 
-// watcher is guarded by known.
-var watcher func(text []byte)
+// Passing measurements on to the new runtime of a forked child, which has none of this one's memory.
 
-// WatchMeasurements has watch called, from now on, with all that is known whenever that grows.
-func WatchMeasurements(watch func(text []byte)) {
+// A watch hears of each change to what is known. It is guarded by known's lock.
+type watch struct {
+	tell    func(text []byte, replaces bool) // nil if nobody watches
+	entries int                              // in the texts that have not been replaced
+}
+
+var watcher watch
+
+// WatchMeasurements has tell called, from now on, with the text of a file whenever what is known changes.
+// The text adds to the earlier ones, or else replaces them all.
+func WatchMeasurements(tell func(text []byte, replaces bool)) {
 	known.Lock()
 	defer known.Unlock()
-	watcher = watch
+	watcher = watch{tell, len(known.set)}
 }
 
-func tellWatcher(set measurements.Set) {
-	if watcher != nil {
-		watcher(measurements.Format(set.Sorted()))
+// tellAdded costs only as much as what is new, since a program may plan thousands of problems.
+func (w *watch) tellAdded(entries []*measurements.Entry) {
+	w.entries += len(entries)
+	isMostlyStale := w.entries > 2*len(known.set)
+	switch {
+	case w.tell == nil || len(entries) == 0:
+	case isMostlyStale:
+		w.tellAll()
+	default:
+		w.tell(measurements.Format(entries), false)
 	}
 }
 
-// InheritMeasurements takes a watcher's text, and must come before any other call. The text has
-// the entries of DLFFT_MEASUREMENTS, so that file, which may now be out of reach, is not read again.
-func InheritMeasurements(text []byte) error {
-	entries, err := measurements.Parse(text)
-	if err == nil {
+func (w *watch) tellAll() {
+	w.entries = len(known.set)
+	if w.tell != nil {
+		w.tell(measurements.Format(known.set.Sorted()), true)
+	}
+}
+
+// InheritMeasurements takes a watcher's texts, oldest first, and must come before any other call. They
+// have the entries of DLFFT_MEASUREMENTS, so that file, which may now be out of reach, is not read again.
+func InheritMeasurements(texts [][]byte) {
+	for _, text := range texts {
+		entries, err := measurements.Parse(text)
+		if err != nil {
+			continue // it is too long, which costs only its own entries
+		}
 		EnvironmentMeasurements = func() error { return nil }
-		record(entries, nil)
+		record(entries...)
 	}
-	return err
 }

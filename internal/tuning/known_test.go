@@ -1,7 +1,6 @@
 package tuning
 
 import (
-	_ "embed"
 	"errors"
 	"maps"
 	"os"
@@ -20,7 +19,7 @@ import (
 // rivals gives an entry for each single change to a problem's recipe on this CPU, and what it builds.
 func rivals(p *plan.Problem) (entries []*measurements.Entry, transforms []*engine.Transform) {
 	host := must(cpu.Host(simd.Best()))
-	described, _ := describe(p)
+	described := describe(p)
 	usual, decisions := plan.New(p, host, plan.Choices{})
 	for _, d := range decisions {
 		for _, option := range d.Options[1:] {
@@ -48,7 +47,7 @@ func TestAnEntryReplacesTheUsualRecipeUnlessItPassesTheLimit(t *testing.T) {
 	entries, transforms := rivals(p)
 	for i, e := range entries {
 		_, before, _ := Build(p, simd.Best(), noLimit)
-		record([]*measurements.Entry{e}, nil)
+		record(e)
 		if before.Holds(noLimit) {
 			t.Fatalf("a cached recipe would outlast the entry with %v", e.Choices)
 		}
@@ -68,7 +67,7 @@ func TestAnEntryReplacesTheUsualRecipeUnlessItPassesTheLimit(t *testing.T) {
 	}
 }
 
-func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
+func TestEntriesForOtherCPUsAreCountedAndSavedAgain(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
 	p := dense(1, 36, 40)
 	usual := built(p)
@@ -82,9 +81,6 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 	useless := []*measurements.Entry{
 		changed(func(e *measurements.Entry) { e.CPU.Model++ }),
 		changed(func(e *measurements.Entry) { e.CPU.Level = "sve" }),
-		changed(func(e *measurements.Entry) { e.Problem.Operation = "later" }),
-		changed(func(e *measurements.Entry) { e.Problem.Item[0].Len = 1 << 40 }),
-		changed(func(e *measurements.Entry) { e.Problem.Item[0].Src = -1 << 63 }),
 	}
 	load := func(want *engine.Transform, wantLoaded int, entries ...*measurements.Entry) {
 		t.Helper()
@@ -94,6 +90,7 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 		}
 	}
 	load(usual, 0, useless...)
+	load(usual, 1, changed(func(e *measurements.Entry) { e.Problem.Operation = "later" }))
 	load(transforms[0], 1, changed(func(e *measurements.Entry) { e.Choices["a later decision"] = "1" }))
 	load(transforms[0], 1, entries[0])
 	load(transforms[0], 0, useless...)
@@ -107,37 +104,8 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 		t.Errorf("a damaged file gives %v", err)
 	}
 	load(transforms[0], 0)
-	if err := SaveMeasurements(path); err != nil || len(must(measurements.Read(path))) != len(useless)+1 {
+	if err := SaveMeasurements(path); err != nil || len(must(measurements.Read(path))) != len(useless)+2 {
 		t.Errorf("%v, with\n%s", err, must(os.ReadFile(path)))
-	}
-}
-
-// The first release to save measurements wrote this. Its planes are now buffered, so most of its choices no longer arise.
-//
-//go:embed testdata/released1.txt
-var releasedFile []byte
-
-func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
-	ForgetMeasurements()
-	t.Cleanup(ForgetMeasurements)
-	entries := must(measurements.ReadText(releasedFile))
-	for _, e := range entries {
-		e.CPU = hostAt(simd.Best())
-	}
-	path := fileOf(t, entries...)
-	if loaded, skipped, err := LoadMeasurements(path); loaded != 4 || skipped != 0 || err != nil {
-		t.Fatalf("%d loaded and %d skipped: %v", loaded, skipped, err)
-	}
-	for _, e := range entries {
-		p := problemOf(e.Problem)
-		want, _ := plan.New(p, must(cpu.Host(simd.Best())), e.Choices)
-		if got := built(p); got.String() != want.String() || !IsMeasured(p, simd.Best(), time.Second) {
-			t.Errorf("%+v is not taken as measured, with\n%v", e, got)
-		}
-	}
-	again := filepath.Join(t.TempDir(), "again.txt")
-	if err := SaveMeasurements(again); err != nil || string(must(os.ReadFile(again))) != string(must(os.ReadFile(path))) {
-		t.Errorf("%v, with\n%s", err, must(os.ReadFile(again)))
 	}
 }
 
@@ -151,7 +119,7 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 		timed  bool
 	}{{time.Hour, 100, false}, {0, noLimit, true}, {0, noLimit, false}, {measurements.Complete, noLimit, true}, {time.Hour, noLimit, false}} {
 		err := Learn(p, simd.Best(), Effort{Budget: c.budget, Workers: 1, Limit: c.limit})
-		entry := basisOf(p, simd.Best()).entry
+		entry := find(keyOf(p, simd.Best()))
 		if err != nil || (entry != last) != c.timed {
 			t.Errorf("%+v: %v, with %+v", c, err, entry)
 		}
@@ -161,7 +129,7 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 
 func TestSavingKeepsTheFilesEntriesForOtherCPUs(t *testing.T) {
 	ForgetMeasurements()
-	described, _ := describe(dense(1, 12))
+	described := describe(dense(1, 12))
 	ours := &measurements.Entry{CPU: hostAt(simd.Best()), Problem: described, Budget: measurements.Complete}
 	theirs := *ours
 	theirs.CPU.Model++

@@ -60,7 +60,7 @@ func InterruptMeasuring() {
 func (e Effort) stopped() bool { return e.Stop != nil && e.Stop.Err() != nil }
 
 // Measure times rivals of a problem's usual recipe, and gives the fastest with its entry. It records nothing.
-// The entry is nil if a file has no name for the problem's chain, or if measuring was stopped.
+// The entry is nil if measuring was stopped.
 func Measure(p *plan.Problem, level simd.Level, effort Effort) (best *engine.Transform, entry *measurements.Entry, err error) {
 	defer engine.Recover(&err)
 	host, err := hostFor(p, level, effort.Limit)
@@ -69,11 +69,10 @@ func Measure(p *plan.Problem, level simd.Level, effort Effort) (best *engine.Tra
 	}
 	s := &search{problem: p, effort: effort, stopwatch: startStopwatch()}
 	best, err = s.run(host)
-	described, named := describe(p)
-	if err != nil || !named || effort.stopped() {
+	if err != nil || effort.stopped() {
 		return best, nil, err
 	}
-	entry = &measurements.Entry{CPU: hostAt(level), Problem: described, Budget: effort.Budget, Choices: s.chosen}
+	entry = &measurements.Entry{CPU: hostAt(level), Problem: describe(p), Budget: effort.Budget, Choices: s.chosen}
 	if s.complete {
 		entry.Budget = measurements.Complete
 	}
@@ -87,6 +86,9 @@ type search struct {
 	problem *plan.Problem
 	effort  Effort
 	stopwatch
+
+	items     int     // that each trial brings
+	amplitude float64 // of its source
 
 	reserved time.Duration // of the budget, for the last race
 	chosen   plan.Choices
@@ -102,17 +104,20 @@ func (s *search) expired() bool {
 
 func (s *search) run(host cpu.Description) (*engine.Transform, error) {
 	r, _ := plan.New(s.problem, host, nil)
-	items := trialItems(s.problem, r)
-	trial, err := newTrial(s.problem, items, s.effort, pages.AllocateOrdinary)
+	s.items = trialItems(s.problem, r)
+	trial, err := newTrial(s.problem, s.items, s.effort, pages.AllocateOrdinary)
 	if err != nil {
 		return nil, err
 	}
 	defer trial.free()
 	usual, err := engine.Compile(r, host, trial.Limit)
-	if err == nil {
-		err = trial.admit(usual)
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := trial.admit(usual); err != nil {
+		return nil, err
+	}
+	if err := s.chooseAmplitude(trial, usual); err != nil {
 		return nil, err
 	}
 	best, err := s.improve(usual, host, trial)
@@ -120,21 +125,43 @@ func (s *search) run(host cpu.Description) (*engine.Transform, error) {
 		return best, err
 	}
 	trial.free()
-	confirmed, err := s.confirm(best, usual, items)
-	if !confirmed {
-		best, usual, s.chosen = usual, best, plan.Choices{}
-		s.complete = s.complete && !s.expired()
+	confirmed, err := s.confirm(best, usual)
+	if confirmed {
+		usual.Free()
+		return best, nil
 	}
-	usual.Free() // whichever has lost
-	return best, err
+	best.Free()
+	s.chosen = plan.Choices{}
+	s.complete = s.complete && !s.expired()
+	return usual, err
+}
+
+// chooseAmplitude fills the trial with the first of its amplitudes that gives an ordinary result, or else with the last.
+func (s *search) chooseAmplitude(trial *trial, usual *engine.Transform) error {
+	for _, amplitude := range trial.amplitudes() {
+		if s.expired() {
+			return nil
+		}
+		s.amplitude = amplitude
+		trial.fill(amplitude)
+		if err := trial.run(usual); err != nil {
+			return err
+		}
+		if trial.hasOrdinaryResult() {
+			return nil
+		}
+	}
+	return nil
 }
 
 // improve gives the last rival that won, or the usual transform. It frees the others.
 func (s *search) improve(usual *engine.Transform, host cpu.Description, trial *trial) (*engine.Transform, error) {
-	best, setUp := usual, s.elapsed()
+	setUpTime := s.elapsed()
+	best := usual
 	s.chosen = plan.Choices{}
 	_, decisions := plan.New(s.problem, host, s.chosen)
-	tried, seen := map[change]bool{}, map[string]bool{usual.String(): true}
+	tried := map[change]bool{}
+	seen := map[string]bool{usual.String(): true}
 	for !s.expired() {
 		next, found := likeliest(decisions, tried)
 		if !found {
@@ -158,30 +185,36 @@ func (s *search) improve(usual *engine.Transform, host cpu.Description, trial *t
 		if err != nil {
 			continue // it has no room
 		}
-		start, won := s.elapsed(), false
+		start := s.elapsed()
+		won := false
 		if trial.admit(rival) == nil {
-			if won, err = s.race(rival, best, &trial.Call, clearWin); err != nil {
-				return nil, err
-			}
+			won, err = s.race(rival, best, trial, clearWin)
 		}
-		if won {
-			best, rival, s.chosen, decisions = rival, best, choices, met
-			s.reserved = max(s.reserved, setUp+2*(s.elapsed()-start))
+		if err != nil {
+			return nil, err
 		}
-		if rival != usual {
+		if !won {
 			rival.Free()
+			continue
 		}
+		if best != usual {
+			best.Free()
+		}
+		best = rival
+		s.chosen = choices
+		decisions = met
+		s.reserved = max(s.reserved, setUpTime+2*(s.elapsed()-start))
 	}
 	return best, nil
 }
 
 // confirm runs the last race, in the time that was kept for it.
-func (s *search) confirm(best, usual *engine.Transform, items int) (bool, error) {
+func (s *search) confirm(best, usual *engine.Transform) (bool, error) {
 	s.reserved = 0
 	if s.expired() {
 		return false, nil
 	}
-	trial, err := newTrial(s.problem, items, s.effort, pages.Allocate)
+	trial, err := newTrial(s.problem, s.items, s.effort, pages.Allocate)
 	if err != nil {
 		return false, err
 	}
@@ -189,7 +222,8 @@ func (s *search) confirm(best, usual *engine.Transform, items int) (bool, error)
 	if err := cmp.Or(trial.admit(usual), trial.admit(best)); err != nil {
 		return false, err
 	}
-	return s.race(best, usual, &trial.Call, 1)
+	trial.fill(s.amplitude)
+	return s.race(best, usual, trial, 1)
 }
 
 // planOffered plans with choices, from which it deletes any that the others have made void.
@@ -219,10 +253,12 @@ func likeliest(decisions []plan.Decision, tried map[change]bool) (best change, f
 			lateness = 0
 		}
 		for rank, option := range d.Options {
-			if c, place := (change{d.Name, option}), 2*rank+lateness; rank > 0 && !tried[c] && place < bestPlace {
-				best, bestPlace, found = c, place, true
+			candidate := change{d.Name, option}
+			place := 2*rank + lateness
+			if rank > 0 && !tried[candidate] && place < bestPlace {
+				best, bestPlace = candidate, place
 			}
 		}
 	}
-	return best, found
+	return best, bestPlace < math.MaxInt
 }

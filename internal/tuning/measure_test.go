@@ -1,10 +1,11 @@
 package tuning
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,6 @@ import (
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -26,8 +26,8 @@ func searched(p *plan.Problem, c cputest.CPU, effort Effort, cost func(*engine.T
 	effort.Workers, effort.Limit = 2, noLimit
 	s := &search{problem: p, effort: effort}
 	s.elapsed = func() time.Duration { return now }
-	s.secondsPerRun = func(t *engine.Transform, call *engine.Call) (float64, error) {
-		taken := time.Duration(cost(t, call) * float64(time.Millisecond))
+	s.secondsPerRun = func(t *engine.Transform, trial *trial) (float64, error) {
+		taken := time.Duration(cost(t, &trial.Call) * float64(time.Millisecond))
 		now += taken
 		return taken.Seconds(), nil
 	}
@@ -101,7 +101,7 @@ func TestARivalThatIsNoFasterSeldomWinsARace(t *testing.T) {
 	const races = 10_000
 	noise, wins := noisy(1), 0
 	s := &search{effort: unbounded, stopwatch: startStopwatch()}
-	s.secondsPerRun = func(*engine.Transform, *engine.Call) (float64, error) { return noise(), nil }
+	s.secondsPerRun = func(*engine.Transform, *trial) (float64, error) { return noise(), nil }
 	for range races {
 		if must(s.race(nil, nil, nil, 1)) {
 			wins++
@@ -167,14 +167,20 @@ func TestRunnersUpAndArithmeticAreTriedFirst(t *testing.T) {
 
 // Whatever mixture of options wins, it stays within the trial's memory, and comes back from a file.
 func TestRandomSearchesStayInBoundsAndAreRepeatable(t *testing.T) {
-	cases := 120
+	problems := sampleChains()
+	for _, e := range must(measurements.ReadText(releasedFile)) {
+		if p := problemOf(e.Problem); volume(p) < 5000 {
+			problems = append(problems, p)
+		}
+	}
+	cases := 3 * len(problems)
 	if testing.Short() {
 		cases = 10
 	}
 	for seed := range uint64(cases) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
-			p := dense(1+random.IntN(5), 1+random.IntN(60), 1+random.IntN(60))
+			p := problems[seed%uint64(len(problems))]
 			c := cputest.All[seed%uint64(len(cputest.All))].Runnable()
 			// Most recipes are faster than those before them, so that changes pile up.
 			costs := map[*engine.Transform]float64{}
@@ -185,10 +191,9 @@ func TestRandomSearchesStayInBoundsAndAreRepeatable(t *testing.T) {
 				return costs[t]
 			})
 			runGuarded(t, p, best)
-			described, _ := describe(p)
-			saved := measurements.Format([]*measurements.Entry{{CPU: hostAt(c.Level), Problem: described, Choices: s.chosen}})
+			saved := measurements.Format([]*measurements.Entry{{CPU: hostAt(c.Level), Problem: describe(p), Choices: s.chosen}})
 			e := must(measurements.Parse(saved))[0]
-			if again, _ := planOffered(problemOf(e.Problem), c.Description, e.Choices); again.String() != best.String() || !maps.Equal(e.Choices, s.chosen) {
+			if again, _ := planOffered(p, c.Description, e.Choices); again.String() != best.String() || e.Key() != keyOf(p, c.Level) {
 				t.Errorf("%s\ngives\n%v\nand not\n%v", saved, again, best)
 			}
 		})
@@ -199,23 +204,48 @@ func TestRandomSearchesStayInBoundsAndAreRepeatable(t *testing.T) {
 func runGuarded(t *testing.T, p *plan.Problem, transform *engine.Transform) {
 	trial := must(newTrial(p, trialItems(p, transform.Recipe), Effort{Workers: 1, Limit: noLimit}, pages.Allocate))
 	defer trial.free()
-	if err := trial.admit(transform); err != nil || int64(trial.operand.after) < transform.ArrangedBytes() {
-		t.Fatalf("the operand has %v bytes for %d: %v", trial.operand, transform.ArrangedBytes(), err)
+	if err := trial.admit(transform); err != nil {
+		t.Fatal(err)
 	}
 	for _, side := range []guard.Side{guard.Start, guard.End} {
+		starts := map[*array]unsafe.Pointer{}
+		for _, a := range trial.owned {
+			bytes := int(a.bytes())
+			if transform.ArrangedBytes() > 0 && a == trial.operands[0] {
+				bytes += 64 // a block has a spare line, which a load from an arranged operand may touch
+			}
+			starts[a] = unsafe.Pointer(&guard.Slice[byte](t, bytes, side)[int(a.before)])
+		}
+		operands := make([]unsafe.Pointer, max(len(trial.operands), 1))
+		for i, a := range trial.operands {
+			operands[i] = starts[a]
+		}
 		call := trial.Call
-		moved := func(at unsafe.Pointer, block *pages.Block, spare int) unsafe.Pointer {
-			return unsafe.Add(unsafe.Pointer(&guard.Slice[byte](t, max(block.Bytes+spare, 1), side)[0]), uintptr(at)-uintptr(block.Data))
-		}
-		call.Src = moved(trial.Src, trial.blocks[recipe.Source], 0)
-		if call.Dst = call.Src; trial.Dst != trial.Src {
-			call.Dst = moved(trial.Dst, trial.blocks[recipe.Destination], 0)
-		}
-		// A block has a spare line, which a load from an arranged operand may touch.
-		call.Operand = moved(trial.Operand, trial.blocks[recipe.Operand], int(min(transform.ArrangedBytes(), 64)))
-		if err := transform.Run(&call); err != nil {
+		call.Src, call.Dst, call.Operand = starts[trial.src], starts[trial.dst], operands[0]
+		if err := transform.Run(&call, operands[1:]...); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestEveryRunOfATrialHasOrdinaryNumbers(t *testing.T) {
+	growing := chained(plan.Real, []int{50}, mapped(plan.Real, "1e10 * x / r"))
+	growing.InPlace = true
+	for _, p := range append(sampleChains(), growing) {
+		s := &search{problem: p, effort: Effort{Budget: time.Hour, Workers: 1, Limit: noLimit}, stopwatch: startStopwatch()}
+		trial := must(newTrial(p, 1, s.effort, pages.Allocate))
+		transform := built(p)
+		if err := errors.Join(trial.admit(transform), s.chooseAmplitude(trial, transform)); err != nil {
+			t.Fatal(err)
+		}
+		for range 5 {
+			must(secondsPerRun(transform, trial))
+		}
+		isAllZeros := !slices.ContainsFunc(numbersOf[float32](trial.dst), func(x float32) bool { return x != 0 })
+		if !trial.hasOrdinaryResult() || isAllZeros != runsOnZeros(p) {
+			t.Errorf("the result starts with %v, for\n%v", numbersOf[float32](trial.dst)[:8], describe(p))
+		}
+		trial.free()
 	}
 }
 
@@ -234,7 +264,7 @@ func TestTrialsRunInPlaceWhereTheStridesAllow(t *testing.T) {
 		if c.bank > 1 {
 			p.Chain, p.Batch = c.chain.Bank(2, c.bank), []plan.Axis{{Len: 1, Dst: 32}}
 		}
-		if likelyInPlace(p) != c.want {
+		if runsInPlace(p) != c.want {
 			t.Errorf("not so: %+v", c)
 		}
 	}

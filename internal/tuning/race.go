@@ -25,7 +25,7 @@ const (
 // A stopwatch is all that measuring knows of time.
 type stopwatch struct {
 	elapsed       func() time.Duration
-	secondsPerRun func(*engine.Transform, *engine.Call) (float64, error)
+	secondsPerRun func(*engine.Transform, *trial) (float64, error)
 }
 
 func startStopwatch() stopwatch {
@@ -33,19 +33,23 @@ func startStopwatch() stopwatch {
 	return stopwatch{func() time.Duration { return time.Since(start) }, secondsPerRun}
 }
 
-func secondsPerRun(t *engine.Transform, call *engine.Call) (float64, error) {
-	runs, start := 0.0, time.Now()
-	for ; runs == 0 || time.Since(start) < roundTime; runs++ {
-		if err := t.Run(call); err != nil {
+func secondsPerRun(t *engine.Transform, trial *trial) (float64, error) {
+	var restoring time.Duration
+	runs := 0
+	start := time.Now()
+	for runs == 0 || time.Since(start) < roundTime {
+		restoring += trial.restore()
+		if err := trial.run(t); err != nil {
 			return 0, err
 		}
+		runs++
 	}
-	return time.Since(start).Seconds() / runs, nil
+	return (time.Since(start) - restoring).Seconds() / float64(runs), nil
 }
 
 // race reports whether the rival surely takes less than that share of the holder's time.
 // If time runs out first, the rival has lost.
-func (s *search) race(rival, holder *engine.Transform, call *engine.Call, share float64) (bool, error) {
+func (s *search) race(rival, holder *engine.Transform, trial *trial, share float64) (bool, error) {
 	score := 0
 	for round := 0; round < mostRounds && losingScore < score && score < winningScore; round++ {
 		if s.expired() {
@@ -56,7 +60,7 @@ func (s *search) race(rival, holder *engine.Transform, call *engine.Call, share 
 		var seconds [2]float64
 		var errs [2]error
 		for _, i := range [2]int{1 - round%2, round % 2} {
-			seconds[i], errs[i] = s.secondsPerRun(runners[i], call)
+			seconds[i], errs[i] = s.secondsPerRun(runners[i], trial)
 		}
 		if err := cmp.Or(errs[:]...); err != nil {
 			return false, err

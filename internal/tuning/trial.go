@@ -46,33 +46,45 @@ func (r reach) with(other reach) reach {
 	return reach{max(r.before, other.before), max(r.after, other.after)}
 }
 
-// reaches gives those of the source, the destination and the operand in its own order.
-func reaches(p *plan.Problem, items int) (src, dst, operand reach) {
-	axes := slices.Concat(p.Item, p.Batch, []plan.Axis{p.Repeat.Every(1, items)})
-	of := func(f plan.Format, lens []int, stride func(d int) int) reach {
-		size := float64(f.ElementSize(p.Double))
-		r := reach{after: size}
-		for d, n := range lens {
-			span := float64(n-1) * float64(stride(d)) * size
-			r.before, r.after = r.before+max(0, -span), r.after+max(0, span)
-		}
-		return r
+func reachOf(elementSize int, lens, strides []int) reach {
+	r := reach{after: float64(elementSize)}
+	for d, stride := range strides {
+		distance := float64(lens[d]-1) * float64(stride) * float64(elementSize)
+		r.before += max(0, -distance)
+		r.after += max(0, distance)
 	}
-	var lens []int
-	for d, a := range axes {
+	return r
+}
+
+// reaches gives those of the source and the destination.
+func reaches(p *plan.Problem, items int) (src, dst reach) {
+	var lens, srcStrides, dstStrides []int
+	for d, a := range slices.Concat(p.Item, p.Batch, []plan.Axis{p.Repeat.Every(1, items)}) {
 		lens = append(lens, p.Source.Length(a.Len, d == len(p.Item)-1))
+		srcStrides = append(srcStrides, a.Src)
+		dstStrides = append(dstStrides, a.Dst)
 	}
-	results := append(p.ResultLens(), items)
-	for _, o := range p.Operands {
-		operand = operand.with(of(o.Format, results[:len(o.Strides)], func(d int) int { return o.Strides[d] }))
+	src = reachOf(p.Source.ElementSize(p.Double), lens, srcStrides)
+	dst = reachOf(p.Result.ElementSize(p.Double), append(p.ResultLens(), items), dstStrides)
+	return src, dst
+}
+
+// runsInPlace reports whether a problem says so, or is planned to serve both ways and is likely to be used in place.
+func runsInPlace(p *plan.Problem) bool {
+	name, _ := usualName(p.Chain)
+	servesBoth := name != ""
+	if len(p.Steps) == 1 {
+		lone, isTransform := p.Steps[0].(plan.Transform)
+		servesBoth = isTransform && lone.Along == nil
 	}
-	return of(p.Source, lens, func(d int) int { return axes[d].Src }), of(p.Result, results, func(d int) int { return axes[d].Dst }), operand
+	return p.InPlace || servesBoth && likelyInPlace(p)
 }
 
 // likelyInPlace reports whether a problem's strides let it run in place, which is then taken to be its use.
 func likelyInPlace(p *plan.Problem) bool {
 	last := len(p.Item) - 1
-	row, others := p.Item[last], slices.Concat(p.Item[:last], p.Batch, []plan.Axis{p.Repeat})
+	row := p.Item[last]
+	others := slices.Concat(p.Item[:last], p.Batch, []plan.Axis{p.Repeat})
 	others = slices.DeleteFunc(others, func(a plan.Axis) bool { return a.Src == 0 && a.Dst == 0 })
 	differ := func(a plan.Axis) bool {
 		return a.Src*p.Source.ElementSize(p.Double) != a.Dst*p.Result.ElementSize(p.Double)
@@ -87,40 +99,102 @@ func likelyInPlace(p *plan.Problem) bool {
 	return row.Src == 1 && (p.Overwrite || p.Source == plan.Real && len(others) > 0)
 }
 
-// A trial is a call on zeros of its own, which never overflow and take as long as any other numbers.
+// A trial is a call on memory of its own.
 type trial struct {
 	engine.Call
-	operand reach
-	source  func(bytes int) (*pages.Block, error)
-	blocks  [recipe.Operand + 1]*pages.Block
+	problem  *plan.Problem
+	allocate func(bytes int) (*pages.Block, error)
+
+	// The source, and any operand, may be the destination's array.
+	src, dst *array
+	operands []*array
+	further  []unsafe.Pointer // the operands after the call's own
+	owned    []*array         // each array once
+
+	overwritten []*array // the inputs that a run changes, and that have to be restored
 }
 
-// newTrial takes its memory out of the limit, and leaves the rest in the call's Limit.
-func newTrial(p *plan.Problem, items int, effort Effort, source func(bytes int) (*pages.Block, error)) (t *trial, err error) {
-	src, dst, operand := reaches(p, items)
-	inPlace := likelyInPlace(p)
-	if inPlace {
-		src, dst = src.with(dst), reach{}
+// An array is a trial's memory for the source, the destination or an operand.
+type array struct {
+	reach
+	format plan.Format
+	block  *pages.Block
+	saved  *pages.Block // a copy, if the array is overwritten
+}
+
+func (a *array) start() unsafe.Pointer { return unsafe.Add(a.block.Data, int(a.before)) }
+
+func bytesOf(block *pages.Block) []byte { return strided.Bytes(block.Data, 0, block.Bytes) }
+
+// newTrial has arrays of zeros. It takes their memory out of the limit, and leaves the rest in the call's Limit.
+func newTrial(p *plan.Problem, items int, effort Effort, allocate func(bytes int) (*pages.Block, error)) (*trial, error) {
+	t := &trial{problem: p, allocate: allocate}
+	t.Call = engine.Call{Items: items, Scale: 1, Workers: effort.Workers, Limit: min(effort.Limit, math.MaxInt)}
+	t.layOut()
+	bytes := 0.0
+	for _, a := range slices.Concat(t.owned, t.overwritten) {
+		bytes += a.bytes()
 	}
-	t = &trial{Call: engine.Call{Items: items, Scale: 1, Workers: effort.Workers, Limit: min(effort.Limit, math.MaxInt)}, operand: operand, source: source}
-	if err := t.reserve(src.bytes() + dst.bytes() + operand.bytes()); err != nil {
+	if err := t.reserve(bytes); err != nil {
 		return nil, err
 	}
-	if t.Src, err = t.allocate(recipe.Source, src); err == nil {
-		t.Dst, err = t.allocate(recipe.Destination, dst)
+	for _, a := range t.owned {
+		err := t.renew(&a.block, a.reach)
+		if err == nil && slices.Contains(t.overwritten, a) {
+			err = t.renew(&a.saved, a.reach)
+		}
+		if err != nil {
+			t.free()
+			return nil, err
+		}
 	}
-	if err == nil {
-		t.Operand, err = t.allocate(recipe.Operand, operand)
-	}
-	if err != nil {
-		t.free()
-		return nil, err
-	}
-	if inPlace {
-		t.Dst = t.Src
-	}
+	t.pointAtArrays()
 	return t, nil
 }
+
+// layOut makes the arrays, without their memory.
+func (t *trial) layOut() {
+	p := t.problem
+	src, dst := reaches(p, t.Items)
+	t.dst = &array{reach: dst, format: p.Result}
+	t.owned = []*array{t.dst}
+	input := func(r reach, format plan.Format, isDestination bool) *array {
+		if isDestination {
+			t.dst.reach = t.dst.with(r)
+			return t.dst
+		}
+		a := &array{reach: r, format: format}
+		t.owned = append(t.owned, a)
+		return a
+	}
+	t.src = input(src, p.Source, runsInPlace(p))
+	for i, o := range p.Operands {
+		r := reachOf(o.Format.ElementSize(p.Double), append(p.OperandLens(i), 1), o.Strides)
+		t.operands = append(t.operands, input(r, o.Format, o.IsDestination))
+	}
+	if runsOnZeros(p) {
+		return
+	}
+	if t.src == t.dst || slices.Contains(t.operands, t.dst) {
+		t.overwritten = append(t.overwritten, t.dst)
+	}
+	if p.Overwrite && t.src != t.dst {
+		t.overwritten = append(t.overwritten, t.src)
+	}
+}
+
+func (t *trial) pointAtArrays() {
+	t.Src, t.Dst = t.src.start(), t.dst.start()
+	var starts []unsafe.Pointer
+	for _, a := range t.operands {
+		starts = append(starts, a.start())
+	}
+	if len(starts) > 0 {
+		t.Operand, t.further = starts[0], starts[1:]
+	}
+}
+
+func (t *trial) run(candidate *engine.Transform) error { return candidate.Run(&t.Call, t.further...) }
 
 func (t *trial) reserve(bytes float64) error {
 	if bytes >= float64(t.Limit) {
@@ -130,39 +204,47 @@ func (t *trial) reserve(bytes float64) error {
 	return nil
 }
 
-func (t *trial) allocate(i recipe.Buffer, r reach) (unsafe.Pointer, error) {
-	block, err := t.source(int(r.bytes()))
+// renew replaces a block, which may be nil, with one of zeros.
+func (t *trial) renew(block **pages.Block, r reach) error {
+	fresh, err := t.allocate(int(r.bytes()))
 	if err != nil {
-		return nil, fmt.Errorf("%w: the system refuses %.0f bytes for trial runs: %w", engine.ErrTooLarge, r.bytes(), err)
+		return fmt.Errorf("%w: the system refuses %.0f bytes for trial runs: %w", engine.ErrTooLarge, r.bytes(), err)
 	}
-	if t.blocks[i] != nil {
-		t.blocks[i].Free()
+	clear(bytesOf(fresh)) // until written, all pages are one, which stays in cache
+	if *block != nil {
+		(*block).Free()
 	}
-	t.blocks[i] = block
-	clear(strided.Bytes(block.Data, 0, block.Bytes)) // until written, all pages are one, which stays in cache
-	return unsafe.Add(block.Data, int(r.before)), nil
+	*block = fresh
+	return nil
 }
 
-// admit makes room for the operand in a transform's arrangement.
+// admit makes room for a filter's response in a transform's arrangement.
 func (t *trial) admit(candidate *engine.Transform) error {
-	r := t.operand.with(reach{after: float64(candidate.ArrangedBytes())})
-	if r == t.operand {
+	if candidate.ArrangedBytes() == 0 {
 		return nil
 	}
-	if err := t.reserve(r.bytes() - t.operand.bytes()); err != nil {
+	response := t.operands[0]
+	r := response.with(reach{after: float64(candidate.ArrangedBytes())})
+	if r == response.reach {
+		return nil
+	}
+	if err := t.reserve(r.bytes() - response.bytes()); err != nil {
 		return err
 	}
-	operand, err := t.allocate(recipe.Operand, r)
-	if err == nil {
-		t.Operand, t.operand = operand, r
+	if err := t.renew(&response.block, r); err != nil {
+		return err
 	}
-	return err
+	response.reach = r
+	t.pointAtArrays()
+	return nil
 }
 
 func (t *trial) free() {
-	for _, block := range t.blocks {
-		if block != nil {
-			block.Free()
+	for _, a := range t.owned {
+		for _, block := range []*pages.Block{a.block, a.saved} {
+			if block != nil {
+				block.Free()
+			}
 		}
 	}
 }

@@ -9,9 +9,12 @@
 // Far more than any wisdom has. It ends a stream that never does.
 enum { MOST_BYTES = 64 << 20 };
 
-static const char separator[] = "+\n", measurements_heading[] = "dlfft measurements 1\n";
+static const char separator[] = "+\n";
+static const char first_heading[] = "dlfft measurements 1\n", latest_heading[] = "dlfft measurements 2\n";
 
-// The lines of imported measurements, between their heading and their end. An export falls back on
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
+// The lines of imported measurements, each text with its heading and without its end. An export falls back on
 // them where no runtime can start, so that a program that rewrites its file does not lose them.
 static char *imported_lines;  // under FFTW's lock
 
@@ -30,12 +33,12 @@ static void keep_lines(const char *lines, size_t length) {
 static bool import_measurements(const char *text) {
   const char *lines = strchr(text, '\n'), *end = strrchr(text, 'e');
   if (!lines || lines > end) return false;
-  bool is_our_version = strncmp(text, measurements_heading, strlen(measurements_heading)) == 0;
+  bool is_our_version = starts_with(text, first_heading) || starts_with(text, latest_heading);
   if (is_our_version && lines + strspn(lines, "\n") == end) return true;
   dlfft_status status = load_library() ? dlfft.measurements_import(NULL, NULL, text) : DLFFT_ERROR_TOO_LARGE;
   bool lacks_runtime = status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED;
   if (status != DLFFT_OK && !(lacks_runtime && is_our_version)) return false;
-  keep_lines(lines + 1, end - (lines + 1));
+  keep_lines(text, end - text);
   return true;
 }
 
@@ -47,7 +50,7 @@ static void print_measurements(FILE *file) {
     return;
   }
   lock_fftw();
-  fprintf(file, "%s%send\n", measurements_heading, imported_lines ? imported_lines : "\n");
+  fprintf(file, "%s\nend\n", imported_lines ? imported_lines : latest_heading);
   unlock_fftw();
 }
 

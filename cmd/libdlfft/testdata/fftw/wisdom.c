@@ -87,6 +87,20 @@ TEST(measurements_survive_a_process_that_has_no_runtime) {
   CHECK(fftw_import_wisdom_from_filename(path) && strstr(fftw_export_wisdom_to_string(), "problem complex double"));
 }
 
+TEST(measurements_of_the_first_version_survive_with_or_without_a_runtime) {
+  const char *old = "dlfft measurements 1\ncpu Other family 1 model 1 level avx2 l1 1 l2 1\nproblem complex double\n"
+                    "axis 8 src 1 dst 1 operand 0\nchoose step 2 axis 0 tile = 4\nend\n";
+  const char *path = name_of(tmpfile());
+  if (in_child()) {
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}) == 0 && !plans(FFTW_ESTIMATE));
+    CHECK(fftw_import_wisdom_from_string(old) && fftw_export_wisdom_to_filename(path));
+    return;
+  }
+  CHECK(fftw_import_wisdom_from_filename(path));
+  const char *text = fftw_export_wisdom_to_string();
+  CHECK(strstr(text, "dlfft measurements 2") && strstr(text, "choose forward axis 0 tile = 4"));
+}
+
 TEST(an_export_serves_as_a_file_of_measurements) {
   fftw_set_timelimit(0.05);
   if (getenv("DLFFT_MEASUREMENTS")) {  // the second run
