@@ -37,9 +37,19 @@ func Copy(dst, src unsafe.Pointer, axes []Axis, size int) {
 	})
 }
 
+// copyAs takes four elements in a round, since counting costs more than moving one.
 func copyAs[T any](dst, src unsafe.Pointer, row Axis) {
-	for i := range row.Len {
-		*(*T)(unsafe.Add(dst, i*row.Dst)) = *(*T)(unsafe.Add(src, i*row.Src))
+	dstStep, srcStep := row.Dst, row.Src
+	i := 0
+	for ; i+4 <= row.Len; i += 4 {
+		to, from := unsafe.Add(dst, i*dstStep), unsafe.Add(src, i*srcStep)
+		*(*T)(to) = *(*T)(from)
+		*(*T)(unsafe.Add(to, dstStep)) = *(*T)(unsafe.Add(from, srcStep))
+		*(*T)(unsafe.Add(to, 2*dstStep)) = *(*T)(unsafe.Add(from, 2*srcStep))
+		*(*T)(unsafe.Add(to, 3*dstStep)) = *(*T)(unsafe.Add(from, 3*srcStep))
+	}
+	for ; i < row.Len; i++ {
+		*(*T)(unsafe.Add(dst, i*dstStep)) = *(*T)(unsafe.Add(src, i*srcStep))
 	}
 }
 

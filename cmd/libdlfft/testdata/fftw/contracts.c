@@ -152,6 +152,27 @@ TEST(new_arrays_may_differ_from_those_planned) {
   CHECK(works(plan_line(N, NULL), (fftw_complex *)((double *)x + 1), N, 7));
 }
 
+// The part of a plan's description after its first line, which names the problem.
+static const char *recipe_of(fftw_plan plan) { return strchr(fftw_sprint_plan(plan), '\n'); }
+
+static bool have_one_recipe(fftw_plan a, fftw_plan b) { return strcmp(recipe_of(a), recipe_of(b)) == 0; }
+
+TEST(parts_that_are_interleaved_are_planned_as_complex_numbers) {
+  enum { N = 64 };
+  const unsigned flags = FFTW_ESTIMATE;
+  fftw_complex *x = fftw_alloc_complex(2 * N), *y = fftw_alloc_complex(2 * N);
+  double *in = (double *)x, *out = (double *)y;
+  const fftw_iodim both = {N, 2, 2}, to_bins = {N, 1, 2}, from_bins = {N, 2, 1}, odd = {N, 3, 3};
+  fftw_plan forward = fftw_plan_dft_1d(N, x, y, FFTW_FORWARD, flags);
+  CHECK(have_one_recipe(fftw_plan_guru_split_dft(1, &both, 0, NULL, in, in + 1, out, out + 1, flags), forward));
+  CHECK(have_one_recipe(fftw_plan_guru_split_dft(1, &both, 0, NULL, in + 1, in, out + 1, out, flags),
+                        fftw_plan_dft_1d(N, x, y, FFTW_BACKWARD, flags)));
+  CHECK(have_one_recipe(fftw_plan_guru_split_dft_r2c(1, &to_bins, 0, NULL, in, out, out + 1, flags), fftw_plan_dft_r2c_1d(N, in, y, flags)));
+  CHECK(have_one_recipe(fftw_plan_guru_split_dft_c2r(1, &from_bins, 0, NULL, in, in + 1, out, flags), fftw_plan_dft_c2r_1d(N, x, out, flags)));
+  CHECK(!have_one_recipe(fftw_plan_guru_split_dft(1, &both, 0, NULL, in, in + 1, out, out + 2 * N, flags), forward));
+  CHECK(!have_one_recipe(fftw_plan_guru_split_dft(1, &odd, 0, NULL, in, in + 1, out, out + 1, flags), forward));
+}
+
 TEST(a_copy_outlives_its_plan) {
   fftw_plan (*copy_plan)(fftw_plan) = __extension__(fftw_plan(*)(fftw_plan)) dlsym(RTLD_DEFAULT, "fftw_copy_plan");
   fftw_complex x[10];
