@@ -21,7 +21,7 @@ type rawPlan struct {
 	rawLayout
 	settings  settings
 	transform []plan.Step // none for a copy
-	call      engine.Call // without its arrays
+	scale     float64
 
 	usual *rawRecipe // for arrays that lie as the layout said; nil if the batch is empty
 
@@ -37,6 +37,7 @@ type rawRecipe struct {
 	form      rawForm
 	transform *engine.Transform
 	secured   *engine.Secured
+	call      engine.Call // without its arrays
 }
 
 func newRawPlan(given rawplan.Layout, options any) (rawplan.Plan, error) {
@@ -81,9 +82,9 @@ func newRawPlan(given rawplan.Layout, options any) (rawplan.Plan, error) {
 	return p, nil
 }
 
-// chooseTransform finds the steps, direction and scale that arrays of every form share.
+// chooseTransform finds the steps and the scale that arrays of every form share.
 func (p *rawPlan) chooseTransform() error {
-	p.call = engine.Call{Items: 1, Scale: 1, Workers: p.settings.workers, Limit: p.settings.limit}
+	p.scale = 1
 	dir := direction(p.Inverse || p.op == plan.RealInverseChain)
 	switch {
 	case len(p.Item) == 0:
@@ -99,8 +100,7 @@ func (p *rawPlan) chooseTransform() error {
 		p.transform = chain.Steps // which have the scale
 	default:
 		p.transform = p.op.Steps
-		p.call.Inverse = dir == inverse && p.op.Source == plan.Complex
-		p.call.Scale = p.settings.norm.scale(p.Item, dir)
+		p.scale = p.settings.norm.scale(p.Item, dir)
 	}
 	return nil
 }
@@ -121,7 +121,8 @@ func (p *rawPlan) measure(form rawForm, budget time.Duration) error {
 }
 
 func (p *rawPlan) prepare(form rawForm) (*rawRecipe, error) {
-	transform, err := cache.Lookup(p.problem(p.transform, form), p.settings.level, p.settings.limit)
+	problem := p.problem(p.transform, form)
+	transform, err := cache.Lookup(problem, p.settings.level, p.settings.limit)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +130,9 @@ func (p *rawPlan) prepare(form rawForm) (*rawRecipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &rawRecipe{form, transform, secured}, nil
+	call := engine.Call{Items: 1, Scale: p.scale, Workers: p.settings.workers, Limit: p.settings.limit}
+	call.Inverse = p.Inverse && problem.Source == plan.Complex
+	return &rawRecipe{form, transform, secured, call}, nil
 }
 
 func (p *rawPlan) Run(dst, src rawplan.Array) error {
@@ -158,7 +161,7 @@ func (p *rawPlan) Run(dst, src rawplan.Array) error {
 			return err
 		}
 	}
-	call := p.call
+	call := r.call
 	call.Dst, call.Src, call.Operand = dst.Real, src.Real, src.Imag
 	r.secured.Run(&call, dst.Imag)
 	return nil

@@ -10,12 +10,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/rawplan"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/internal/tuning"
 	planner "github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -321,6 +323,27 @@ func TestRawPlansCopyBetweenAnyOrders(t *testing.T) {
 		must(t, plan.Run(rawplan.Array{Real: unsafe.Pointer(&got[words*dst.origin])}, rawplan.Array{Real: unsafe.Pointer(&from[words*src.origin])}))
 		if !slices.Equal(got, want) {
 			t.Fatalf("%+v is copied wrongly by\n%v", l, plan)
+		}
+	}
+}
+
+func TestRawPlansOnSplitArraysGoInChunksAndCanBeMeasured(t *testing.T) {
+	t.Cleanup(tuning.ForgetMeasurements)
+	const budget = 20 * time.Millisecond
+	for _, dst := range []dlpack.DType{rawComplex, rawReal} {
+		l := rawplan.Layout{Dst: dst, Src: rawComplex, Split: true, IfMeasured: true}
+		l.Item = []planner.Axis{{Len: 64, Dst: 1, Src: 1}}
+		l.Batch = []planner.Axis{{Len: 1000, Dst: 64, Src: 64}}
+		options := []fft.Option{fft.WithMeasuring(budget)}
+		if _, err := rawplan.New(l, options); !errors.Is(err, fft.ErrOption) {
+			t.Errorf("to %v: before measuring, the error is %v", dst, err)
+		}
+		for _, l.IfMeasured = range []bool{false, true} {
+			plan, err := rawplan.New(l, options)
+			must(t, err)
+			if !strings.Contains(plan.String(), "for 1000, ") {
+				t.Errorf("to %v: the recipe is\n%v", dst, plan)
+			}
 		}
 	}
 }

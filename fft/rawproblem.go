@@ -49,10 +49,14 @@ func (l *rawLayout) problem(transform []plan.Step, form rawForm) *plan.Problem {
 		}
 	}
 
-	// As two arrays of reals, a half spectrum no longer says how many reals it stands for.
-	if form.splitSrc && l.invertsReals() {
+	if form.splitSrc && len(transform) > 0 {
+		// A problem that starts from reals does not say how many a half spectrum stands for, and no call reverses it.
 		last := len(p.Item) - 1
-		transform = []plan.Step{plan.Transform{Kind: plan.InverseRealDFT, Along: dimensions[:last+1], Reals: p.Item[last].Len}}
+		t := transform[0].(plan.Transform)
+		t.Along = dimensions[:last+1]
+		t.Reals = p.Item[last].Len
+		t.Inverse = l.Inverse && !l.invertsReals()
+		transform = []plan.Step{t}
 		p.Item[last].Len = l.src.extents[last].len
 	}
 
