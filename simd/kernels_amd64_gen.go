@@ -69,6 +69,22 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 218},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 285},
 	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 545},
+	{Kind: kernel.DITLanes, Radix: 3, Arithmetic: 10, Instructions: 20},
+	{Kind: kernel.DITLanes, Radix: 4, Arithmetic: 14, Instructions: 27},
+	{Kind: kernel.DITLanes, Radix: 5, Arithmetic: 24, Instructions: 44},
+	{Kind: kernel.DITLanes, Radix: 6, Arithmetic: 28, Instructions: 49},
+	{Kind: kernel.DITLanes, Radix: 7, Arithmetic: 42, Instructions: 72},
+	{Kind: kernel.DITLanes, Radix: 8, Arithmetic: 40, Instructions: 73},
+	{Kind: kernel.DITLanes, Radix: 9, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.DITLanes, Radix: 10, Arithmetic: 60, Instructions: 101},
+	{Kind: kernel.DITLanes, Radix: 11, Arithmetic: 90, Instructions: 140},
+	{Kind: kernel.DITLanes, Radix: 12, Arithmetic: 70, Instructions: 119},
+	{Kind: kernel.DITLanes, Radix: 13, Arithmetic: 120, Instructions: 207},
+	{Kind: kernel.DITLanes, Radix: 14, Arithmetic: 100, Instructions: 163},
+	{Kind: kernel.DITLanes, Radix: 15, Arithmetic: 106, Instructions: 180},
+	{Kind: kernel.DITLanes, Radix: 16, Arithmetic: 102, Instructions: 186},
+	{Kind: kernel.DITLanes, Radix: 20, Arithmetic: 142, Instructions: 245},
+	{Kind: kernel.DITLanes, Radix: 32, Arithmetic: 250, Instructions: 482},
 	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11},
 	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24},
 	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33},
@@ -120,21 +136,23 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 323},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 332},
-	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 41},
-	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 71},
-	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 75},
-	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 101},
-	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 103},
-	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 147},
-	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 143},
-	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 185},
-	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 165},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 267},
-	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 221},
-	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 244},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 254},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 334},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 625},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 35},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 63},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 65},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 89},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 89},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 131},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 125},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 165},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 143},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 244},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 195},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 215},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 220},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 293},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 559},
+	{Kind: kernel.TransposeDIT, Radix: 16, Arithmetic: 102, Instructions: 220},
+	{Kind: kernel.TransposeDIT, Radix: 20, Arithmetic: 142, Instructions: 297},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62},
@@ -178,12 +196,54 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
+	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
+	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 7, Arithmetic: 54, Instructions: 107},
+	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 70, Instructions: 164},
+	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 106, Instructions: 199},
+	{Kind: kernel.HalveColumns, Radix: 13, Arithmetic: 138, Instructions: 271},
+	{Kind: kernel.HalveColumns, Radix: 15, Arithmetic: 126, Instructions: 248},
+	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 408},
+	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 567},
+	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 600},
+	{Kind: kernel.UnhalveColumns, Radix: 7, Arithmetic: 53, Instructions: 102},
+	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 69, Instructions: 145},
+	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 105, Instructions: 190},
+	{Kind: kernel.UnhalveColumns, Radix: 13, Arithmetic: 137, Instructions: 256},
+	{Kind: kernel.UnhalveColumns, Radix: 15, Arithmetic: 125, Instructions: 241},
+	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 391},
+	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 537},
+	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 610},
+	{Kind: kernel.Unfold, Radix: 7, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 13, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 15, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 7, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Fold, Radix: 9, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 11, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 13, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 15, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 21, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Fold, Radix: 25, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
+	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 16},
+	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 28},
+	{Kind: kernel.Interleave, Radix: 2, Arithmetic: 0, Instructions: 12},
+	{Kind: kernel.Interleave, Radix: 3, Arithmetic: 0, Instructions: 15},
+	{Kind: kernel.InterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
+	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 33},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 22, Instructions: 45},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 44, Instructions: 85},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 58, Instructions: 109},
@@ -192,6 +252,10 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173},
 	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 132, Instructions: 235},
 	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 260},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 182, Instructions: 349},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 220, Instructions: 426},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 286, Instructions: 551},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 314, Instructions: 652},
 	{Kind: kernel.ScaledWholeRow, Radix: 4, Arithmetic: 27, Instructions: 46},
 	{Kind: kernel.ScaledWholeRow, Radix: 6, Arithmetic: 51, Instructions: 86},
 	{Kind: kernel.ScaledWholeRow, Radix: 7, Arithmetic: 66, Instructions: 111},
@@ -200,10 +264,18 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 107, Instructions: 175},
 	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 147, Instructions: 237},
 	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 151, Instructions: 262},
-	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 39, Instructions: 69},
-	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 157},
-	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 245},
-	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 372},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 203, Instructions: 348},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 245, Instructions: 442},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 315, Instructions: 549},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 347, Instructions: 661},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 37, Instructions: 67},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 85, Instructions: 152},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 137, Instructions: 238},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 191, Instructions: 360},
+	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 253, Instructions: 467},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 305, Instructions: 593},
+	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 385, Instructions: 719},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 427, Instructions: 866},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
@@ -214,15 +286,15 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 121},
 	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 167},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 358},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 35},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 70},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 91},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 136},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 151},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 211},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 230},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 302},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 591},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 29},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 60},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 77},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 118},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 129},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 183},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 196},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 262},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 525},
 	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 20, Instructions: 39},
 	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 41, Instructions: 80},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 52, Instructions: 97},
@@ -230,6 +302,10 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 86, Instructions: 165},
 	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 123, Instructions: 230},
 	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 126, Instructions: 243},
+	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 164, Instructions: 324},
+	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 206, Instructions: 415},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 253, Instructions: 508},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 298, Instructions: 626},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14},
@@ -339,7 +415,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [326]uintptr
+var avx2SingleEntries [402]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -514,6 +590,54 @@ func avx2SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func avx2SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDITLanes32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -714,6 +838,12 @@ func avx2SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleTransposeDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposeDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -843,6 +973,12 @@ func avx2SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx2SingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -859,6 +995,126 @@ func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeinterleave3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeinterleaveReals2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleave3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleaveReals2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -885,6 +1141,18 @@ func avx2SingleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx2SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleScaledWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -909,6 +1177,18 @@ func avx2SingleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest 
 func avx2SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleWholeRealRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -919,6 +1199,18 @@ func avx2SingleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx2SingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SinglePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -997,6 +1289,18 @@ func avx2SinglePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx2SinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1378,6 +1682,22 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 218},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 285},
 	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 545},
+	{Kind: kernel.DITLanes, Radix: 3, Arithmetic: 10, Instructions: 20},
+	{Kind: kernel.DITLanes, Radix: 4, Arithmetic: 14, Instructions: 27},
+	{Kind: kernel.DITLanes, Radix: 5, Arithmetic: 24, Instructions: 44},
+	{Kind: kernel.DITLanes, Radix: 6, Arithmetic: 28, Instructions: 49},
+	{Kind: kernel.DITLanes, Radix: 7, Arithmetic: 42, Instructions: 72},
+	{Kind: kernel.DITLanes, Radix: 8, Arithmetic: 40, Instructions: 73},
+	{Kind: kernel.DITLanes, Radix: 9, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.DITLanes, Radix: 10, Arithmetic: 60, Instructions: 101},
+	{Kind: kernel.DITLanes, Radix: 11, Arithmetic: 90, Instructions: 140},
+	{Kind: kernel.DITLanes, Radix: 12, Arithmetic: 70, Instructions: 119},
+	{Kind: kernel.DITLanes, Radix: 13, Arithmetic: 120, Instructions: 207},
+	{Kind: kernel.DITLanes, Radix: 14, Arithmetic: 100, Instructions: 163},
+	{Kind: kernel.DITLanes, Radix: 15, Arithmetic: 106, Instructions: 180},
+	{Kind: kernel.DITLanes, Radix: 16, Arithmetic: 102, Instructions: 186},
+	{Kind: kernel.DITLanes, Radix: 20, Arithmetic: 142, Instructions: 245},
+	{Kind: kernel.DITLanes, Radix: 32, Arithmetic: 250, Instructions: 482},
 	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11},
 	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24},
 	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33},
@@ -1429,23 +1749,25 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 323},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 332},
-	{Kind: kernel.DIFTranspose, Radix: 2, Arithmetic: 4, Instructions: 13},
-	{Kind: kernel.DIFTranspose, Radix: 3, Arithmetic: 10, Instructions: 29},
-	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 37},
-	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 59},
-	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 65},
-	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 93},
-	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 95},
-	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 131},
-	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 129},
-	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 173},
-	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 153},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 246},
-	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 203},
-	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 227},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 234},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 310},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 577},
+	{Kind: kernel.DIFTranspose, Radix: 2, Arithmetic: 4, Instructions: 11},
+	{Kind: kernel.DIFTranspose, Radix: 3, Arithmetic: 10, Instructions: 25},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 31},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 51},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 55},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 81},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 81},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 115},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 111},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 153},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 131},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 220},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 177},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 198},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 202},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 271},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 513},
+	{Kind: kernel.TransposeDIT, Radix: 16, Arithmetic: 102, Instructions: 202},
+	{Kind: kernel.TransposeDIT, Radix: 20, Arithmetic: 142, Instructions: 265},
 	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 22},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26},
@@ -1493,12 +1815,54 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
+	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
+	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 3, Arithmetic: 18, Instructions: 37},
+	{Kind: kernel.HalveColumns, Radix: 5, Arithmetic: 34, Instructions: 70},
+	{Kind: kernel.HalveColumns, Radix: 7, Arithmetic: 54, Instructions: 99},
+	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 70, Instructions: 140},
+	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 106, Instructions: 179},
+	{Kind: kernel.HalveColumns, Radix: 13, Arithmetic: 138, Instructions: 253},
+	{Kind: kernel.HalveColumns, Radix: 15, Arithmetic: 126, Instructions: 231},
+	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 377},
+	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 511},
+	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 558},
+	{Kind: kernel.UnhalveColumns, Radix: 3, Arithmetic: 17, Instructions: 34},
+	{Kind: kernel.UnhalveColumns, Radix: 5, Arithmetic: 33, Instructions: 62},
+	{Kind: kernel.UnhalveColumns, Radix: 7, Arithmetic: 53, Instructions: 94},
+	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 69, Instructions: 131},
+	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 105, Instructions: 170},
+	{Kind: kernel.UnhalveColumns, Radix: 13, Arithmetic: 137, Instructions: 236},
+	{Kind: kernel.UnhalveColumns, Radix: 15, Arithmetic: 125, Instructions: 225},
+	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 355},
+	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 491},
+	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 561},
+	{Kind: kernel.Unfold, Radix: 3, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Unfold, Radix: 5, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 7, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Unfold, Radix: 13, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Unfold, Radix: 15, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 6, Instructions: 30},
+	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 7, Instructions: 35},
+	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 7, Instructions: 35},
+	{Kind: kernel.Fold, Radix: 3, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Fold, Radix: 5, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 7, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 9, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Fold, Radix: 11, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Fold, Radix: 13, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 15, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 30},
+	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 35},
+	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 35},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 35},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 61},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 89},
@@ -1507,6 +1871,10 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 143},
 	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 114, Instructions: 191},
 	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 220},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 162, Instructions: 299},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 196, Instructions: 366},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 258, Instructions: 481},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 282, Instructions: 572},
 	{Kind: kernel.ScaledWholeRow, Radix: 4, Arithmetic: 23, Instructions: 36},
 	{Kind: kernel.ScaledWholeRow, Radix: 6, Arithmetic: 41, Instructions: 62},
 	{Kind: kernel.ScaledWholeRow, Radix: 7, Arithmetic: 58, Instructions: 91},
@@ -1515,13 +1883,21 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 95, Instructions: 145},
 	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 129, Instructions: 193},
 	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 135, Instructions: 222},
-	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 35, Instructions: 59},
-	{Kind: kernel.WholeRealRow, Radix: 6, Arithmetic: 59, Instructions: 96},
-	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 135},
-	{Kind: kernel.WholeRealRow, Radix: 10, Arithmetic: 111, Instructions: 180},
-	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 215},
-	{Kind: kernel.WholeRealRow, Radix: 14, Arithmetic: 171, Instructions: 286},
-	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 332},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 183, Instructions: 298},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 221, Instructions: 382},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 287, Instructions: 479},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 315, Instructions: 581},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 33, Instructions: 57},
+	{Kind: kernel.WholeRealRow, Radix: 6, Arithmetic: 56, Instructions: 93},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 77, Instructions: 131},
+	{Kind: kernel.WholeRealRow, Radix: 10, Arithmetic: 106, Instructions: 174},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 125, Instructions: 209},
+	{Kind: kernel.WholeRealRow, Radix: 14, Arithmetic: 164, Instructions: 278},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 175, Instructions: 320},
+	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 233, Instructions: 417},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 281, Instructions: 524},
+	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 357, Instructions: 649},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 395, Instructions: 786},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
@@ -1532,16 +1908,16 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 121},
 	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 167},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 358},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 2, Instructions: 10},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 31},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 60},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 83},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 122},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 139},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 191},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 210},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 277},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 547},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 25},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 50},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 69},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 104},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 117},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 165},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 178},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 237},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 483},
 	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 16, Instructions: 29},
 	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 31, Instructions: 56},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 44, Instructions: 77},
@@ -1549,6 +1925,10 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 74, Instructions: 129},
 	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 105, Instructions: 186},
 	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 110, Instructions: 203},
+	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 144, Instructions: 274},
+	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 182, Instructions: 355},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 225, Instructions: 435},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 266, Instructions: 546},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14},
@@ -1654,7 +2034,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
 }}
 
-var avx2DoubleEntries [332]uintptr
+var avx2DoubleEntries [408]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1829,6 +2209,54 @@ func avx2DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func avx2DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDITLanes32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2035,6 +2463,12 @@ func avx2DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleTransposeDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposeDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2176,6 +2610,12 @@ func avx2DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx2DoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2192,6 +2632,126 @@ func avx2DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2218,6 +2778,18 @@ func avx2DoubleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx2DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleScaledWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2242,6 +2814,18 @@ func avx2DoubleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest 
 func avx2DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWholeRealRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2261,6 +2845,18 @@ func avx2DoubleWholeRealRow14(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx2DoubleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoublePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2342,6 +2938,18 @@ func avx2DoublePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx2DoublePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2711,6 +3319,22 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 184},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 235},
 	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 450},
+	{Kind: kernel.DITLanes, Radix: 3, Arithmetic: 10, Instructions: 20},
+	{Kind: kernel.DITLanes, Radix: 4, Arithmetic: 14, Instructions: 27},
+	{Kind: kernel.DITLanes, Radix: 5, Arithmetic: 24, Instructions: 44},
+	{Kind: kernel.DITLanes, Radix: 6, Arithmetic: 28, Instructions: 49},
+	{Kind: kernel.DITLanes, Radix: 7, Arithmetic: 42, Instructions: 72},
+	{Kind: kernel.DITLanes, Radix: 8, Arithmetic: 40, Instructions: 73},
+	{Kind: kernel.DITLanes, Radix: 9, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.DITLanes, Radix: 10, Arithmetic: 60, Instructions: 101},
+	{Kind: kernel.DITLanes, Radix: 11, Arithmetic: 90, Instructions: 140},
+	{Kind: kernel.DITLanes, Radix: 12, Arithmetic: 70, Instructions: 119},
+	{Kind: kernel.DITLanes, Radix: 13, Arithmetic: 120, Instructions: 180},
+	{Kind: kernel.DITLanes, Radix: 14, Arithmetic: 100, Instructions: 161},
+	{Kind: kernel.DITLanes, Radix: 15, Arithmetic: 106, Instructions: 178},
+	{Kind: kernel.DITLanes, Radix: 16, Arithmetic: 102, Instructions: 184},
+	{Kind: kernel.DITLanes, Radix: 20, Arithmetic: 142, Instructions: 235},
+	{Kind: kernel.DITLanes, Radix: 32, Arithmetic: 250, Instructions: 450},
 	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 9},
 	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 20},
 	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 27},
@@ -2762,17 +3386,19 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 317},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 326},
-	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 111},
-	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 175},
-	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 167},
-	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 213},
-	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 185},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 255},
-	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 235},
-	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 255},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 262},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 341},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 614},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 97},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 159},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 149},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 193},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 163},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 231},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 209},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 227},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 232},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 303},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 548},
+	{Kind: kernel.TransposeDIT, Radix: 16, Arithmetic: 102, Instructions: 232},
+	{Kind: kernel.TransposeDIT, Radix: 20, Arithmetic: 142, Instructions: 295},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100},
 	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 169},
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 156},
@@ -2808,12 +3434,54 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
+	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
+	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 13},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 15, Arithmetic: 126, Instructions: 257},
+	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 425},
+	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 539},
+	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 589},
+	{Kind: kernel.UnhalveColumns, Radix: 15, Arithmetic: 125, Instructions: 251},
+	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 401},
+	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 527},
+	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 584},
+	{Kind: kernel.Unfold, Radix: 15, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 15, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Fold, Radix: 21, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 25, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 27, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 14},
+	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 18},
+	{Kind: kernel.Deinterleave, Radix: 4, Arithmetic: 0, Instructions: 20},
+	{Kind: kernel.Deinterleave, Radix: 5, Arithmetic: 0, Instructions: 32},
+	{Kind: kernel.Deinterleave, Radix: 6, Arithmetic: 0, Instructions: 34},
+	{Kind: kernel.Deinterleave, Radix: 7, Arithmetic: 0, Instructions: 38},
+	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 32},
+	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 56},
+	{Kind: kernel.DeinterleaveReals, Radix: 4, Arithmetic: 0, Instructions: 64},
+	{Kind: kernel.DeinterleaveReals, Radix: 5, Arithmetic: 0, Instructions: 68},
+	{Kind: kernel.DeinterleaveReals, Radix: 6, Arithmetic: 0, Instructions: 72},
+	{Kind: kernel.DeinterleaveReals, Radix: 7, Arithmetic: 0, Instructions: 76},
+	{Kind: kernel.Interleave, Radix: 2, Arithmetic: 0, Instructions: 24},
+	{Kind: kernel.Interleave, Radix: 3, Arithmetic: 0, Instructions: 33},
+	{Kind: kernel.Interleave, Radix: 4, Arithmetic: 0, Instructions: 28},
+	{Kind: kernel.Interleave, Radix: 5, Arithmetic: 0, Instructions: 37},
+	{Kind: kernel.Interleave, Radix: 6, Arithmetic: 0, Instructions: 36},
+	{Kind: kernel.Interleave, Radix: 7, Arithmetic: 0, Instructions: 39},
+	{Kind: kernel.InterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 48},
+	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 69},
+	{Kind: kernel.InterleaveReals, Radix: 4, Arithmetic: 0, Instructions: 52},
+	{Kind: kernel.InterleaveReals, Radix: 5, Arithmetic: 0, Instructions: 79},
+	{Kind: kernel.InterleaveReals, Radix: 6, Arithmetic: 0, Instructions: 72},
+	{Kind: kernel.InterleaveReals, Radix: 7, Arithmetic: 0, Instructions: 85},
 	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 66, Instructions: 133},
 	{Kind: kernel.WholeRow, Radix: 10, Arithmetic: 112, Instructions: 221},
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 122, Instructions: 235},
@@ -2832,10 +3500,10 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 275, Instructions: 470},
 	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 363, Instructions: 605},
 	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 387, Instructions: 694},
-	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 99, Instructions: 179},
-	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 219, Instructions: 394},
-	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 347, Instructions: 603},
-	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 898},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 95, Instructions: 175},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 211, Instructions: 386},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 335, Instructions: 591},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 467, Instructions: 877},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
@@ -2846,13 +3514,13 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 115},
 	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 151},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 315},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 99},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 160},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 171},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 225},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 238},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 314},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 566},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 85},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 142},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 149},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 199},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 208},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 276},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 500},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 62, Instructions: 121},
 	{Kind: kernel.PaddedWholeRow, Radix: 10, Arithmetic: 106, Instructions: 214},
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 114, Instructions: 221},
@@ -2971,7 +3639,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [316]uintptr
+var avx512SingleEntries [376]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3146,6 +3814,54 @@ func avx512SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx512SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDITLanes32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3334,6 +4050,12 @@ func avx512SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest 
 func avx512SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleTransposeDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposeDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3439,6 +4161,12 @@ func avx512SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx512SingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3455,6 +4183,126 @@ func avx512SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleHalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleHalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnfold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnfold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleave3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleave4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleave5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleave6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleave7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleaveReals2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleaveReals4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleaveReals5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleaveReals6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeinterleaveReals7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleave3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleave4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleave5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleave6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleave7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleaveReals2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleaveReals4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleaveReals5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleaveReals6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterleaveReals7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3980,6 +4828,22 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 184},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 235},
 	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 450},
+	{Kind: kernel.DITLanes, Radix: 3, Arithmetic: 10, Instructions: 20},
+	{Kind: kernel.DITLanes, Radix: 4, Arithmetic: 14, Instructions: 27},
+	{Kind: kernel.DITLanes, Radix: 5, Arithmetic: 24, Instructions: 44},
+	{Kind: kernel.DITLanes, Radix: 6, Arithmetic: 28, Instructions: 49},
+	{Kind: kernel.DITLanes, Radix: 7, Arithmetic: 42, Instructions: 72},
+	{Kind: kernel.DITLanes, Radix: 8, Arithmetic: 40, Instructions: 73},
+	{Kind: kernel.DITLanes, Radix: 9, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.DITLanes, Radix: 10, Arithmetic: 60, Instructions: 101},
+	{Kind: kernel.DITLanes, Radix: 11, Arithmetic: 90, Instructions: 140},
+	{Kind: kernel.DITLanes, Radix: 12, Arithmetic: 70, Instructions: 119},
+	{Kind: kernel.DITLanes, Radix: 13, Arithmetic: 120, Instructions: 180},
+	{Kind: kernel.DITLanes, Radix: 14, Arithmetic: 100, Instructions: 161},
+	{Kind: kernel.DITLanes, Radix: 15, Arithmetic: 106, Instructions: 178},
+	{Kind: kernel.DITLanes, Radix: 16, Arithmetic: 102, Instructions: 184},
+	{Kind: kernel.DITLanes, Radix: 20, Arithmetic: 142, Instructions: 235},
+	{Kind: kernel.DITLanes, Radix: 32, Arithmetic: 250, Instructions: 450},
 	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 9},
 	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 20},
 	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 27},
@@ -4031,21 +4895,23 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 317},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 326},
-	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 41},
-	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 71},
-	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 75},
-	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 101},
-	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 103},
-	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 147},
-	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 143},
-	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 185},
-	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 165},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 239},
-	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 219},
-	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 239},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 246},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 313},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 578},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 35},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 63},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 65},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 89},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 89},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 131},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 125},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 165},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 143},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 215},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 193},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 211},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 216},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 275},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 514},
+	{Kind: kernel.TransposeDIT, Radix: 16, Arithmetic: 102, Instructions: 216},
+	{Kind: kernel.TransposeDIT, Radix: 20, Arithmetic: 142, Instructions: 275},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62},
@@ -4089,12 +4955,54 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
+	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
+	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 13},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 7, Arithmetic: 54, Instructions: 107},
+	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 70, Instructions: 164},
+	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 106, Instructions: 197},
+	{Kind: kernel.HalveColumns, Radix: 13, Arithmetic: 138, Instructions: 242},
+	{Kind: kernel.HalveColumns, Radix: 15, Arithmetic: 126, Instructions: 241},
+	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 368},
+	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 507},
+	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 556},
+	{Kind: kernel.UnhalveColumns, Radix: 7, Arithmetic: 53, Instructions: 102},
+	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 69, Instructions: 145},
+	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 105, Instructions: 190},
+	{Kind: kernel.UnhalveColumns, Radix: 13, Arithmetic: 137, Instructions: 232},
+	{Kind: kernel.UnhalveColumns, Radix: 15, Arithmetic: 125, Instructions: 235},
+	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 357},
+	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 485},
+	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 552},
+	{Kind: kernel.Unfold, Radix: 7, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 13, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 15, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 7, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Fold, Radix: 9, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 11, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 13, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 15, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 21, Arithmetic: 3, Instructions: 15},
+	{Kind: kernel.Fold, Radix: 25, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
+	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
+	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 28},
+	{Kind: kernel.Interleave, Radix: 2, Arithmetic: 0, Instructions: 12},
+	{Kind: kernel.Interleave, Radix: 3, Arithmetic: 0, Instructions: 15},
+	{Kind: kernel.InterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
+	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 33},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 22, Instructions: 45},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 44, Instructions: 85},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 58, Instructions: 109},
@@ -4119,14 +5027,14 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 245, Instructions: 398},
 	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 315, Instructions: 495},
 	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 347, Instructions: 598},
-	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 39, Instructions: 69},
-	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155},
-	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 241},
-	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 346},
-	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 263, Instructions: 437},
-	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 317, Instructions: 531},
-	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 399, Instructions: 653},
-	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 796},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 37, Instructions: 67},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 85, Instructions: 151},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 137, Instructions: 235},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 191, Instructions: 338},
+	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 253, Instructions: 427},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 305, Instructions: 519},
+	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 385, Instructions: 638},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 427, Instructions: 775},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
@@ -4137,15 +5045,15 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 115},
 	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 151},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 315},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 35},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 70},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 91},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 136},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 151},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 209},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 222},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 286},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 530},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 29},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 60},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 77},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 118},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 129},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 183},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 192},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 248},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 466},
 	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 20, Instructions: 39},
 	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 41, Instructions: 80},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 52, Instructions: 97},
@@ -4262,7 +5170,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var avx512DoubleEntries [338]uintptr
+var avx512DoubleEntries [398]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4437,6 +5345,54 @@ func avx512DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx512DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDITLanes32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4637,6 +5593,12 @@ func avx512DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest 
 func avx512DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleTransposeDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposeDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -4766,6 +5728,12 @@ func avx512DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx512DoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -4782,6 +5750,126 @@ func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeinterleave3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeinterleaveReals2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleave3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleaveReals2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -69,6 +69,22 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 117, Instructions: 229},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 161, Instructions: 292},
 	{Kind: kernel.DIT, Radix: 32, Arithmetic: 281, Instructions: 562},
+	{Kind: kernel.DITLanes, Radix: 3, Arithmetic: 10, Instructions: 24},
+	{Kind: kernel.DITLanes, Radix: 4, Arithmetic: 14, Instructions: 33},
+	{Kind: kernel.DITLanes, Radix: 5, Arithmetic: 24, Instructions: 52},
+	{Kind: kernel.DITLanes, Radix: 6, Arithmetic: 28, Instructions: 59},
+	{Kind: kernel.DITLanes, Radix: 7, Arithmetic: 42, Instructions: 85},
+	{Kind: kernel.DITLanes, Radix: 8, Arithmetic: 40, Instructions: 87},
+	{Kind: kernel.DITLanes, Radix: 9, Arithmetic: 56, Instructions: 120},
+	{Kind: kernel.DITLanes, Radix: 10, Arithmetic: 60, Instructions: 119},
+	{Kind: kernel.DITLanes, Radix: 11, Arithmetic: 90, Instructions: 161},
+	{Kind: kernel.DITLanes, Radix: 12, Arithmetic: 70, Instructions: 141},
+	{Kind: kernel.DITLanes, Radix: 13, Arithmetic: 120, Instructions: 215},
+	{Kind: kernel.DITLanes, Radix: 14, Arithmetic: 100, Instructions: 189},
+	{Kind: kernel.DITLanes, Radix: 15, Arithmetic: 106, Instructions: 206},
+	{Kind: kernel.DITLanes, Radix: 16, Arithmetic: 102, Instructions: 214},
+	{Kind: kernel.DITLanes, Radix: 20, Arithmetic: 142, Instructions: 273},
+	{Kind: kernel.DITLanes, Radix: 32, Arithmetic: 250, Instructions: 529},
 	{Kind: kernel.DIF, Radix: 2, Arithmetic: 5, Instructions: 12},
 	{Kind: kernel.DIF, Radix: 3, Arithmetic: 12, Instructions: 26},
 	{Kind: kernel.DIF, Radix: 4, Arithmetic: 17, Instructions: 36},
@@ -120,23 +136,25 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 132, Instructions: 220},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 201, Instructions: 332},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 192, Instructions: 342},
-	{Kind: kernel.DIFTranspose, Radix: 2, Arithmetic: 5, Instructions: 14},
-	{Kind: kernel.DIFTranspose, Radix: 3, Arithmetic: 12, Instructions: 31},
-	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 17, Instructions: 40},
-	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 28, Instructions: 63},
-	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 33, Instructions: 70},
-	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 48, Instructions: 99},
-	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 47, Instructions: 102},
-	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 64, Instructions: 139},
-	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 69, Instructions: 138},
-	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 100, Instructions: 184},
-	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 81, Instructions: 164},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 132, Instructions: 249},
-	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 113, Instructions: 214},
-	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 120, Instructions: 237},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 117, Instructions: 245},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 161, Instructions: 312},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 281, Instructions: 602},
+	{Kind: kernel.DIFTranspose, Radix: 2, Arithmetic: 4, Instructions: 13},
+	{Kind: kernel.DIFTranspose, Radix: 3, Arithmetic: 10, Instructions: 29},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 37},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 59},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 65},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 93},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 95},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 131},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 129},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 173},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 153},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 234},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 201},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 223},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 230},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 293},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 568},
+	{Kind: kernel.TransposeDIT, Radix: 16, Arithmetic: 102, Instructions: 230},
+	{Kind: kernel.TransposeDIT, Radix: 20, Arithmetic: 142, Instructions: 293},
 	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 23},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26},
@@ -184,12 +202,54 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 4},
+	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 72},
+	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 24, Instructions: 68},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 18},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 11},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.HalveColumns, Radix: 3, Arithmetic: 18, Instructions: 45},
+	{Kind: kernel.HalveColumns, Radix: 5, Arithmetic: 34, Instructions: 82},
+	{Kind: kernel.HalveColumns, Radix: 7, Arithmetic: 54, Instructions: 115},
+	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 70, Instructions: 160},
+	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 106, Instructions: 201},
+	{Kind: kernel.HalveColumns, Radix: 13, Arithmetic: 138, Instructions: 271},
+	{Kind: kernel.HalveColumns, Radix: 15, Arithmetic: 126, Instructions: 257},
+	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 390},
+	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 586},
+	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 634},
+	{Kind: kernel.UnhalveColumns, Radix: 3, Arithmetic: 18, Instructions: 43},
+	{Kind: kernel.UnhalveColumns, Radix: 5, Arithmetic: 35, Instructions: 78},
+	{Kind: kernel.UnhalveColumns, Radix: 7, Arithmetic: 56, Instructions: 113},
+	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 73, Instructions: 156},
+	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 110, Instructions: 200},
+	{Kind: kernel.UnhalveColumns, Radix: 13, Arithmetic: 143, Instructions: 265},
+	{Kind: kernel.UnhalveColumns, Radix: 15, Arithmetic: 132, Instructions: 255},
+	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 207, Instructions: 392},
+	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 265, Instructions: 577},
+	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 286, Instructions: 635},
+	{Kind: kernel.Unfold, Radix: 3, Arithmetic: 1, Instructions: 6},
+	{Kind: kernel.Unfold, Radix: 5, Arithmetic: 2, Instructions: 12},
+	{Kind: kernel.Unfold, Radix: 7, Arithmetic: 2, Instructions: 12},
+	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 3, Instructions: 18},
+	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 3, Instructions: 18},
+	{Kind: kernel.Unfold, Radix: 13, Arithmetic: 4, Instructions: 24},
+	{Kind: kernel.Unfold, Radix: 15, Arithmetic: 4, Instructions: 24},
+	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 6, Instructions: 36},
+	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 7, Instructions: 42},
+	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 7, Instructions: 42},
+	{Kind: kernel.Fold, Radix: 3, Arithmetic: 1, Instructions: 6},
+	{Kind: kernel.Fold, Radix: 5, Arithmetic: 2, Instructions: 12},
+	{Kind: kernel.Fold, Radix: 7, Arithmetic: 2, Instructions: 12},
+	{Kind: kernel.Fold, Radix: 9, Arithmetic: 3, Instructions: 18},
+	{Kind: kernel.Fold, Radix: 11, Arithmetic: 3, Instructions: 18},
+	{Kind: kernel.Fold, Radix: 13, Arithmetic: 4, Instructions: 24},
+	{Kind: kernel.Fold, Radix: 15, Arithmetic: 4, Instructions: 24},
+	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 36},
+	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 42},
+	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 42},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 41},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 71},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 101},
@@ -235,16 +295,16 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 123},
 	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 161},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 343},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 3, Instructions: 11},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 13, Instructions: 34},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 27, Instructions: 66},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 39, Instructions: 90},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 58, Instructions: 131},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 67, Instructions: 152},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 97, Instructions: 206},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 101, Instructions: 221},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 133, Instructions: 288},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 249, Instructions: 555},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 31},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 61},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 83},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 122},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 141},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 192},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 206},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 266},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 521},
 	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 16, Instructions: 37},
 	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 44, Instructions: 95},
@@ -369,7 +429,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [356]uintptr
+var neonSingleEntries [416]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -544,6 +604,54 @@ func neonSingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func neonSingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDITLanes32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -750,6 +858,12 @@ func neonSingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *k
 func neonSingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleTransposeDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposeDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -891,6 +1005,12 @@ func neonSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func neonSingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -907,6 +1027,126 @@ func neonSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func neonSingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold21(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

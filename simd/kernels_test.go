@@ -37,6 +37,7 @@ type model struct {
 func hasMirrorImages(kind kernel.Kind) bool {
 	return slices.Contains([]kernel.Kind{
 		kernel.Untangle, kernel.UntangleLanes, kernel.Separate, kernel.SeparateLanes, kernel.Combine, kernel.CombineLanes,
+		kernel.UntangleRun, kernel.SplitUntangleRun, kernel.Unfold, kernel.Fold,
 		kernel.Deal, kernel.Undeal, kernel.CrossToBins, kernel.CrossFromBins,
 	}, kind)
 }
@@ -142,11 +143,17 @@ func (m model) run(kind kernel.Kind, lane int) {
 	case kernel.ConvolveLanes:
 		write(dft(multiply(dft(x, m.sign), lane, m.lanes), -m.sign), lane, m.dstStride, 1)
 	case kernel.DIFTranspose, kernel.PaddedDIFTranspose:
-		x = dft(x, m.sign)
-		multiply(x[1:], lane, m.lanes)
-		for slot := 0; slot < r; slot += m.lanes {
-			write(x[min(slot, r-m.lanes):][:m.lanes], lane*m.dstStride+slot, 1, 1)
-		}
+		m.writeSlots(lane*m.dstStride, m.splitTwiddled(dft(x, m.sign), lane))
+	case kernel.TransposeDIT:
+		write(dft(m.splitTwiddled(m.readSlots(lane*m.srcStride, r), lane), m.sign), lane, m.dstStride, 1)
+	case kernel.DITLanes:
+		write(dft(m.splitTwiddled(x, lane), m.sign), lane, m.dstStride, 1)
+	case kernel.UntangleRun, kernel.SplitUntangleRun:
+		m.untangleRun(kind, lane)
+	case kernel.HalveColumns, kernel.UnhalveColumns, kernel.Unfold, kernel.Fold:
+		m.runOnOddRow(kind, lane)
+	case kernel.Deinterleave, kernel.DeinterleaveReals, kernel.Interleave, kernel.InterleaveReals:
+		m.runOnChannels(kind, lane)
 	case kernel.Rows:
 		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, 1)
 	case kernel.ScaledRows:

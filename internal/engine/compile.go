@@ -65,6 +65,7 @@ func (c *compiler) draft() *Transform {
 	if l, ok := t.root.(*loop); ok && len(l.Axes) == 1 && l.Axes[0].Len == recipe.Open {
 		t.alone = l.bodies[len(l.bodies)-1]
 	}
+	t.only = onlyCall(t.alone)
 	tables, filling := c.tableBytes()
 	t.heldBytes = fixedBytes + 5*c.statements*int64(unsafe.Sizeof(statement{})) + tables // statements with their loops and leaves
 	t.peakBytes = t.heldBytes + max(scratch, filling)

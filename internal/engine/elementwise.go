@@ -15,7 +15,6 @@ func init() {
 	register((*emitter).operandProduct)
 	register((*emitter).elementwise)
 	register((*emitter).alternate)
-	register((*emitter).twiddleSweep)
 	registerTable((*compiler).constants)
 }
 
@@ -68,16 +67,5 @@ func (e *emitter) alternate(leaf solver.Alternate) {
 	w := e.newSweep(kernel.Multiply, leaf.Sweep)
 	w.with, w.cursorBytes = leaf.With, 1
 	w.table = e.factorTable(entriesOf(fmt.Sprint("signs ", leaf.Signs), leaf.Signs, func(j int) complex128 { return complex(float64(1-j%2*2), 0) }))
-	e.sweep(w)
-}
-
-func (e *emitter) twiddleSweep(leaf solver.Twiddle) {
-	n := leaf.Rows * leaf.Columns
-	e.reverseIf(leaf.Inverse)
-	w := e.newSweep(kernel.Multiply, leaf.Sweep)
-	w.with, w.cursorBytes = leaf.With, 1
-	w.table = e.factorTable(entriesOf(fmt.Sprint("products ", leaf.Rows, leaf.Columns), n, func(i int) complex128 {
-		return rootOfProduct(i/leaf.Columns, i%leaf.Columns, n)
-	}))
 	e.sweep(w)
 }

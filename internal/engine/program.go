@@ -91,12 +91,18 @@ func (f *frame) iterate(s *statement, loops []axis, src, dst, table int) {
 	}
 }
 
+// kernelFor gives the kernel to run in a call with that scale, and the scale that it takes.
+func (s *statement) kernelFor(scale float64) (*kernel.Kernel, float64) {
+	if s.scaled != nil && scale != 1 {
+		return s.scaled, scale
+	}
+	return s.kernel, 1
+}
+
 func (f *frame) call(s *statement, nest *kernel.Nest, src, dst, entry int) {
 	direction := (f.direction ^ s.inverse) & 1
-	k, scale, constants := s.kernel, 1.0, f.constants[direction]
-	if s.scaled != nil && f.scale != 1 {
-		k, scale = s.scaled, f.scale
-	}
+	k, scale := s.kernelFor(f.scale)
+	constants := f.constants[direction]
 	if s.bias != nil {
 		constants = f.at(*s.bias, 0)
 	}

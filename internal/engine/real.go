@@ -28,12 +28,14 @@ func init() {
 }
 
 func (e *emitter) pack(leaf solver.Pack) {
-	w := e.newSweep(kernel.Pack, leaf.Sweep)
-	stride, unit := &w.nest.SrcStride, &w.unit.Src
+	w, realBytes := e.newSweep(kernel.Pack, leaf.Sweep), e.elemBytes/2
+	w.keepsSource = !leaf.MayBeInPlace()
 	if leaf.Inverse {
-		w.kind, stride, unit = kernel.Unpack, &w.nest.DstStride, &w.unit.Dst
+		w.kind = kernel.Unpack
+		w.nest.DstStride, w.unit.Dst = leaf.Partner, realBytes
+	} else {
+		w.nest.SrcStride, w.unit.Src = leaf.Partner, realBytes
 	}
-	*stride, *unit = leaf.Partner, e.elemBytes/2
 	e.sweep(w)
 }
 
@@ -41,33 +43,72 @@ func (e *emitter) untangle(leaf solver.Untangle) {
 	m := leaf.Line.Len
 	e.reverseIf(leaf.Inverse)
 	w := e.newSweep(kernel.Untangle, leaf.Sweep)
-	w.table, w.line.Operand = e.untangleFactors(m), e.elemBytes
-	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = m*w.line.Src, m*w.line.Dst, true, true
-	e.sweep(w.part(1, m/2))
+	w.mirrorSrc, w.mirrorDst = true, true
+	w.keepsSource = !leaf.MayBeInPlace()
+	w.nest.SrcStride, w.nest.DstStride = m*w.line.Src, m*w.line.Dst
+
+	first := 1
+	if leaf.Split {
+		first += e.untangleSplit(w.part(1, m/2), m)
+	}
+	rest := w.part(first, m/2+1-first)
+	rest.table, rest.line.Operand = e.factorTable(untangleEntries(m, first, rest.line.Len)), e.elemBytes
+	e.sweep(rest)
 
 	edge := w.part(0, 1)
-	if !leaf.Inverse {
-		edge.nest.SrcStride = 0 // Z[m] is Z[0]
-		e.sweep(edge)
+	edge.table = e.factorTable(untangleEntries(m, 0, 1))
+	if leaf.Inverse {
+		e.tangleEdge(edge, m)
 		return
 	}
-	// Z[0] = ½(1 − i)·(X[m] + i·X[0])
-	edge.kind, edge.src, edge.nest.SrcStride = kernel.RealParts, edge.src.Plus(m*w.line.Src), -m*w.line.Src
+	edge.nest.SrcStride = 0 // Z[m] is Z[0]
 	e.sweep(edge)
-	edge.kind, edge.src, edge.inverse, edge.around = kernel.Multiply, edge.dst, 0, nil
-	for _, a := range w.around {
-		edge.around = append(edge.around, over(a.Len, a.Dst, a.Dst, 0))
+}
+
+// untangleSplit takes as many whole runs of vectors as there are from bin 1 on, and counts their bins.
+func (e *emitter) untangleSplit(w sweep, m int) int {
+	k := e.kernels.Find(kernel.SplitUntangleRun, kernel.RunVectors)
+	run := k.Radix * e.lanes
+	count := w.line.Len / run * run
+	if count > 0 {
+		w.table = e.splitTable(untangleEntries(m, 1, count))
+		w.line.Operand = e.splitBytes() / e.lanes
+		e.sweepVectors(k, w)
 	}
-	e.sweep(edge)
+	return count
+}
+
+// tangleEdge gives Z[0] = ½(1 − i)·(X[m] + i·X[0]), from the real parts alone.
+func (e *emitter) tangleEdge(edge sweep, m int) {
+	parts := edge
+	parts.kind = kernel.RealParts
+	parts.src, parts.nest.SrcStride = edge.src.Plus(m*edge.line.Src), -m*edge.line.Src
+	e.sweep(parts)
+
+	product := edge
+	product.kind = kernel.Multiply
+	product.src = edge.dst
+	product.keepsSource = false
+	product.inverse = 0
+	product.around = nil
+	for _, a := range edge.around {
+		product.around = append(product.around, over(a.Len, a.Dst, a.Dst, 0))
+	}
+	e.sweep(product)
 }
 
 func (e *emitter) separate(leaf solver.Separate) {
 	n := leaf.Line.Len
-	w, edgeKind := e.newSweep(kernel.Separate, leaf.Sweep), kernel.Separate
-	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc = 0, leaf.Partner, true
+	w := e.newSweep(kernel.Separate, leaf.Sweep)
+	w.keepsSource = !leaf.MayBeInPlace()
+	edgeKind := kernel.Separate
 	if leaf.Inverse {
 		w.kind, edgeKind = kernel.Combine, kernel.RealParts
-		w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = leaf.Partner, 0, false, true
+		w.nest.SrcStride = leaf.Partner
+		w.mirrorDst = true
+	} else {
+		w.nest.DstStride = leaf.Partner
+		w.mirrorSrc = true
 	}
 	edge := w.part(0, 1)
 	edge.kind = edgeKind
@@ -83,12 +124,12 @@ func (e *emitter) wholeRealRows(r solver.WholeRealRows) {
 	if r.Scaled {
 		s.scaled = s.kernel
 	}
-	s.table = e.splitTable(fmt.Sprint("whole real row ", m), m-lanes+m/2, func(i int) complex128 {
+	s.table = e.splitTable(entriesOf(fmt.Sprint("whole real row ", m), m-lanes+m/2, func(i int) complex128 {
 		if k := i - (m - lanes); k >= 0 {
 			return untangleFactor(k, m)
 		}
 		return rootOfProduct(i%lanes, i/lanes+1, m)
-	})
+	}))
 	e.emit(s, withoutTable(r.Around)...)
 }
 
@@ -98,6 +139,7 @@ func untangleFactor(k, m int) complex128 {
 	return complex((1+imag(w))/2, -real(w)/2)
 }
 
-func (c *compiler) untangleFactors(m int) *table {
-	return c.factorTable(entriesOf(fmt.Sprint("untangle ", m), m/2+1, func(k int) complex128 { return untangleFactor(k, m) }))
+// untangleEntries has count of those, from k = first on.
+func untangleEntries(m, first, count int) entries {
+	return entriesOf(fmt.Sprint("untangle ", m, first, count), count, func(i int) complex128 { return untangleFactor(first+i, m) })
 }

@@ -138,7 +138,7 @@ func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 	cases := []dense{
 		{[]int{3, 14, 20}, []int{1, 2}}, {[]int{9, 74}, []int{0, 1}}, {[]int{263}, []int{0}},
 		{[]int{323, 9}, []int{0}}, {[]int{360}, []int{0}}, {[]int{10, 12, 3}, []int{0, 1}}, {[]int{32, 130}, []int{0, 1}},
-		{[]int{19, 3, 5}, []int{1, 2}}, {[]int{24, 67}, []int{0, 1}}, {[]int{3 << 10}, []int{0}},
+		{[]int{19, 3, 5}, []int{1, 2}}, {[]int{24, 67}, []int{0, 1}}, {[]int{3 << 10}, []int{0}}, {[]int{20 * 17 * 19}, []int{0}},
 	}
 	if !testing.Short() {
 		cases = append(cases, dense{[]int{200, 384}, []int{0, 1}}, dense{[]int{2, 16 * 37, 135}, []int{1, 2}}, dense{[]int{37 * 41, 11}, []int{0}}, dense{[]int{9, 2003}, []int{1}},
@@ -215,6 +215,13 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 					reachPadded(n, c, double, see)
 				}
 				reach(plan.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
+				tryAll(plan.ComplexChain, dense{[]int{radix << 12}, []int{0}})
+				for _, rest := range []int{13 * 13 * 13 * 13, 11 * 11 * 11 * 11, 7 * 7 * 7 * 7 * 7, 13 * 13 * 13 * 32, 8 * 17 * 17 * 16} {
+					reach(plan.ComplexChain, dense{[]int{radix * rest}, []int{0}})
+				}
+				for _, chain := range []*plan.Chain{plan.RealForwardChain, plan.RealInverseChain} {
+					reach(chain, dense{[]int{radix * 37}, []int{0}}, dense{[]int{radix * radix * radix}, []int{0}}, dense{[]int{64, radix}, []int{0}})
+				}
 			}
 			for n := 1; n <= 2400; n++ {
 				reach(plan.ComplexChain, dense{[]int{16, n}, []int{1}}, dense{[]int{n, 1024}, []int{0}})
@@ -227,6 +234,7 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			}
 			for _, chain := range []*plan.Chain{plan.RealForwardChain, plan.RealInverseChain} {
 				reach(chain, dense{[]int{8, 64}, []int{0, 1}}, dense{[]int{8, 63}, []int{0, 1}}, dense{[]int{64, 16}, []int{0}}, dense{[]int{63, 16}, []int{0}})
+				reach(chain, dense{[]int{1 << 12}, []int{0}}, dense{[]int{1 << 20}, []int{0}})
 			}
 			set := c.Kernels(double)
 			var missed []string

@@ -20,12 +20,17 @@ type sweep struct {
 	unit   axis // the bytes between neighbouring elements
 	scales bool
 
+	keepsSource bool // so that a last vector may overlap the one before
+
 	// On these sides, row 1 is a mirror image, which moves along the line against row 0.
 	mirrorSrc, mirrorDst bool
 }
 
 func (e *emitter) newSweep(kind kernel.Kind, s solver.Sweep) sweep {
-	return sweep{statement: e.newStatement(kind, 1, s.From, 0, s.To, 0), kind: kind, line: s.Line, around: s.Around, unit: over(1, e.elemBytes, e.elemBytes, e.elemBytes)}
+	return sweep{
+		statement: e.newStatement(kind, 1, s.From, 0, s.To, 0), kind: kind, line: s.Line, around: s.Around,
+		unit: over(1, e.elemBytes, e.elemBytes, e.elemBytes),
+	}
 }
 
 // strideStep is the change in the strides for that many steps along the line.
@@ -41,7 +46,8 @@ func (w sweep) strideStep(steps int) (d kernel.StrideStep) {
 
 // part narrows a sweep to count elements of its line, from first on.
 func (w sweep) part(first, count int) sweep {
-	w.statement, w.line.Len = w.after(w.line, first), count
+	w.statement = w.after(w.line, first)
+	w.line.Len = count
 	w.nest.SrcStride += w.strideStep(first).Src
 	w.nest.DstStride += w.strideStep(first).Dst
 	return w
@@ -51,27 +57,64 @@ func (e *emitter) sweep(w sweep) {
 	holdsVectors := func(l axis) bool {
 		return l.Len >= e.lanes && l.Src == w.unit.Src && l.Dst == w.unit.Dst && (l.Operand == 0 || l.Operand == w.unit.Operand)
 	}
-	kernelAlong := func(l axis, mirrored bool) *kernel.Kernel {
-		if l.Operand != 0 || mirrored {
-			return e.kernels.Find(kernel.InLanes[w.kind], 1)
-		}
-		return e.kernels.Find(w.kind, 1)
-	}
-	if across := slices.IndexFunc(w.around, holdsVectors); w.line.Len > 1 && holdsVectors(w.line) {
-		vectors, done := w, w.line.Len/e.lanes*e.lanes
-		vectors.nest.SrcStride += w.strideStep(e.lanes-1).Src / 2
-		vectors.nest.DstStride += w.strideStep(e.lanes-1).Dst / 2
-		vectors.line = w.line.Every(e.lanes, done/e.lanes)
-		e.sweepWith(kernelAlong(w.line, w.mirrorSrc || w.mirrorDst), vectors)
-		w = w.part(done, w.line.Len-done)
-	} else if across >= 0 {
-		vectors, l := w, w.around[across]
-		vectors.around, w.around = slices.Clone(w.around), slices.Clone(w.around)
-		vectors.around[across] = l.Every(e.lanes, l.Len/e.lanes)
-		e.sweepWith(kernelAlong(l, false), vectors)
-		w.statement, w.around[across].Len = w.after(l, l.Len/e.lanes*e.lanes), l.Len%e.lanes
+	across := slices.IndexFunc(w.around, holdsVectors)
+	switch {
+	case w.line.Len > 1 && holdsVectors(w.line):
+		w = e.sweepAlong(w)
+	case across >= 0:
+		w = e.sweepAcross(w, across)
 	}
 	e.sweepWith(e.portable.Find(w.kind, 1), w)
+}
+
+// sweepAlong has the lanes along the line, and returns what whole vectors leave.
+func (e *emitter) sweepAlong(w sweep) sweep {
+	kind := w.kind
+	if w.line.Operand != 0 || w.mirrorSrc || w.mirrorDst {
+		kind = kernel.InLanes[kind]
+	}
+	if runs, hasRuns := kernel.InRuns[kind]; hasRuns && e.lanes > 1 {
+		w = e.sweepVectors(e.kernels.Find(runs, kernel.RunVectors), w)
+	}
+	return e.sweepVectors(e.kernels.Find(kind, 1), w)
+}
+
+// sweepVectors runs a kernel whose radix is its vectors along the line, and returns what it leaves.
+func (e *emitter) sweepVectors(k *kernel.Kernel, w sweep) sweep {
+	each := k.Radix * e.lanes
+	bodies := w.line.Len / each
+
+	// A mirror image's vector starts at the image of its last lane.
+	vectors, toLastLane := w, w.strideStep(e.lanes-1)
+	vectors.nest.SrcStride += toLastLane.Src / 2
+	vectors.nest.DstStride += toLastLane.Dst / 2
+	vectors.line = w.line.Every(each, bodies)
+	e.sweepWith(k, vectors)
+	return w.part(bodies*each, w.line.Len-bodies*each)
+}
+
+// sweepAcross has the lanes along one of the loops around the line, and returns what whole vectors leave.
+func (e *emitter) sweepAcross(w sweep, loop int) sweep {
+	l, kind := w.around[loop], w.kind
+	if l.Operand != 0 {
+		kind = kernel.InLanes[kind]
+	}
+	vectors := w
+	vectors.around = slices.Clone(w.around)
+	vectors.around[loop] = l.Every(e.lanes, l.Len/e.lanes)
+	e.sweepWith(e.kernels.Find(kind, 1), vectors)
+
+	left := l.Len % e.lanes
+	if left > 0 && w.keepsSource {
+		vectors.statement = w.after(l, l.Len-e.lanes)
+		vectors.around[loop].Len = 1
+		e.sweepWith(e.kernels.Find(kind, 1), vectors)
+		left = 0
+	}
+	w.statement = w.after(l, l.Len-left)
+	w.around = slices.Clone(w.around)
+	w.around[loop].Len = left
+	return w
 }
 
 // sweepWith runs the loops with the shortest steps innermost.
@@ -79,7 +122,8 @@ func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
 	if w.line.Len == 0 || strided.Volume(w.around) == 0 {
 		return
 	}
-	if w.kernel = k; w.scales {
+	w.kernel = k
+	if w.scales {
 		w.scaled = k
 	}
 	bySteps := func(a, b axis) int {
@@ -100,7 +144,8 @@ func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
 		p.nest.StrideSteps[depth], p.nest.StrideSteps[depth+1] = w.strideStep(1), w.strideStep(-p.line.Len)
 		e.nest(p.statement, slices.Insert(slices.Clone(around), depth, p.line))
 	}
-	if whole := w.part(0, piece); w.line.Len >= piece {
+	if w.line.Len >= piece {
+		whole := w.part(0, piece)
 		whole.pieces, whole.pieceSteps = w.line.Every(piece, w.line.Len/piece), w.strideStep(piece)
 		emit(whole)
 	}

@@ -133,17 +133,22 @@ func (c *compiler) twiddleTable(e entries) *table { return c.complexTable(e.name
 // factorTable holds them once, for the kernels that conjugate their own factors going back.
 func (c *compiler) factorTable(e entries) *table { return c.complexTable(e.name+" once", e, false) }
 
-// splitTable holds each vector of n twiddles as two, of (re, re) and of (−im, im), which a product needs no shuffle for.
-func (c *compiler) splitTable(name string, n int, twiddle func(i int) complex128) *table {
+// splitTable holds each vector of twiddles as two, of (re, re) and of (−im, im), which a product needs no shuffle for.
+// The twiddles' rows must be whole vectors.
+func (c *compiler) splitTable(twiddles entries) *table {
 	lanes := c.lanes
-	isReal := func(i int) bool { return i/lanes%2 == 0 }
-	e := entriesOf(name, 2*n, func(i int) complex128 {
-		w := twiddle(i/(2*lanes)*lanes + i%lanes)
-		if isReal(i) {
-			return complex(real(w), real(w))
+	isReal := func(i int) bool { return i&lanes == 0 }
+	e := entries{name: "split " + twiddles.name, n: 2 * twiddles.n, width: 2 * twiddles.width}
+	e.write = func(row int, to []complex128) {
+		from := to[len(to)/2:] // each is read before its place is written
+		twiddles.write(row, from)
+		for start := 0; start < len(from); start += lanes {
+			for lane, w := range from[start : start+lanes] {
+				to[2*start+lane] = complex(real(w), real(w))
+				to[2*start+lanes+lane] = complex(-imag(w), imag(w))
+			}
 		}
-		return complex(-imag(w), imag(w))
-	})
+	}
 	e.back = func(i int, z complex128) complex128 {
 		if isReal(i) {
 			return z

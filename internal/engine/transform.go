@@ -31,7 +31,8 @@ const noLimit = math.MaxInt64
 type Transform struct {
 	Recipe *recipe.Recipe
 	root   node
-	alone  node // what root comes to for one item
+	alone  node       // what root comes to for one item
+	only   *statement // if that is one kernel call on the source and the destination
 	tables tableSet
 	usage  *Usage // nil unless it is watched
 
@@ -54,6 +55,9 @@ type Call struct {
 // Run takes Src through the chain to Dst. It has written nothing if it fails, unless with ErrInternal.
 // Any further operands follow the call's own.
 func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
+	if t.only != nil && c.Items == 1 && recording.Load() == nil {
+		return t.callOnly(c)
+	}
 	w, err := takeWorkspace(t.scratchBytes)
 	if err != nil {
 		return err

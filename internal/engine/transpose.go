@@ -10,10 +10,23 @@ import (
 func init() {
 	register((*emitter).transpose)
 	register((*emitter).twiddleTranspose)
+	register((*emitter).interleave)
 }
 
 func (e *emitter) transpose(t solver.Transpose) {
 	e.squares(e.newStatement(t.Kind, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
+}
+
+func (e *emitter) interleave(l solver.Interleave) {
+	together, apart, size := kernel.Interleave, kernel.Deinterleave, e.elemBytes
+	if l.Reals {
+		together, apart, size = kernel.InterleaveReals, kernel.DeinterleaveReals, e.elemBytes/2
+	}
+	s := e.newStatement(together, l.Channels, l.From, l.Pitch, l.To, l.Channels*size)
+	if l.Inverse {
+		s = e.newStatement(apart, l.Channels, l.From, l.Channels*size, l.To, l.Pitch)
+	}
+	e.emit(s, append([]axis{l.Line}, l.Around...)...)
 }
 
 // squares runs a statement on each square block of a tile, whose lines it takes in periods.

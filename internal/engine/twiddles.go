@@ -20,6 +20,35 @@ func (c *compiler) twiddles(m, radix int, signs solver.Signs) *table {
 	return c.twiddleTable(twiddleEntries(m, radix, signs))
 }
 
+// laneEntries is w^(jk) for 0 < k < radix, with w the n-th root of unity. Each vector has j from first(vector) on in its lanes.
+// Here k has the parity of the output's index, and j that of the input's.
+func (c *compiler) laneEntries(name string, vectors, radix, n int, signs solver.Signs, first func(vector int) int) entries {
+	return entriesInRows(fmt.Sprint(name, " ", vectors, radix, n, signs), vectors, (radix-1)*c.lanes, func(vector int, to []complex128) {
+		start := first(vector)
+		for k := 1; k < radix; k++ {
+			for lane := range c.lanes {
+				j := start + lane
+				to[(k-1)*c.lanes+lane] = signed(rootOfProduct(j, k, n), signs, j, k)
+			}
+		}
+	})
+}
+
+// joiningEntries is the twiddles of a DIT stage whose lanes lie along the transforms that it joins, which are some runs long.
+func (c *compiler) joiningEntries(run, runs, radix int) entries {
+	vectors := runs * solver.Cover(run, c.lanes).Count()
+	return c.laneEntries(fmt.Sprint("joining ", run), vectors, radix, run*runs*radix, solver.Signs{}, func(vector int) int { return c.vectorStart(vector, run) })
+}
+
+// vectorStart is the first element that a vector covers, among runs of that many, each with a last vector that overlaps.
+func (c *compiler) vectorStart(vector, run int) int {
+	each := solver.Cover(run, c.lanes).Count()
+	return vector/each*run + c.laneIndex(vector%each, 0, run)
+}
+
+// splitBytes is the size of a split twiddle.
+func (c *compiler) splitBytes() int { return 2 * c.vectorBytes }
+
 // signed gives w the alternating signs of an input's index and an output's.
 func signed(w complex128, signs solver.Signs, input, output int) complex128 {
 	if (signs.Input && input%2 == 1) != (signs.Output && output%2 == 1) {

@@ -106,7 +106,8 @@ func (v view) start(f *frame) unsafe.Pointer {
 
 func (s *sequence) run(f *frame, workers int) {
 	used, streams := f.used, f.streams.count
-	for _, a := range s.scratch {
+	for i := range s.scratch {
+		a := &s.scratch[i] // a copy would be a tenth of a short call
 		f.bases[a.Buffer], f.offsets[a.Buffer] = unsafe.Add(f.scratch, f.used), 0
 		f.used += int(a.Bytes)
 	}

@@ -13,19 +13,22 @@ type Kind int
 
 // Going back, Multiply and Untangle conjugate their table entries; the others need
 // a conjugate table. Unless noted, a body reads R source rows and writes R
-// destination rows, and reads all before it writes any.
+// destination rows, and reads all before it writes any. A split twiddle has a factor for
+// each lane, in two vectors of the table: L of (re, re), and L of (−im, im).
 const (
 	Plain            Kind = iota // a DFT; radix 1 copies
 	Scaled                       // a DFT, times the scale
 	DIT                          // decimation in time: rows 1… times R−1 table entries, then a DFT
+	DITLanes                     // likewise, with a split twiddle for each row
 	DIF                          // decimation in frequency: a DFT, then rows 1… times R−1 table entries
 	ScaledDIF                    // that, times the scale
 	Convolve                     // a DFT, times R table entries, then an inverse DFT
 	ConvolveLanes                // likewise, with a table entry per lane
-	DIFTranspose                 // DIF with a table entry per lane; each lane's outputs become a row
+	DIFTranspose                 // DIF with split twiddles; each lane's outputs become a row
+	TransposeDIT                 // the reverse: a row becomes each lane's inputs, for DITLanes
 	Rows                         // a DFT along each of L contiguous rows
 	ScaledRows                   // that, times the scale
-	WholeRow                     // a DFT of one contiguous row of R·L. For each of rows 1…, the table has L of (re, re) and L of (−im, im)
+	WholeRow                     // a DFT of one contiguous row of R·L, with R−1 split twiddles
 	ScaledWholeRow               // likewise, once each vector is times the scale and, part by part, one more vector of the table
 	Transpose                    // an L×L block
 	TwiddleTranspose             // an L×L block times L×L table entries, transposed
@@ -52,11 +55,28 @@ const (
 	RealParts // the real parts of two rows become the parts of one
 	Untangle  // with t = (z − z′*) times a table entry, gives z′* + t and its mirror image (z − t)*
 	UntangleLanes
-	Separate // from z and its mirror image, gives (z + z′*)/2 and (z − z′*)/2i
+	UntangleRun      // UntangleLanes on R vectors, upwards from row 0 and downwards from row 1, a pair at a time
+	SplitUntangleRun // likewise, with split twiddles
+	Separate         // from z and its mirror image, gives (z + z′*)/2 and (z − z′*)/2i
 	SeparateLanes
 	Combine // gives z + i·z′ and its mirror image (z − i·z′)*
 	CombineLanes
 	WholeRealRow // WholeRow times the scale, untangled into R·L+1 bins by R/2 more pairs of vectors in the table
+
+	// The kinds around a real row of odd length. R is odd, and H is (R+1)/2. As after DIFTranspose,
+	// a half row holds H bins in whole vectors, of which the last repeats some of the one before.
+
+	HalveColumns   // a DFT, z. For k < H, z[k] + z*[R−k] and then z[k] − z*[R−k] each take a split twiddle. Lane l of those goes to half rows 2l and 2l+1
+	UnhalveColumns // from those 2L half rows, a and b times their split twiddles give z[k] = a + b and z[R−k] = (a − b)*, and then a DFT
+	Unfold         // half row 0, and then the conjugates of half row 1 in reverse, make R+1 contiguous bins
+	Fold           // the reverse
+
+	// The kinds for R interleaved channels, with R below L. The rows on their side are the places in a channel: L of them, or 2L for reals.
+
+	Deinterleave      // Transpose, but for the rows that it would write from R on
+	DeinterleaveReals // likewise TransposeReals
+	Interleave        // Transpose of R rows, repeated to make L. It writes its rows in order, so they may overlap
+	InterleaveReals
 
 	// The kinds for reals that lie 2L to a vector, each in a lane of its own. The table of the first two
 	// has int32 numbers of 2R rows of reals and of R rows of bins, in 16R bytes, and then a factor
@@ -154,6 +174,12 @@ const (
 
 // InLanes gives the kind that does the same with its lanes along the line. With one lane, the two are one.
 var InLanes = map[Kind]Kind{Convolve: ConvolveLanes, Multiply: MultiplyLanes, Untangle: UntangleLanes, Separate: SeparateLanes, Combine: CombineLanes}
+
+// InRuns gives the kind that does the same to RunVectors neighbouring vectors.
+var InRuns = map[Kind]Kind{UntangleLanes: UntangleRun}
+
+// RunVectors is the radix of the kinds for runs.
+const RunVectors = 4
 
 // MaxRadix bounds the radix of every kernel.
 const MaxRadix = 32

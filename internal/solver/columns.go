@@ -19,25 +19,45 @@ type Columns struct {
 	// the cache, and each shorter transform is finished before the next.
 	Cached int
 
+	Joins Joining
 	Rader map[int]*Rader // for each prime among Radices that has no kernel
 }
 
-func (c Columns) String() string {
-	var stages []any
-	for _, radix := range c.Radices {
-		if stages = append(stages, radix); c.Rader[radix] != nil {
-			radices := c.Rader[radix].Radices
-			stages[len(stages)-1] = fmt.Sprintf("rader(%d by %d = %s)", radix, Product(radices), dotted(radices))
-		}
-	}
-	return fmt.Sprintf("columns %d = %s, %d vectors wide%v%s",
-		Product(c.Radices), dotted(stages), c.count(), c.Direction, note(c.Src.Ahead != 0 || c.Dst.Ahead != 0, "prefetching"))
+// A Joining makes columns the later stages of one long line. They then join transforms of length Len that are done,
+// so a line at place s in those is first multiplied by w^(js), with w the root of unity of both lengths' product.
+// That costs no sweep, since it only changes each stage's twiddles. The zero value joins nothing.
+type Joining struct {
+	Len         int
+	InLanes     bool          // a tile's lanes have all the places; otherwise each of its blocks has one
+	Cursor      recipe.Buffer // counts those before the tile's first block
+	InFrequency bool          // the lines split such transforms instead: the stages run from last to first, and the result is multiplied
+	IsTwiddled  bool          // the first stage's twiddles are in the data already
 }
 
-// newColumns leaves Work to its caller.
+func (c Columns) String() string {
+	var stages []string
+	for _, radix := range c.Radices {
+		stage := fmt.Sprint(radix)
+		if rader := c.Rader[radix]; rader != nil {
+			stage = fmt.Sprintf("rader(%d by %d = %s)", radix, Product(rader.Radices), dotted(rader.Radices))
+		}
+		stages = append(stages, stage)
+	}
+	joining := note(c.Joins.Len > 0, fmt.Sprint("joining transforms of ", c.Joins.Len))
+	prefetching := note(c.Src.Ahead != 0 || c.Dst.Ahead != 0, "prefetching")
+	return fmt.Sprintf("columns %d = %s, %d vectors wide%s%v%s", Product(c.Radices), dotted(stages), c.count(), joining, c.Direction, prefetching)
+}
+
+// newColumns has its lines in order on both sides. It leaves Work to its caller.
 func (p *Solver) newColumns(d Direction, radices []int, e Extent, src, dst View) Columns {
-	c := Columns{Direction: d, Extent: e, Radices: radices, Src: src.inputOrder(radices), Dst: dst.outputOrder(radices)}
-	c.Cached, c.Rader = min(max(p.cachedStages(c, p.l1), 1), len(radices)-1), p.raderConvolutions(radices, d.Origin)
+	return p.columnsBetween(d, radices, e, src.inputOrder(radices), dst.outputOrder(radices))
+}
+
+// columnsBetween is newColumns for any layouts.
+func (p *Solver) columnsBetween(d Direction, radices []int, e Extent, src, dst Layout) Columns {
+	c := Columns{Direction: d, Extent: e, Radices: radices, Src: src, Dst: dst}
+	c.Cached = min(max(p.cachedStages(c, p.l1), 1), len(radices)-1)
+	c.Rader = p.raderConvolutions(radices, d.Origin)
 	return c
 }
 
@@ -92,6 +112,10 @@ func (p *Solver) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, c
 	}
 	c = p.newColumns(ps.Direction, radices, e, src, dst)
 	c.prefetchFor(t)
+	c.Joins = t.joins
+	if t.joins.InFrequency {
+		c.Src, c.Dst = src.outputOrder(radices), dst.inputOrder(radices)
+	}
 	switch {
 	case t.in == transposed && t.out != transposed && p.worksInSource(c):
 		c.Work = c.Src

@@ -65,8 +65,18 @@ func (p *Solver) line(ps pass, a axis) []node {
 	if p.prefersBluestein(a.Len) {
 		return p.bluestein(ps, a)
 	}
-	if side := p.squareSide(ps, a); side != 0 {
-		return p.threeFactors(ps, a, side)
+	if p.longRowMethod(ps, a).radices == nil {
+		if side := p.squareSide(ps, a); side != 0 {
+			return p.threeFactors(ps, a, side)
+		}
+	}
+	return p.throughScratch(ps, a)
+}
+
+// throughScratch plans a line that touches its destination only to write the result.
+func (p *Solver) throughScratch(ps pass, a axis) []node {
+	if m := p.longRowMethod(ps, a); m.radices != nil {
+		return p.longRow(ps, a, m)
 	}
 	return p.fourStep(ps, a)
 }

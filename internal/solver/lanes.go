@@ -112,7 +112,7 @@ func (p *Solver) PrefersLanes(t Transform, items int) bool {
 	case p.lanes == 1, volume > p.l2/4/p.vectorBytes, volume > fewElements && (items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0):
 		return false
 	case halves && isLine:
-		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open
+		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0
 	case halves:
 		return row <= 8*p.lanes
 	case t.Kind == CenteredDFT, t.Kind == Filter:

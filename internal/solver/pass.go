@@ -11,9 +11,10 @@ import (
 // A method is the arithmetic of a pass, and how it fills the lanes of a vector.
 type method struct {
 	factoring
-	rowRadix  int  // if not 0, the lanes lie along a row, whose first stage has this radix
-	wholeRow  bool // and one kernel does it all
-	shortRows bool // each lane is a row, so short that one kernel does it all
+	rowRadix     int  // if not 0, the lanes lie along a row, whose first stage has this radix
+	columnsFirst bool // or whose last stage has
+	wholeRow     bool // one kernel does all of such a row
+	shortRows    bool // each lane is a row, so short that one kernel does it all
 }
 
 func (m method) String() string {
@@ -22,6 +23,8 @@ func (m method) String() string {
 		return fmt.Sprint("short rows ", m.factoring)
 	case m.wholeRow:
 		return "whole rows"
+	case m.columnsFirst:
+		return fmt.Sprint("rows ", m.factoring, " then ", m.rowRadix)
 	case m.rowRadix != 0:
 		return fmt.Sprint("rows ", m.rowRadix, "·", m.factoring)
 	}

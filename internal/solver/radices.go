@@ -51,10 +51,10 @@ func (p *Solver) kernelCost(kind kernel.Kind, radix int) float64 {
 		return math.Inf(1)
 	}
 	cost := (float64(k.Instructions) + loopCost) / float64(radix)
-	if radix > max(p.kernels.Registers, 16)*5/4 {
+	if radix > max(p.kernels.Registers, 16)*5/4 && kind != kernel.WholeRow {
 		cost += spillCost
 	}
-	if kind == kernel.DIFTranspose || kind == kernel.Rows || kind == kernel.WholeRow {
+	if kind == kernel.DIFTranspose || kind == kernel.Rows || kind == kernel.WholeRow || kind == kernel.HalveColumns {
 		cost *= shuffleFactor
 	}
 	return cost + sweepCost

@@ -3,6 +3,7 @@ package solver
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
@@ -23,6 +24,7 @@ type Pack struct {
 type Untangle struct {
 	Sweep
 	Inverse bool
+	Split   bool // its line is contiguous, and so short that a table of split twiddles, twice the size, repays
 }
 
 // Separate is the leaf that does so for two packed lines, whose spectra are Partner bytes apart.
@@ -80,11 +82,9 @@ func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool
 	last := len(c.item.Lens) - 1
 	n := c.item.Lens[last]
 	line, others := Split(axes, last)
-	switch line[0].Len = n; {
-	case n%2 == 0:
-		return []node{c.evenLines(ps, line[0], others, paired)}
-	case len(across) == 0:
-		return []node{c.pairedLines(ps, line[0], axis{}, others)}
+	line[0].Len = n
+	if n%2 == 0 || len(across) == 0 {
+		return []node{c.unpairedLines(ps, line[0], others, paired)}
 	}
 	rows, others := strided.Take(others, across[0])
 	nodes := []node{c.pairedLines(ps, line[0], rows.Every(rows.Len/2, 2), append(others, rows.Every(1, rows.Len/2)))}
@@ -95,40 +95,96 @@ func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool
 	return nodes
 }
 
+// unpairedLines takes lines that go with no partner: all even ones, and odd ones that have none.
+func (p *Solver) unpairedLines(ps pass, line axis, others []axis, paired bool) node {
+	transform := func(ps pass, line axis, others []axis) node {
+		if line.Len%2 == 0 {
+			return p.evenLines(ps, line, others, paired)
+		}
+		if rows := p.oddRows(ps, line, others); rows != nil {
+			return rows
+		}
+		return p.pairedLines(ps, line, axis{}, others)
+	}
+	if !paired {
+		if rows := p.asRows(ps, line, others, transform); rows != nil {
+			return rows
+		}
+	}
+	return transform(ps, line, others)
+}
+
 func (p *Solver) evenLines(ps pass, line axis, others []axis, paired bool) node {
 	realStride := &line.Src
 	if ps.Inverse {
-		realStride, p.recipe.Gain = &line.Dst, 2 // the inverse of half the length gives half as much
+		realStride = &line.Dst
+		p.recipe.Gain = 2 // the inverse of half the length gives half as much
 	}
 	partner := *realStride
-	line.Len, *realStride = line.Len/2, 2*partner
-	pack := func(s Sweep) []node { return []node{p.sweep(Pack{s, partner, ps.Inverse}, s, 0)} }
-	if paired || *realStride == p.elemBytes {
-		pack = nil // the reals already lie as complex numbers do
+	line.Len /= 2
+	*realStride *= 2
+
+	liesAsComplex := paired || *realStride == p.elemBytes
+	if liesAsComplex && line.Src == p.elemBytes && line.Dst == p.elemBytes {
+		return p.evenRows(ps, line, strided.Merged(others))
 	}
-	untangle := func(s Sweep) []node { return []node{p.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} }
-	if pack == nil && line.Src == p.elemBytes && line.Dst == p.elemBytes {
-		others = strided.Merged(others)
-		cost := p.kernelCost(kernel.WholeRealRow, line.Len/p.lanes)
-		if !ps.Inverse && line.Len%p.lanes == 0 && !math.IsInf(cost, 1) && settle(p, ps.name("whole real rows"), func() []bool { return either(true) }) {
-			return p.eachRows(ps, line, others, func(rows axis) []node {
-				leaf := WholeRealRows{ps.Direction, Sweep{ps.Ports, line, []axis{rows}}}
-				return []node{p.Leaf(leaf, ps.From, ps.To, rows.Len*line.Len, cost, transformFlops(2*line.Len))}
-			})
-		}
-		if !p.rowFits(line.Len) {
-			return p.Loop(ps.Ports, CutInto(1, others), func(int) []node { return p.longRealLine(ps, line, untangle) })
-		}
+	var pack func(Sweep) []node
+	if !liesAsComplex {
+		pack = func(s Sweep) []node { return []node{p.sweep(Pack{s, partner, ps.Inverse}, s, 0)} }
 	}
-	return p.packedLines(ps, line, others, pack, untangle)
+	return p.packedLines(ps, line, others, pack, p.untangler(ps))
 }
 
-// longRealLine needs no buffer, since the destination has room for the packed line.
-func (p *Solver) longRealLine(ps pass, line axis, untangle func(Sweep) []node) []node {
-	if ps.Inverse {
-		return append(untangle(Sweep{Ports: ps.Ports, Line: line}), p.line(ps.part("packed", ps.To, ps.To), line)...)
+// untangler gives the function that plans a pass's untangling.
+func (p *Solver) untangler(ps pass) func(Sweep) []node {
+	return func(s Sweep) []node {
+		isRow := s.Line.Src == p.elemBytes && s.Line.Dst == p.elemBytes
+		splits := isRow && p.lanes > 1 && s.Line.Len <= p.l2/8/p.elemBytes
+		return []node{p.sweep(Untangle{s, ps.Inverse, splits}, s, transformFlops(2))}
 	}
-	return append(p.line(ps, line), untangle(Sweep{Ports: Ports{From: ps.To, To: ps.To}, Line: line})...)
+}
+
+// evenRows takes packed lines that are contiguous on both sides.
+func (p *Solver) evenRows(ps pass, line axis, others []axis) node {
+	cost := p.kernelCost(kernel.WholeRealRow, line.Len/p.lanes)
+	fitsRegisters := !ps.Inverse && line.Len%p.lanes == 0 && !math.IsInf(cost, 1)
+	if fitsRegisters && settle(p, ps.name("whole real rows"), func() []bool { return either(true) }) {
+		return p.eachRows(ps, line, others, func(rows axis) []node {
+			leaf := WholeRealRows{ps.Direction, Sweep{ps.Ports, line, []axis{rows}}}
+			return []node{p.Leaf(leaf, ps.From, ps.To, rows.Len*line.Len, cost, transformFlops(2*line.Len))}
+		})
+	}
+	if !p.rowFits(line.Len) {
+		return p.Loop(ps.Ports, CutInto(1, others), func(int) []node { return p.longRealLine(ps, line) })
+	}
+	if m := p.evenRowMethod(ps, line, others); m.rowRadix != 0 {
+		return p.eachRows(ps, line, others, func(rows axis) []node {
+			return p.inDestination(ps, line, rows, func(ps pass, rows axis) []node { return p.someRows(ps, line, rows, m) })
+		})
+	}
+	return p.packedLines(ps, line, others, nil, p.untangler(ps))
+}
+
+// evenRowMethod decides on a method with the lanes along a row. Any other needs a staging, and gives the zero value.
+func (p *Solver) evenRowMethod(ps pass, line axis, others []axis) method {
+	return settle(p, ps.name("row method"), func() []method {
+		methods := p.methods(line, others, Signs{})
+		isBest := methods[0].rowRadix != 0
+		return orNone(slices.DeleteFunc(methods, func(m method) bool { return m.rowRadix == 0 }), isBest)
+	})
+}
+
+func (p *Solver) longRealLine(ps pass, line axis) []node {
+	return p.inDestination(ps, line, strided.Single, func(ps pass, _ axis) []node { return p.line(ps, line) })
+}
+
+// inDestination needs no buffer between some rows' transform and their untangling, since the destination has room for them.
+func (p *Solver) inDestination(ps pass, line, rows axis, transform func(ps pass, rows axis) []node) []node {
+	untangle, written := p.untangler(ps), inPlace([]axis{rows})
+	if ps.Inverse {
+		return append(untangle(Sweep{ps.Ports, line, []axis{rows}}), transform(ps.part("packed", ps.To, ps.To), written[0])...)
+	}
+	return append(transform(ps, rows), untangle(Sweep{Ports{From: ps.To, To: ps.To}, line, written})...)
 }
 
 func (p *Solver) pairedLines(ps pass, line, partner axis, others []axis) node {

@@ -149,7 +149,7 @@ func (c *transformer) carriedLine() []node {
 	case hasDestination:
 		return c.line(ps, line)
 	}
-	return c.fourStep(ps, line) // which works in a matrix of its own
+	return c.throughScratch(ps, line)
 }
 
 // packedLine reads each two reals of a line as a complex number.
@@ -170,7 +170,7 @@ func (c *transformer) carriedRealLine(ps pass, line axis) []node {
 	if ps.Inverse {
 		c.recipe.Gain = 2 // the inverse of half the length gives half as much
 	}
-	return c.longRealLine(ps, line, func(s Sweep) []node { return []node{c.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} })
+	return c.longRealLine(ps, line)
 }
 
 // ride plans body between riders, on the elements along a row and some further axes. On a side with

@@ -13,46 +13,112 @@ import (
 //
 // The inner sum has j in the lanes. Its kernel transposes what it writes, so
 // the outer sum is a transform of R columns, which ends in natural order.
+//
+// Or the columns come first, and the stage that transposes comes last:
+//
+//	X[k + m·q] = Σj w_R^(jq) · w_n^(jk) · Σi w_m^(ik) · x[j + R·i]
+//
+// For a radix that fills the registers that is quicker, since the shuffles then come before the spills, and loads
+// do half of them. But it takes no signs, and no row beyond the first-level cache.
 
-// RowStage is the leaf for the inner sum and its twiddles. Each view's Elem steps along j.
+// RowStage is the leaf for the inner sum and its twiddles. It takes runs of neighbouring j.
 type RowStage struct {
 	Direction
-	Radix, M, Rows int
-	Src, Dst       View
+	Ports
+	Radix, M, Run int
+	Stride, Pitch int            // from one i to the next in the source, and from one j to the next in the panel
+	Around        []strided.Axis // Operand counts the runs that have twiddles of their own, as the cursor With does
+
+	// Later stages twiddle for the digits of j from Tail up to Tail·Deferred, which count as 0 here.
+	Tail, Deferred int
 }
 
 func (r RowStage) String() string {
-	return fmt.Sprintf("rows %d = %d·%d, first stage, %d at a time%v", r.Radix*r.M, r.Radix, r.M, r.Rows, r.Direction)
+	rows := strided.Volume(r.Around) * r.Run / r.M
+	return fmt.Sprintf("rows %d = %d·%d, first stage%s%v", r.Radix*r.M, r.Radix, r.M, note(r.Run == r.M, fmt.Sprint(rows, " at a time")), r.Direction)
+}
+
+func (p *Solver) rowStageLeaf(r RowStage) node {
+	elements := r.Radix * r.Run * strided.Volume(r.Around)
+	return p.Leaf(r, r.From, r.To, elements, p.kernelCost(kernel.DIFTranspose, r.Radix), transformFlops(r.Radix))
+}
+
+// RowEnd is the leaf for the stage that comes last, from a panel whose rows are Pitch bytes apart.
+type RowEnd struct {
+	Ports
+	Inverse         bool
+	Radix, M, Pitch int
+	Rows            strided.Axis
+}
+
+func (r RowEnd) String() string {
+	return fmt.Sprintf("rows %d = %d·%d, last stage, %d at a time%s", r.M*r.Radix, r.M, r.Radix, r.Rows.Len, note(r.Inverse, "inverse"))
+}
+
+// ofRowStage is the part of a row's direction that falls to its first stage.
+func (d Direction) ofRowStage() Direction {
+	return Direction{Inverse: d.Inverse, Padded: d.Padded, Signs: Signs{Output: d.Output}}
+}
+
+// factoringsPerRadix is how many ways to go on are listed for each first stage.
+const factoringsPerRadix = 2
+
+// startsRow reports whether a factor of n can be a row's first stage.
+func (p *Solver) startsRow(n, radix int, signs Signs) bool {
+	m := n / radix
+	takesSigns := (radix%2 == 0 || !signs.Output) && (m%2 == 0 || !signs.Input)
+	return p.kernels.Find(kernel.DIFTranspose, radix) != nil && m >= p.lanes && takesSigns
 }
 
 // rowMethods lists the ways to see a row as R × m, cheapest first.
 func (p *Solver) rowMethods(n int, signs Signs) (found []method) {
-	const factoringsPerRadix = 2
 	for _, radix := range p.length(n).factors {
-		m := n / radix
-		if p.kernels.Find(kernel.DIFTranspose, radix) == nil || m < p.lanes || signs.Output && radix%2 == 1 || signs.Input && m%2 == 1 {
+		if !p.startsRow(n, radix, signs) {
 			continue
 		}
-		first := p.kernelCost(kernel.DIFTranspose, radix)*p.waste(m) + p.crowding(radix, m*p.elemBytes)
+		m := n / radix
+		mayEnd := signs == (Signs{}) && n <= p.l1/p.elemBytes && p.kernels.Find(kernel.TransposeDIT, radix) != nil
+		stage := p.kernelCost(kernel.DIFTranspose, radix)*p.waste(m) + p.crowding(radix, m*p.elemBytes)
 		for _, f := range p.factorings(m, radix*p.elemBytes, radix*p.elemBytes, Signs{Input: signs.Input}, factoringsPerRadix) {
-			found = append(found, method{factoring: factoring{f.radices, first + f.cost*p.waste(radix)}, rowRadix: radix})
+			f.cost = stage + f.cost*p.waste(radix)
+			if mayEnd {
+				found = append(found, method{factoring: f, rowRadix: radix, columnsFirst: true})
+			}
+			found = append(found, method{factoring: f, rowRadix: radix})
 		}
 	}
 	radix := n / p.lanes
 	takesSigns := radix%2 == 0 || !signs.Output
 	if n%p.lanes == 0 && takesSigns {
-		found = append(found, method{factoring: factoring{cost: p.kernelCost(kernel.WholeRow, radix)}, rowRadix: radix, wholeRow: true})
+		found = append(found, method{factoring: factoring{cost: p.wholeRowCost(radix)}, rowRadix: radix, wholeRow: true})
 	}
 	return cheapestFirst(found)
 }
 
+// wholeRowCost allows for the scratch and the second kernel call that it spares, which count where a call has few rows.
+func (p *Solver) wholeRowCost(radix int) float64 {
+	const sparedInstructions, mostSpared = 128.0, 4.0
+	vectors := max(p.problemBytes/p.vectorBytes, 1)
+	return p.kernelCost(kernel.WholeRow, radix) - min(sparedInstructions/float64(vectors), mostSpared)
+}
+
 func (p *Solver) rows(ps pass, a axis, around []axis, m method) node {
-	return p.eachRows(ps, a, around, func(rows axis) []node {
-		if m.wholeRow {
-			return []node{p.Leaf(WholeRows{ps.Direction, Sweep{ps.Ports, a, []axis{rows}}}, ps.From, ps.To, rows.Len*a.Len, m.cost, transformFlops(a.Len))}
-		}
-		return p.rowStages(ps.Direction, m, rows.Len, View{Place: ps.From, Elem: p.elemBytes, Block: rows.Src}, View{Place: ps.To, Block: rows.Dst})
-	})
+	return p.eachRows(ps, a, around, func(rows axis) []node { return p.someRows(ps, a, rows, m) })
+}
+
+// someRows plans the rows along an axis, which are few enough to stay in cache together.
+func (p *Solver) someRows(ps pass, a, rows axis, m method) []node {
+	if m.wholeRow {
+		leaf := WholeRows{ps.Direction, Sweep{ps.Ports, a, []axis{rows}}}
+		return []node{p.Leaf(leaf, ps.From, ps.To, rows.Len*a.Len, m.cost, transformFlops(a.Len))}
+	}
+	if long := p.longRowMethod(ps, a); long.radices != nil {
+		return []node{p.Loop(ps.Ports, CutInto(1, []axis{rows}), func(int) []node { return p.longRow(ps, a, long) })}
+	}
+	if m.columnsFirst {
+		return p.columnsThenRowEnd(ps, m, rows)
+	}
+	return p.rowStages(ps, m, rows)
 }
 
 // eachRows loops over a few contiguous rows at a time, and gives body the axis along them.
@@ -70,21 +136,51 @@ func (p *Solver) eachRows(ps pass, a axis, around []axis, body func(rows axis) [
 }
 
 // rowStages takes some rows through a panel.
-func (p *Solver) rowStages(d Direction, m method, rows int, src, dst View) []node {
-	radix, e := m.rowRadix, Extent{Cover(m.rowRadix, p.lanes), rows}
-	first := RowStage{Radix: radix, M: Product(m.radices), Rows: rows, Src: src}
-	first.Direction = Direction{Inverse: d.Inverse, Padded: d.Padded, Signs: Signs{Output: d.Output}}
-	d.Output, d.Padded = false, false
-	first.Dst = p.panel(first.M, e)
-	first.Dst.Elem, first.Dst.Block = first.Dst.Block, first.M*first.Dst.Block // each row's panel in one piece
-
-	dst.Elem, dst.Vectors = radix*p.elemBytes, Overlapped(radix, p.elemBytes, p.lanes)
-	rest := p.newColumns(d, m.radices, e, first.Dst, dst)
-	if rest.Work = rest.Src; len(m.radices) > 1 && !p.worksInSource(rest) {
-		rest.Work = p.paddedPanel(m.radices, e)
+func (p *Solver) rowStages(ps pass, m method, rows axis) []node {
+	radix, length := m.rowRadix, Product(m.radices)
+	e := Extent{Cover(radix, p.lanes), rows.Len}
+	panel := p.rowPanel(length, e)
+	first := RowStage{
+		Direction: ps.ofRowStage(), Ports: Ports{From: ps.From, To: panel.Place},
+		Radix: radix, M: length, Run: length, Stride: length * p.elemBytes, Pitch: panel.Elem, Around: []axis{{Len: rows.Len, Src: rows.Src, Dst: panel.Block}},
+		Tail: length, Deferred: 1,
 	}
-	cost := p.kernelCost(kernel.DIFTranspose, radix)
-	return []node{p.Leaf(first, src.Place, first.Dst.Place, rows*radix*first.M, cost, transformFlops(radix)), p.columnsLeaf(rest)}
+	rest := ps.Direction
+	rest.Output, rest.Padded = false, false
+	dst := View{Place: ps.To, Elem: radix * p.elemBytes, Vectors: Overlapped(radix, p.elemBytes, p.lanes), Block: rows.Dst}
+	return []node{p.rowStageLeaf(first), p.columnsFromPanel(rest, m.radices, e, panel, dst)}
+}
+
+// columnsThenRowEnd does so with the stage that transposes last.
+func (p *Solver) columnsThenRowEnd(ps pass, m method, rows axis) []node {
+	radix, length := m.rowRadix, Product(m.radices)
+	e := Extent{Cover(radix, p.lanes), rows.Len}
+	panel := p.rowPanel(length, e)
+	src := View{Place: ps.From, Elem: radix * p.elemBytes, Vectors: Overlapped(radix, p.elemBytes, p.lanes), Block: rows.Src}
+	columns := p.newColumns(ps.Direction, m.radices, e, src, panel)
+	columns.Work = columns.Dst
+
+	last := RowEnd{Ports{From: panel.Place, To: ps.To}, ps.Inverse, radix, length, panel.Elem, axis{Len: rows.Len, Src: panel.Block, Dst: rows.Dst}}
+	cost := p.kernelCost(kernel.TransposeDIT, radix)
+	return []node{p.columnsLeaf(columns), p.Leaf(last, last.From, last.To, rows.Len*radix*length, cost, transformFlops(radix))}
+}
+
+// rowPanel is a panel that has each block in one piece.
+func (p *Solver) rowPanel(n int, e Extent) View {
+	v := p.panel(n, e)
+	v.Elem = v.Block
+	v.Block = n * v.Elem
+	return v
+}
+
+// columnsFromPanel plans columns that may overwrite their source.
+func (p *Solver) columnsFromPanel(d Direction, radices []int, e Extent, panel, dst View) node {
+	c := p.newColumns(d, radices, e, panel, dst)
+	c.Work = c.Src
+	if len(radices) > 1 && !p.worksInSource(c) {
+		c.Work = p.paddedPanel(radices, e)
+	}
+	return p.columnsLeaf(c)
 }
 
 // WholeRows is the leaf for rows where m is the lane count, and both sums stay in registers.
@@ -112,12 +208,18 @@ func (p *Solver) shortRows(ps pass, t tile) (nodes []node) {
 	e, src, dst := p.views(ps.Ports, t)
 	n, done := t.line.Len, e.Vectors.Whole*p.lanes
 	if done > 0 {
-		e.Vectors.Tail, src.Ahead = false, t.readAhead(src.Vectors.Step)
-		nodes = append(nodes, p.Leaf(ShortRows{ps.Direction, e, n, src, dst}, ps.From, ps.To, n*done*e.Blocks, p.kernelCost(kernel.Rows, n), transformFlops(n)))
+		e.Vectors.Tail = false
+		src.Ahead = t.readAhead(src.Vectors.Step)
+		leaf := ShortRows{ps.Direction, e, n, src, dst}
+		nodes = append(nodes, p.Leaf(leaf, ps.From, ps.To, n*done*e.Blocks, p.kernelCost(kernel.Rows, n), transformFlops(n)))
 	}
-	if t.lanes.Len -= done; t.lanes.Len > 0 {
-		ps.From, ps.To, t.in, t.out = ps.From.Plus(done*t.lanes.Src), ps.To.Plus(done*t.lanes.Dst), copied, copied
-		nodes = append(nodes, p.columns(ps, t, []int{n})...)
+	if done == t.lanes.Len {
+		return nodes
 	}
-	return nodes
+
+	// The rows that are left do not fill a vector.
+	t.lanes.Len -= done
+	t.in, t.out = copied, copied
+	ps.From, ps.To = ps.From.Plus(done*t.lanes.Src), ps.To.Plus(done*t.lanes.Dst)
+	return append(nodes, p.columns(ps, t, []int{n})...)
 }

@@ -42,7 +42,7 @@ func (s StreamedStage) String() string {
 func (p *Solver) streamedLeaf(s StreamedStage) node {
 	rows := s.Line.Len * strided.Volume(s.Around)
 	return p.Sequence(func() []node {
-		if s.Width%p.lanes != 0 && s.mayBeInPlace() {
+		if s.Width%p.lanes != 0 && s.MayBeInPlace() {
 			s.Aside = new(p.Scratch(float64(rows * p.vectorBytes)))
 		}
 		return []node{p.Leaf(s, s.From, s.To, rows*s.Width, p.stageCost(s.Line.Len, s.Joined > 1), transformFlops(s.Line.Len))}

@@ -31,9 +31,11 @@ func (p *Solver) sweep(algorithm fmt.Stringer, s Sweep, flops float64) node {
 	return p.Leaf(algorithm, s.From, s.To, s.Line.Len*strided.Volume(s.Around), elementwiseCost, flops)
 }
 
+// pieceElements is enough to repay a round of a loop.
+const pieceElements = 16 << 10
+
 // sweeps covers axes with the leaves that body gives, in pieces that workers can share.
 func (p *Solver) sweeps(at Ports, axes []axis, body func(Sweep) []node) node {
-	const pieceElements = 16 << 10 // enough to repay a round of the loop
 	return p.pieces(at, strided.Merged(axes), pieceElements, func(piece []axis) []node { return body(Sweep{at, piece[0], piece[1:]}) })
 }
 

@@ -1,7 +1,7 @@
 package solver
 
 import (
-	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -12,42 +12,54 @@ import (
 //
 //	X[q][p][k] = Σj w_a^(jq) · w_ca^(jp) · Σm w_c^(mp) · w_n^(jk) · w_ca^(mk) · Σi w_a^(ik) · x[i][m][j]
 //
-// The first sweep takes the inner sum on the square of each m, and transposes that
-// where it lies. The other two are transforms of columns. No table exceeds a square or a row.
-
-// Twiddle is the leaf that multiplies by w^(uv), for u < Rows and v < Columns and w their
-// product's root of unity. With is a cursor that moves as a row-major table of those would.
-type Twiddle struct {
-	Sweep
-	Inverse       bool
-	Rows, Columns int
-}
-
-func (t Twiddle) String() string {
-	return fmt.Sprintf("twiddle %d×%d%s", t.Rows, t.Columns, note(t.Inverse, "inverse"))
-}
+// The first sweep takes the inner sum on the square of each m, and transposes that where it lies. The other two are
+// transforms of columns. The stages of the first and the last take the twiddles w_ca with their own, so that only
+// w_n is a step by itself. No table exceeds a square or a row.
 
 // squareSide decides on a, or on 0 to go through a second matrix.
 func (p *Solver) squareSide(ps pass, line axis) int {
-	// Smaller squares stay in a nearer cache, but have shorter rows and make c longer.
-	const leastRowBytes, usualSide, cachedLines = 256, 64, 4
+	const cachedLines = 4 // second-level caches, up to which a second matrix costs little
 	n := line.Len
 	if line.Src != p.elemBytes || line.Dst != p.elemBytes || p.needsRader(n) {
 		return 0
 	}
-	return settle(p, ps.name("square"), func() []int {
-		var ample, small []int
-		for a := leastRowBytes / p.elemBytes; a*a*p.elemBytes <= p.l2/3 && a*a < n; a += p.lanes {
-			switch {
-			case n%(a*a) != 0 || ps.Input && a%2 == 1:
-			case a >= usualSide && n/a/a <= p.l2/4/panelRowBytes:
-				ample = append(ample, a)
-			default:
-				small = slices.Insert(small, 0, a)
-			}
+	return settle(p, ps.name("square"), func() (sides []int) {
+		for _, f := range p.squares(n, ps.Signs) {
+			sides = append(sides, f.radices[0])
 		}
-		return orNone(slices.Concat(ample, small), n >= cachedLines*p.l2/p.elemBytes)
+		return orNone(sides, n >= cachedLines*p.l2/p.elemBytes)
 	})
+}
+
+// squares lists the sides that n can have, cheapest first.
+func (p *Solver) squares(n int, signs Signs) (found []factoring) {
+	const (
+		leastRowBytes = 256
+		// Smaller squares stay in a nearer cache, but have shorter rows, and make the middle's panel outgrow the second-level cache.
+		usualRowBytes, shortRowCost, spillingCost = 512, 8.0, 8.0
+	)
+	for a := leastRowBytes / p.elemBytes; a*a*p.elemBytes <= p.l2/3 && a*a < n; a += p.lanes {
+		if n%(a*a) != 0 || signs.Input && a%2 == 1 {
+			continue
+		}
+		c, rowBytes := n/a/a, a*p.elemBytes
+		sides := p.factoringsInFrequency(a, c*rowBytes)
+		if len(sides) == 0 {
+			continue
+		}
+		cost := 2*sides[0].cost + p.factorings(c, rowBytes, rowBytes, Signs{}, 1)[0].cost
+		cost += shortRowCost * max(float64(usualRowBytes)/float64(rowBytes)-1, 0)
+		cost += spillingCost * max(math.Log2(float64(c)/float64(p.l2/2/panelRowBytes)), 0)
+		found = append(found, factoring{[]int{a}, cost})
+	}
+	return cheapestFirst(found)
+}
+
+// factoringsInFrequency lists those of columns whose stages all have a DIF kernel. The last radix runs first.
+func (p *Solver) factoringsInFrequency(n, stride int) []factoring {
+	lacksKernel := func(radix int) bool { return p.kernels.Find(kernel.DIF, radix) == nil }
+	options := slices.Clone(p.factorings(n, n*p.elemBytes, stride, Signs{}, maxOptions))
+	return slices.DeleteFunc(options, func(f factoring) bool { return slices.ContainsFunc(f.radices, lacksKernel) })
 }
 
 func (p *Solver) threeFactors(ps pass, line axis, a int) []node {
@@ -56,48 +68,44 @@ func (p *Solver) threeFactors(ps pass, line axis, a int) []node {
 	line.Operand = 0
 	along := func(count, stride int) axis { return line.Every(stride, count) }
 	inner, middle, outer := along(a, 1), along(c, a), along(a, c*a)
-	twiddle := func(at Ports, rows, columns int, lanes, alongTable, blocks axis) node {
-		alongTable.Operand = e
-		s := Sweep{at, lanes, []axis{alongTable, blocks}}
-		return p.sweep(Twiddle{s, ps.Inverse, rows, columns}, s, productFlops)
-	}
 	columnRadices := func(ps pass, column axis) []int {
 		return settle(p, ps.name("method"), func() []method { return p.columnMethods(column, inner) }).radices
 	}
 
 	first := ps.part("squares", ps.From, ps.To)
-	first.Signs, first.With = Signs{}, p.Cursor()
-	squares, zero := middle, p.Cursor()
-	squares.Operand = a * e
-	transposing := p.Loop(first.Ports, CutInto(1, []axis{squares}), func(int) []node {
-		p.PrefetchRuns(ps.From.Plus(squares.Src), a*e, a, outer.Src)
-		p.PrefetchRuns(ps.To.Plus(squares.Dst), a*e, a, outer.Dst)
-		p.prefetchRider(ps.riders.before, slices.Concat(ps.within, []axis{inner, outer}), squares, 1)
-		square := tile{line: outer, lanes: inner, blocks: strided.Single}
+	cursor, zero := p.Cursor(), p.Cursor()
+	first.Direction, first.With = Direction{Inverse: ps.Inverse}, cursor
+	radices := settle(p, first.name("radices"), func() []factoring { return p.factoringsInFrequency(a, outer.Src) }).radices
+	transposing := p.Loop(first.Ports, CutInto(1, []axis{counted(middle)}), func(int) []node {
+		p.PrefetchRuns(ps.From.Plus(middle.Src), a*e, a, outer.Src)
+		p.PrefetchRuns(ps.To.Plus(middle.Dst), a*e, a, outer.Dst)
+		p.prefetchRider(ps.riders.before, slices.Concat(ps.within, []axis{inner, outer}), middle, 1)
+		square := tile{line: outer, lanes: inner, blocks: strided.Single, joins: Joining{Len: c, Cursor: cursor.Buffer, InFrequency: true}}
 		return p.rideOnTile(riders{before: ps.riders.before}, first, square, func(first pass, t tile) []node {
 			t.line.Dst, t.lanes.Dst, t.out = e, outer.Dst, transposed
-			nodes, columns := p.columnsToPanel(first, t, columnRadices(first, outer))
+			nodes, columns := p.columnsToPanel(first, t, radices)
 			panel := columns.Dst.View
 			out := TwiddleTranspose{p.transposeOut(first.Ports, t, panel), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, n, a, a, zero.Buffer}
-			return append(nodes,
-				twiddle(Ports{panel.Place, panel.Place, first.With}, c, a, inner, along(a, panel.Elem/e), strided.Single),
-				p.Leaf(out, panel.Place, ps.To, a*a, p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
+			return append(nodes, p.Leaf(out, panel.Place, ps.To, a*a, p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
 		})
 	})
 
 	second := ps.part("middle", ps.To, ps.To)
-	second.Direction, second.With = Direction{Inverse: ps.Inverse}, first.With
-	blocks := outer
-	blocks.Operand = c * e
-	whole := wholeTile(middle, []axis{inner, blocks}, 0)
+	second.Direction = Direction{Inverse: ps.Inverse, Scaled: ps.Scaled}
+	whole := wholeTile(middle, []axis{inner, outer}, 0)
 	whole.rowBytes, whole.prefetch = min(a*e, max(p.l2/8/c, panelRowBytes)), spread
-	middles := p.tiles(second, whole, func(t tile) []node {
-		return append(p.columns(second, t, columnRadices(second, middle)), twiddle(second.Ports, a, c, t.lanes, middle, t.blocks))
-	})
+	middles := p.tiles(second, whole, func(t tile) []node { return p.columns(second, t, columnRadices(second, middle)) })
 
 	third := ps.part("last", ps.To, ps.To)
-	third.Direction = second.Direction
-	whole = wholeTile(outer, []axis{along(c*a, 1)}, 0)
+	third.Direction, third.With = first.Direction, cursor
+	whole = wholeTile(outer, []axis{inner, counted(middle)}, 0)
+	whole.joins = Joining{Len: c, Cursor: cursor.Buffer}
 	whole.rowBytes, whole.prefetch = max(p.l2/8/a, panelRowBytes), spread
 	return []node{transposing, middles, p.lastColumns(third, whole, columnRadices(third, outer))}
+}
+
+// counted has a cursor count the steps along an axis.
+func counted(a axis) axis {
+	a.Operand = 1
+	return a
 }

@@ -29,8 +29,9 @@ type tile struct {
 	line, lanes, blocks axis
 	others              []axis // that the pass has yet to loop over
 	in, out             access
-	rowBytes            int  // the width that its panel should have, if not the usual one
-	panels              int  // that it goes through, if more than one
+	rowBytes            int // the width that its panel should have, if not the usual one
+	panels              int // that it goes through, if more than one
+	joins               Joining
 	overlaps            bool // its last vector has to overlap, since it cannot be copied
 
 	prefetch prefetch // if set beforehand, the kind to prefer

@@ -19,8 +19,8 @@ type (
 // Ports are the places that an axis's three strides apply to.
 type Ports struct{ From, To, With recipe.Place }
 
-// mayBeInPlace reports whether From and To can be the same memory, as the caller's two buffers can.
-func (at Ports) mayBeInPlace() bool {
+// MayBeInPlace reports whether From and To can be the same memory, as the caller's two buffers can.
+func (at Ports) MayBeInPlace() bool {
 	return at.From.Buffer == at.To.Buffer || max(at.From.Buffer, at.To.Buffer) < recipe.FirstScratch
 }
 

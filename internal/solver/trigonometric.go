@@ -229,7 +229,7 @@ func (p *Solver) longMappedLine(ps pass, m Map, line axis) (nodes []node) {
 		return p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes, SmallTables: true}, s, 0)
 	}
 	inPlace := Sweep{Ports: Ports{From: at, To: at}, Line: bins}
-	untangle := p.sweep(Untangle{inPlace, ps.Inverse}, inPlace, transformFlops(2))
+	untangle := p.sweep(Untangle{Sweep: inPlace, Inverse: ps.Inverse}, inPlace, transformFlops(2))
 
 	nodes = append(nodes, mapped(m, ps.From, at, 2*line.Src, p.elemBytes))
 	if m.untangles() {

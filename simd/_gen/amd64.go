@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 )
 
 // General registers in amd64 kernels:
@@ -56,9 +58,7 @@ func printAMD64(out *listing, k *kernel) {
 		for _, f := range prefetches {
 			out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 		}
-		for _, in := range k.code {
-			p.instruction(in)
-		}
+		p.body()
 		p.advance(counter)
 	})
 	out.code("VZEROUPPER\n\tRET")
@@ -135,19 +135,64 @@ func (p *amd64Printer) stream() {
 	out.code("ADDQ $%d, BP\n\tJGE streamed\n\tJMP stream", burstBytes)
 }
 
+// body prints the instructions, and takes the inner loop's step in the source and the table as soon as it has
+// read all of each. A step comes from memory. At the end of the body, the next one's loads would wait for it.
+func (p *amd64Printer) body() {
+	start := p.out.Len()
+	for _, in := range p.code {
+		p.instruction(in)
+	}
+	lines := slices.Collect(strings.Lines(string(p.out.Bytes()[start:])))
+	p.out.Truncate(start)
+	for _, s := range p.inputSteps(0) {
+		lastUse := -1
+		for i, line := range lines {
+			if slices.Contains(strings.FieldsFunc(line, isPunctuation), s.register) {
+				lastUse = i
+			}
+		}
+		lines = slices.Insert(lines, lastUse+1, fmt.Sprintf("\t%v\n", s))
+	}
+	p.out.WriteString(strings.Join(lines, ""))
+}
+
+func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// A loopStep adds a field of the nest to a register.
+type loopStep struct {
+	field    int
+	register string
+}
+
+func (s loopStep) String() string { return fmt.Sprintf("ADDQ %d(DX), %s", s.field, s.register) }
+
+// inputSteps lists those of a loop that move what a body reads.
+func (p *amd64Printer) inputSteps(depth int) []loopStep {
+	steps := []loopStep{{loopField(depth, loopSrc), amd64Src.base}}
+	if p.readsTable() {
+		steps = append(steps, loopStep{loopField(depth, loopTable), "BX"})
+	}
+	if p.kind.stepsStrides { // such a kernel has two rows, so it never needs three strides
+		steps = append(steps, loopStep{nestStrideSteps + depth*strideStepBytes, amd64Src.stride})
+	}
+	return steps
+}
+
 // advance ends a round of each loop.
 func (p *amd64Printer) advance(counter [nestDepth]string) {
-	out, k := p.out, p.kernel
 	for depth := range nestDepth {
-		out.code("ADDQ %d(DX), SI", loopField(depth, loopSrc))
-		out.code("ADDQ %d(DX), DI", loopField(depth, loopDst))
-		if k.readsTable() {
-			out.code("ADDQ %d(DX), BX", loopField(depth, loopTable))
+		var steps []loopStep
+		if depth > 0 {
+			steps = p.inputSteps(depth)
 		}
-		if k.kind.stepsStrides { // such a kernel has two rows, so it never needs three strides
-			out.code("ADDQ %d(DX), R8\n\tADDQ %d(DX), R10", nestStrideSteps+depth*strideStepBytes, nestStrideSteps+depth*strideStepBytes+8)
+		steps = append(steps, loopStep{loopField(depth, loopDst), amd64Dst.base})
+		if p.kind.stepsStrides {
+			steps = append(steps, loopStep{nestStrideSteps + depth*strideStepBytes + 8, amd64Dst.stride})
 		}
-		out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
+		for _, s := range steps {
+			p.out.code("%v", s)
+		}
+		p.out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
 	}
 }
 

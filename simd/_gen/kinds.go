@@ -9,9 +9,11 @@ type kind struct {
 	build   func(g *graph, radix int)
 
 	transposes               bool // moves a butterfly between rows and lanes
-	inRegisters              bool // it gains only if its rows all fit in registers
+	inRegisters              bool // it gains only if at least half of its rows fit in registers
 	wholeBlocks              bool // its radix is a multiple of the lane count
 	realBlocks               bool // likewise of the reals in a vector, and at most half the registers
+	halves                   bool // it keeps the first half of an odd butterfly's outputs, which have to fill a vector
+	fewerThanLanes           bool // its radix counts lines that cannot fill a vector
 	needsLanes               bool // would repeat another kind on a target with one lane
 	optional                 bool // beyond radix 1 it only fuses other kinds, which does not repay its bulk in portable Go
 	byHand                   bool // portable Go has it written by hand, for any strides
@@ -32,10 +34,11 @@ var (
 	largePrimes   = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
 	coreRadices   = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
 	filterRadices = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
+	rowEndRadices = []int{16, 20}                           // a smaller stage is no quicker at the end of a row than at its start
 	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, paddedKinds, binKinds, matrixKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds())
+var kinds = slices.Concat(complexKinds, realKinds, oddRowKinds, channelKinds, wholeRowKinds, paddedKinds, binKinds, matrixKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds())
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {
@@ -46,6 +49,9 @@ var complexKinds = []kind{
 	}},
 	{name: "DIT", radices: allRadices, prefetchDst: true, build: func(g *graph, r int) {
 		g.storeRows(g.butterfly(r, func(j int) *node { return twiddled(g.timesEntry, g.row(j), j) }))
+	}},
+	{name: "DITLanes", radices: allRadices[1:], needsLanes: true, build: func(g *graph, r int) {
+		g.storeRows(g.butterfly(r, func(j int) *node { return twiddled(g.timesSplit, g.row(j), j) }))
 	}},
 	{name: "DIF", radices: smallRadices, prefetchSrc: true, build: func(g *graph, r int) {
 		g.storeRows(g.twiddleOutputs(g.timesEntry, g.butterfly(r, g.row)))
@@ -59,9 +65,10 @@ var complexKinds = []kind{
 	{name: "ConvolveLanes", radices: filterRadices, needsLanes: true, prefetchTable: true, build: func(g *graph, r int) {
 		g.convolve(r, g.timesLaneEntries)
 	}},
-	{name: "DIFTranspose", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
+	{name: "DIFTranspose", radices: allRadices, transposes: true, build: func(g *graph, r int) {
 		g.difTranspose(r, g.row)
 	}},
+	{name: "TransposeDIT", radices: rowEndRadices, transposes: true, build: (*graph).transposeDIT},
 	{name: "Rows", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
 		g.alongRows(r, func(x *node) *node { return x })
 	}},
@@ -122,7 +129,10 @@ func (k kind) existsOn(t target, radix int) bool {
 	if (k.optional && radix > 1 || k.byHand) && t.registers == 0 || k.narrow.bytes > 0 && t.double {
 		return false
 	}
-	if k.inRegisters && radix > t.registers || k.wholeBlocks && radix%t.lanes != 0 {
+	if k.inRegisters && radix > 2*t.registers || k.wholeBlocks && radix%t.lanes != 0 {
+		return false
+	}
+	if k.halves && (radix+1)/2 < t.lanes || k.fewerThanLanes && radix >= t.lanes {
 		return false
 	}
 	if k.realBlocks && (radix%(2*t.lanes) != 0 || radix > t.registers/2) {
@@ -149,6 +159,12 @@ func (g *graph) timesLaneEntries(x *node, entry int) *node {
 	}
 	at := place{elem: entry * g.target.lanes}
 	return g.product(x, g.leaf(opLanesRe, at), g.leaf(opLanesIm, at))
+}
+
+// timesSplit multiplies by a vector of twiddles that the table holds as two, of (re, re) and of (−im, im).
+func (g *graph) timesSplit(x *node, entry int) *node {
+	re, im := g.leaf(opTable, place{elem: 2 * entry * g.target.lanes}), g.leaf(opTable, place{elem: (2*entry + 1) * g.target.lanes})
+	return g.fused(opMulAdd, x, re, g.binary(opMul, g.swap(x), im))
 }
 
 // twiddled skips row 0, whose twiddle is 1 and is not in the table.
@@ -179,10 +195,18 @@ func (g *graph) butterfly(radix int, input func(j int) *node) []*node {
 }
 
 func (g *graph) difTranspose(radix int, input func(j int) *node) {
-	out := g.twiddleOutputs(g.timesLaneEntries, g.butterfly(radix, input))
+	out := g.twiddleOutputs(g.timesSplit, g.butterfly(radix, input))
 	for block, start := range g.blockStarts(radix) {
 		g.storeTransposed(out[start:], block*g.target.lanes)
 	}
+}
+
+func (g *graph) transposeDIT(radix int) {
+	starts := g.blockStarts(radix)
+	g.storeRows(g.butterfly(radix, func(j int) *node {
+		block := j / g.target.lanes
+		return twiddled(g.timesSplit, g.loadTransposed(block * g.target.lanes)[j-starts[block]], j)
+	}))
 }
 
 func (g *graph) convolve(radix int, times func(*node, int) *node) {

@@ -15,9 +15,18 @@ var realKinds = slices.Concat(
 		{name: "RealParts", radices: noButterfly, build: func(g *graph, _ int) {
 			g.store(g.binary(opRealParts, g.row(0), g.row(1)), place{})
 		}},
+		{name: "UntangleRun", radices: runRadices, needsLanes: true, stepsStrides: true, unfused: true, build: func(g *graph, vectors int) {
+			g.untangleRun(vectors, g.timesLaneEntries)
+		}},
+		{name: "SplitUntangleRun", radices: runRadices, needsLanes: true, stepsStrides: true, build: func(g *graph, vectors int) {
+			g.untangleRun(vectors, g.timesSplit)
+		}},
 	},
 	bothWays("Untangle", untangle), bothWays("Separate", separate), bothWays("Combine", combine),
 )
+
+// runRadices is the vectors that a body takes from each end of a line. With one, a loop's counting is a third of the work.
+var runRadices = []int{4}
 
 // An orientation says how a kernel reaches a mirror image, and its table.
 type orientation struct {
@@ -44,7 +53,27 @@ func untangle(g *graph, o orientation) []*node { return untangled(g, o, g.row(0)
 func untangled(g *graph, o orientation, z, partner *node) []*node {
 	image, conj := o.mirror(partner), g.constant(conjugator)
 	t := o.times(g.fused(opMulSub, image, conj, z), 0)
-	return []*node{g.fused(opMulAdd, image, conj, t), o.mirror(g.binary(opMul, g.binary(opSub, z, t), conj))}
+	return []*node{g.fused(opMulAdd, image, conj, t), o.mirror(g.conjugateDifference(z, t))}
+}
+
+func (g *graph) conjugateDifference(a, b *node) *node {
+	conj := g.constant(conjugator)
+	if g.target.hasMulAddSub && !g.unfused { // it differs in the sign of a zero
+		return g.fused(opMulAddSub, a, conj, b)
+	}
+	return g.binary(opMul, g.binary(opSub, a, b), conj)
+}
+
+// untangleRun takes some vectors upwards from row 0, and their mirror images downwards from row 1.
+func (g *graph) untangleRun(vectors int, times func(x *node, entry int) *node) {
+	for v := range vectors {
+		front := place{row: 0, elem: v * g.target.lanes}
+		back := place{row: 1, elem: -v * g.target.lanes}
+		timesFactor := func(x *node, _ int) *node { return times(x, v) }
+		pair := untangled(g, orientation{g.reverse, timesFactor}, g.leaf(opLoad, front), g.leaf(opLoad, back))
+		g.store(pair[0], front)
+		g.store(pair[1], back)
+	}
 }
 
 func separate(g *graph, o orientation) []*node {

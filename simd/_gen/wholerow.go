@@ -22,12 +22,6 @@ func (g *graph) scaledVector(j int) *node { return g.scaled(g.vector(j)) }
 
 func (g *graph) storeAt(x *node, elem int) { g.store(x, place{elem: elem}) }
 
-// timesSplit multiplies by a vector of twiddles that the table holds as two, of (re, re) and of (−im, im).
-func (g *graph) timesSplit(x *node, entry int) *node {
-	re, im := g.leaf(opTable, place{elem: 2 * entry * g.target.lanes}), g.leaf(opTable, place{elem: (2*entry + 1) * g.target.lanes})
-	return g.fused(opMulAdd, x, re, g.binary(opMul, g.swap(x), im))
-}
-
 // wholeRow gives each output to finish with its place in the row.
 func (g *graph) wholeRow(radix int, input func(j int) *node, finish func(x *node, elem int)) {
 	lanes := g.target.lanes

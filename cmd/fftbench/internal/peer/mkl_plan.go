@@ -60,7 +60,7 @@ func (p *mklPlanner) Transform(b *workload.Buffer, backward bool) (Step, error) 
 		}
 	}
 	call := caller(compute, descriptor, p.address(in), p.address(out)) // in place, the last is not read
-	return Step{Run: func() error { return p.check(cLong(call())) }, Overhead: p.crossing}, nil
+	return p.crossed(func() error { return p.check(cLong(call())) }), nil
 }
 
 func (p *mklPlanner) Products() []Product {

@@ -101,11 +101,19 @@ func caller(function uintptr, arguments ...uintptr) func() uintptr {
 type foreign struct {
 	pinned   *runtime.Pinner
 	crossing time.Duration
+	trivial  func() uintptr
 }
 
 // newForeign takes a C function that does next to nothing, and its arguments.
 func newForeign(trivial uintptr, arguments ...uintptr) foreign {
-	return foreign{new(runtime.Pinner), crossingTime(caller(trivial, arguments...))}
+	call := caller(trivial, arguments...)
+	return foreign{new(runtime.Pinner), crossingTime(call), call}
+}
+
+// crossed makes a step of a function that calls C once.
+func (f foreign) crossed(run func() error) Step {
+	slowdown := func() float64 { return float64(crossingTime(f.trivial)) / float64(max(f.crossing, 1)) }
+	return Step{Run: run, Overhead: f.crossing, Slowdown: slowdown}
 }
 
 // address stays valid until the planner unpins.
@@ -121,7 +129,7 @@ func (f foreign) step(function uintptr, arguments ...uintptr) Step {
 		call()
 		return nil
 	}
-	return Step{Run: run, Overhead: f.crossing}
+	return f.crossed(run)
 }
 
 // crossingTime times a C function that does next to nothing. A C program would

@@ -33,6 +33,9 @@ type Step struct {
 	Run      func() error
 	Recipe   string        // empty if the library does not tell
 	Overhead time.Duration // the part of a Run that is spent crossing from Go to C
+
+	// Slowdown, if not nil, measures how many times longer crossing takes now than it did for Overhead.
+	Slowdown func() float64
 }
 
 // Transform is a library's plan for one buffer.

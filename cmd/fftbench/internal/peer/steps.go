@@ -132,6 +132,9 @@ func (f threeSteps) multiply(b *workload.Buffer) (steps []Step) {
 func sequence(steps []Step) (all Step) {
 	for _, step := range steps {
 		all.Overhead += step.Overhead
+		if step.Slowdown != nil {
+			all.Slowdown = step.Slowdown
+		}
 	}
 	all.Run = func() error {
 		for i := range steps {

@@ -248,7 +248,11 @@ func (c *contender) play(calls int) error {
 func (c *contender) record(calls int, elapsed time.Duration) {
 	c.spent += elapsed
 	c.pace = max(elapsed/time.Duration(calls), 1)
-	net := max(elapsed-time.Duration(calls)*c.transform.Overhead, 1)
+	overhead := time.Duration(calls) * c.transform.Overhead
+	if c.transform.Slowdown != nil { // a shared machine's speed changes by more than a short transform takes
+		overhead = time.Duration(float64(overhead) * c.transform.Slowdown())
+	}
+	net := max(elapsed-overhead, 1)
 	c.outcome.Rounds = append(c.outcome.Rounds, Round{calls, net.Seconds() / float64(calls)})
 }
 

@@ -1,0 +1,106 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// Real lines that are interleaved as a few channels, as stereo sound is, are too few to fill the lanes,
+// and no line is contiguous. So they are taken apart into rows, and their results are put together again.
+
+// Interleave is the leaf that makes Channels channels of as many rows, Pitch bytes apart, or if Inverse the reverse.
+// Its Line counts whole vectors of a row. It touches a vector at each place of the channels, so it stops short of their end.
+type Interleave struct {
+	Sweep
+	Channels, Pitch int
+	Reals, Inverse  bool
+}
+
+func (l Interleave) String() string {
+	if l.Inverse {
+		return "deinterleave channels"
+	}
+	return "interleave channels"
+}
+
+// A lineSide is the source or the destination of a real transform's lines.
+type lineSide struct {
+	length, size  int
+	isInterleaved bool // otherwise each line is contiguous
+}
+
+// asRows plans such lines with a function that takes contiguous ones. For any other lines it returns nil.
+func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pass, line axis, others []axis) node) node {
+	const shortestLine = 32 // below which the ends, which go an element at a time, are most of a line
+	src, dst := lineSide{length: line.Len, size: p.elemBytes / 2}, lineSide{length: line.Len/2 + 1, size: p.elemBytes}
+	if ps.Inverse {
+		src, dst = dst, src
+	}
+	others = strided.Merged(others)
+	index := slices.IndexFunc(others, func(a axis) bool { return a.Src == src.size || a.Dst == dst.size })
+	channels, others := strided.Take(others, max(index, 0))
+	src.isInterleaved = channels.Src == src.size && line.Src == channels.Len*src.size
+	dst.isInterleaved = channels.Dst == dst.size && line.Dst == channels.Len*dst.size
+
+	hasLayout := (src.isInterleaved || line.Src == src.size) && (dst.isInterleaved || line.Dst == dst.size)
+	hasChannels := (src.isInterleaved || dst.isInterleaved) && p.kernels.Find(kernel.Interleave, channels.Len) != nil
+	if !hasLayout || !hasChannels || line.Len < shortestLine || line.Len > maxCopyBytes/p.elemBytes/channels.Len {
+		return nil
+	}
+	if !settle(p, ps.name("channels as rows"), func() []bool { return either(true) }) {
+		return nil
+	}
+
+	along, _ := strided.Take(others, 0)
+	together := max(p.cachedLines(line.Len)/channels.Len, 1)
+	return p.Loop(ps.Ports, CutInto(together, others), func(size int) []node {
+		inner := ps
+		rows := Sweep{Line: line, Around: []axis{channels, along.Every(1, size)}}
+		var before, after []node
+		if src.isInterleaved {
+			inner.From, rows = p.rowsFor(src, rows)
+			before = p.interleave(src, Ports{From: inner.From, To: ps.From}, rows, line.Src, along.Src, true)
+		}
+		if dst.isInterleaved {
+			var reversed Sweep
+			inner.To, reversed = p.rowsFor(dst, rows.reversed())
+			after = p.interleave(dst, Ports{From: inner.To, To: ps.To}, reversed, line.Dst, along.Dst, false)
+			rows = reversed.reversed()
+		}
+		return slices.Concat(before, []node{transform(inner, rows.Line, rows.Around)}, after)
+	})
+}
+
+// rowsFor takes scratch for a side's lines, and gives their axes its strides in Src.
+func (p *Solver) rowsFor(side lineSide, lines Sweep) (place, Sweep) {
+	stride := ceilDiv(side.length*side.size, p.vectorBytes) * p.vectorBytes
+	lines.Line.Src = side.size
+	lines.Around = slices.Clone(lines.Around)
+	for i, a := range lines.Around {
+		lines.Around[i].Src = stride
+		stride *= a.Len
+	}
+	return p.Scratch(float64(stride)), lines
+}
+
+// interleave goes from rows, whose strides are in Src, to channels with the given ones. If inverse is set, it goes back.
+func (p *Solver) interleave(side lineSide, at Ports, rows Sweep, lineStride, groupStride int, inverse bool) []node {
+	channels := axis{Len: rows.Around[0].Len, Src: rows.Around[0].Src, Dst: side.size}
+	groups := axis{Len: rows.Around[1].Len, Src: rows.Around[1].Src, Dst: groupStride}
+	line := axis{Len: side.length, Src: side.size, Dst: lineStride}
+
+	perVector := p.vectorBytes / side.size
+	overhang := ceilDiv(perVector, channels.Len) - 1
+	vectors := (line.Len - overhang) / perVector
+	done := vectors * perVector
+	most := Sweep{at, line.Every(perVector, vectors), []axis{groups}}
+	end := Sweep{Ports{From: at.From.Plus(done * line.Src), To: at.To.Plus(done * line.Dst)}, line.Every(1, line.Len-done), []axis{channels, groups}}
+	if inverse {
+		most, end = most.reversed(), end.reversed()
+	}
+	leaf := Interleave{most, channels.Len, channels.Src, side.size < p.elemBytes, inverse}
+	elements := vectors * p.lanes * channels.Len * groups.Len
+	return []node{p.Leaf(leaf, most.From, most.To, elements, p.accessCost(transposed), 0), p.copy(end, side.size)}
+}

@@ -1,0 +1,48 @@
+package plan
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/dlfft/dlfft/internal/cpu/cputest"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// inChannels has lines of n that are interleaved as that many channels.
+func inChannels(chain *Chain, n, channels int) *Problem {
+	return &Problem{Chain: chain, Item: []Axis{{Len: n, Src: channels, Dst: channels}}, Batch: []Axis{{Len: channels, Src: 1, Dst: 1}}}
+}
+
+func TestLinesTakeTheirMethodsWithWideVectors(t *testing.T) {
+	for name, test := range map[string]struct {
+		problem *Problem
+		want    string // in order
+	}{
+		"one short line is one kernel":           {rowMajor(ComplexChain, 0, 128), "src → dst: whole rows 128"},
+		"and so is a real one":                   {rowMajor(RealForwardChain, 0, 256), "src → dst: whole real rows 256"},
+		"a large radix ends its row":             {rowMajor(ComplexChain, 1, 100, 320), "src → s0: columns;s0 → dst: rows 320 = ;last stage"},
+		"a long row runs in one copy":            {rowMajor(ComplexChain, 0, 1<<14), "src → s0: rows 16384;s0 → s0: columns;joining;s0 → dst: columns;joining"},
+		"a longer one has strips":                {rowMajor(ComplexChain, 0, 1<<19), "src → s0: rows 524288;1 at a time;s0 → s0: columns;s0 → dst: columns;·;joining"},
+		"twiddles take its signs":                {rowMajor(CenteredChain, 0, 1<<17), "src → s0: rows 131072;alternating signs;s0 → dst: columns;alternating signs"},
+		"even real rows need no staging":         {rowMajor(RealForwardChain, 1, 100, 2048), "src → s0;s0 → dst;dst → dst: untangle"},
+		"nor do they going back":                 {rowMajor(RealInverseChain, 1, 100, 2048), "src → dst: untangle, inverse;dst → s0;s0 → dst"},
+		"odd real rows take half of the columns": {rowMajor(RealForwardChain, 1, 1000, 255), "src → s0: odd real rows 255;columns 17;→ dst: unfold"},
+		"and so they do going back":              {rowMajor(RealInverseChain, 1, 1000, 255), "src → s0: unfold;columns 17;→ dst: odd real rows 255"},
+		"stereo is taken apart":                  {inChannels(RealForwardChain, 2048, 2), "src → s0: deinterleave;rows 1024;untangle;→ dst: interleave"},
+		"and so are the spectra of colours":      {inChannels(RealInverseChain, 255, 3), "src → s0: deinterleave;odd real rows;→ dst: interleave"},
+	} {
+		for _, c := range cputest.All {
+			hasWideVectors := c.Level == simd.AVX2 || c.Level == simd.AVX512
+			if r := planned(test.problem, c).String(); hasWideVectors && !mentions(r, test.want) {
+				t.Errorf("%s, for %v: got\n%v", name, c, r)
+			}
+		}
+	}
+}
+
+func TestChannelsWithAGapAreNotTakenApart(t *testing.T) {
+	twoOfThree := with(inChannels(RealForwardChain, 2048, 3), func(p *Problem) { p.Batch[0].Len = 2 })
+	if r := planned(twoOfThree, cputest.Zen3).String(); strings.Contains(r, "interleave") {
+		t.Errorf("the third channel would be overwritten by\n%v", r)
+	}
+}
