@@ -73,7 +73,7 @@ func TestZerosInfinitiesAndNaNsComeThroughAsInNumPy(t *testing.T) {
 	inputs := []complex128{complex(inf, 1), -4, 0, complex(math.NaN(), 0), 1e200 + 1e200i, 0} // x, a, b, c, h, w
 	for text, want := range map[string]complex128{
 		"sqrt(a + 0j)": 2i, "sqrt(a - 0j)": 2i, "sqrt(a - 1j*b)": 2i, "sqrt(conj(a + 1j*b))": -2i, "sqrt(-(4 + 1j*b))": -2i, "(a + 0j)**0.5": 2i,
-		"angle(a)": math.Pi, "1/(-b - -b)": complex(inf, 0), "1/-b": complex(-inf, 0), "c**0": 1, "h**-2": 0, "h/h": 1,
+		"imag(exp(-(1j*a))) - sin(4)": 0, "angle(a)": math.Pi, "1/(-b - -b)": complex(inf, 0), "1/-b": complex(-inf, 0), "c**0": 1, "h**-2": 0, "h/h": 1,
 		"where(b == 0, a, c)": -4, "where(c < 1, x, 2)": 2, "where(c != c, 0, x)": 0, "where(a < 0, 1j, 3)": 1i,
 		"complex(a, 1/b)": complex(-4, inf), "phase(w)": 1, "phase(b)": 1, "set_modulus(a, a)": -4,
 	} {
