@@ -49025,6 +49025,184 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleHalveColumns5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI)(R8*1), Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	VADDPD Z6, Z5, Z7 \
+	VSUBPD Z6, Z5, Z5 \
+	VMOVUPS 0(SI)(R8*2), Z6 \
+	VMOVUPS 0(SI)(R9*1), Z8 \
+	VADDPD Z8, Z6, Z9 \
+	VSUBPD Z8, Z6, Z6 \
+	VMOVUPS 0(SI), Z8 \
+	ADDQ 40(DX), SI \
+	VADDPD Z7, Z8, Z10 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PD Z2, Z7, Z11 \
+	VFNMADD231PD Z3, Z7, Z8 \
+	VMOVUPS Z6, Z7 \
+	VFNMADD231PD Z4, Z5, Z7 \
+	VFMADD231PD Z4, Z6, Z5 \
+	VADDPD Z9, Z10, Z6 \
+	VFNMADD231PD Z3, Z9, Z11 \
+	VFMADD231PD Z2, Z9, Z8 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PD Z0, Z6, Z9 \
+	VFNMADD231PD Z0, Z6, Z6 \
+	VMOVUPS Z11, Z10 \
+	VFMADD231PD Z1, Z5, Z10 \
+	VFNMADD231PD Z1, Z5, Z11 \
+	VMOVUPS Z8, Z5 \
+	VFNMADD231PD Z1, Z7, Z5 \
+	VFMADD231PD Z1, Z7, Z8 \
+	VSHUFPD $0x55, Z9, Z9, Z7 \
+	VSHUFPD $0x55, Z6, Z6, Z12 \
+	VMULPD 64(BX), Z7, Z7 \
+	VMULPD 192(BX), Z12, Z12 \
+	VMOVUPS Z10, Z13 \
+	VFMADD231PD Z0, Z11, Z13 \
+	VFNMADD231PD Z0, Z11, Z10 \
+	VMOVUPS Z5, Z11 \
+	VFMADD231PD Z0, Z8, Z11 \
+	VMOVUPS Z5, Z14 \
+	VFNMADD231PD Z0, Z8, Z14 \
+	VFMADD231PD 0(BX), Z9, Z7 \
+	VFMADD231PD 128(BX), Z6, Z12 \
+	VMOVUPS Z8, Z6 \
+	VFMADD231PD Z0, Z5, Z6 \
+	VFNMADD231PD Z0, Z5, Z8 \
+	VSHUFPD $0x55, Z13, Z13, Z5 \
+	VSHUFPD $0x55, Z10, Z10, Z9 \
+	VSHUFPD $0x55, Z11, Z11, Z15 \
+	VMULPD 320(BX), Z5, Z5 \
+	VMULPD 448(BX), Z9, Z9 \
+	VMULPD 576(BX), Z15, Z15 \
+	VSHUFPD $0x55, Z14, Z14, Z16 \
+	VSHUFPD $0x55, Z6, Z6, Z17 \
+	VSHUFPD $0x55, Z8, Z8, Z18 \
+	VMULPD 704(BX), Z16, Z16 \
+	VMULPD 832(BX), Z17, Z17 \
+	VMULPD 960(BX), Z18, Z18 \
+	VFMADD231PD 256(BX), Z13, Z5 \
+	VFMADD231PD 384(BX), Z10, Z9 \
+	VFMADD231PD 512(BX), Z11, Z15 \
+	VFMADD231PD 640(BX), Z14, Z16 \
+	VFMADD231PD 768(BX), Z6, Z17 \
+	VFMADD231PD 896(BX), Z8, Z18 \
+	ADDQ 56(DX), BX \
+	VSHUFF64X2 $0x88, Z5, Z7, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z7, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z12, Z7 \
+	VSHUFF64X2 $0xdd, Z9, Z12, Z8 \
+	VSHUFF64X2 $0x88, Z17, Z15, Z9 \
+	VSHUFF64X2 $0xdd, Z17, Z15, Z10 \
+	VSHUFF64X2 $0x88, Z18, Z16, Z11 \
+	VSHUFF64X2 $0xdd, Z18, Z16, Z12 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z13 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z10, Z5, Z9 \
+	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z11, Z7, Z10 \
+	VSHUFF64X2 $0xdd, Z11, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z12, Z8, Z11 \
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8 \
+	VMOVUPS Z13, 0(DI) \
+	VMOVUPS Z6, 0(DI)(R10*4) \
+	VMOVUPS Z9, 0(DI)(R10*2) \
+	VMOVUPS Z5, 0(DI)(R11*2) \
+	VMOVUPS Z10, 0(DI)(R10*1) \
+	LEAQ 0(DI)(R10*4), R13 \
+	VMOVUPS Z7, 0(R13)(R10*1) \
+	VMOVUPS Z11, 0(DI)(R11*1) \
+	VMOVUPS Z8, 0(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleHalveColumns7(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -52173,6 +52351,168 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleUnhalveColumns5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z5 \
+	VMOVUPS 0(SI)(R8*2), Z6 \
+	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	VMOVUPS 0(SI)(R9*2), Z8 \
+	VSHUFF64X2 $0x88, Z8, Z6, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z6, Z6 \
+	VMOVUPS 0(SI)(R8*1), Z8 \
+	VMOVUPS 0(SI)(R9*1), Z10 \
+	VSHUFF64X2 $0x88, Z10, Z8, Z11 \
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8 \
+	LEAQ 0(SI)(R8*4), R13 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R8*1), Z10 \
+	VMOVUPS 0(R13)(R9*1), Z12 \
+	VSHUFF64X2 $0x88, Z12, Z10, Z13 \
+	VSHUFF64X2 $0xdd, Z12, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z9, Z7, Z12 \
+	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z6, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z13, Z11, Z6 \
+	VSHUFF64X2 $0xdd, Z13, Z11, Z9 \
+	VSHUFF64X2 $0x88, Z10, Z8, Z8 \
+	VSHUFPD $0x55, Z12, Z12, Z10 \
+	VSHUFPD $0x55, Z7, Z7, Z11 \
+	VSHUFPD $0x55, Z5, Z5, Z13 \
+	VMULPD 64(BX), Z10, Z10 \
+	VSHUFPD $0x55, Z6, Z6, Z14 \
+	VMULPD 320(BX), Z13, Z13 \
+	VSHUFPD $0x55, Z8, Z8, Z15 \
+	VMULPD 192(BX), Z14, Z14 \
+	VMULPD 576(BX), Z11, Z11 \
+	VMULPD 448(BX), Z15, Z15 \
+	VSHUFPD $0x55, Z9, Z9, Z16 \
+	VFMADD231PD 0(BX), Z12, Z10 \
+	VMULPD 704(BX), Z16, Z12 \
+	VFMADD231PD 256(BX), Z5, Z13 \
+	VFMADD231PD 128(BX), Z6, Z14 \
+	VFMADD231PD 512(BX), Z7, Z11 \
+	VFMADD231PD 384(BX), Z8, Z15 \
+	VFMADD231PD 640(BX), Z9, Z12 \
+	ADDQ 56(DX), BX \
+	VADDPD Z14, Z10, Z5 \
+	VADDPD Z15, Z13, Z6 \
+	VFMADDSUB231PD Z1, Z13, Z15 \
+	VADDPD Z12, Z11, Z7 \
+	VFMADDSUB231PD Z1, Z11, Z12 \
+	VADDPD Z15, Z6, Z8 \
+	VSUBPD Z15, Z6, Z6 \
+	VADDPD Z12, Z7, Z9 \
+	VSUBPD Z12, Z7, Z7 \
+	VADDPD Z8, Z5, Z10 \
+	VMOVUPS Z5, Z11 \
+	VFMADD231PD Z2, Z8, Z11 \
+	VFNMADD231PD Z3, Z8, Z5 \
+	VMOVUPS Z7, Z8 \
+	VFNMADD231PD Z4, Z6, Z8 \
+	VFMADD231PD Z4, Z7, Z6 \
+	VADDPD Z9, Z10, Z7 \
+	VFNMADD231PD Z3, Z9, Z11 \
+	VFMADD231PD Z2, Z9, Z5 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z7, 0(DI) \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z11, Z7 \
+	VFMADD231PD Z0, Z6, Z7 \
+	VFNMADD231PD Z0, Z6, Z11 \
+	VMOVUPS Z5, Z6 \
+	VFNMADD231PD Z0, Z8, Z6 \
+	VFMADD231PD Z0, Z8, Z5 \
+	VMOVUPS Z7, 0(DI)(R10*1) \
+	VMOVUPS Z11, 0(DI)(R10*4) \
+	VMOVUPS Z6, 0(DI)(R10*2) \
+	VMOVUPS Z5, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleUnhalveColumns7(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -55237,6 +55577,100 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleUnfold5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVUPS Z1, 0(DI) \
+	VPERMPD $0x4e, 0(SI)(R8*1), Z1 \
+	ADDQ 128(DX), R8 \
+	ADDQ 40(DX), SI \
+	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
+	VMULPD Z0, Z1, Z1 \
+	VMOVUPS Z1, 32(DI) \
+	ADDQ 48(DX), DI \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 144(DX), R8 \
+	ADDQ 80(DX), DI \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 160(DX), R8 \
+	ADDQ 112(DX), DI \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleUnfold7(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -55999,6 +56433,100 @@ streamed: \
 	ADDQ 40(DX), SI \
 	VMOVUPS Z1, 160(DI) \
 	VMOVUPS Z4, 224(DI) \
+	ADDQ 48(DX), DI \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 144(DX), R8 \
+	ADDQ 80(DX), DI \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 160(DX), R8 \
+	ADDQ 112(DX), DI \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleFold5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	ADDQ 128(DX), R8 \
+	VMOVUPS 0(SI), Z1 \
+	VMOVUPS Z1, 0(DI) \
+	VPERMPD $0x4e, 32(SI), Z1 \
+	ADDQ 40(DX), SI \
+	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
+	VMULPD Z0, Z1, Z1 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
 	ADDQ 48(DX), DI \
 	ADDQ 136(DX), R10 \
 	DECQ AX \
@@ -93577,7 +94105,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512DoubleEntries(SB), RODATA, $3184
+GLOBL ·avx512DoubleEntries(SB), RODATA, $3216
 DATA ·avx512DoubleEntries+0(SB)/8, $·avx512DoublePlain1(SB)
 DATA ·avx512DoubleEntries+8(SB)/8, $·avx512DoublePlain2(SB)
 DATA ·avx512DoubleEntries+16(SB)/8, $·avx512DoublePlain3(SB)
@@ -93771,208 +94299,212 @@ DATA ·avx512DoubleEntries+1512(SB)/8, $·avx512DoubleSeparate1(SB)
 DATA ·avx512DoubleEntries+1520(SB)/8, $·avx512DoubleSeparateLanes1(SB)
 DATA ·avx512DoubleEntries+1528(SB)/8, $·avx512DoubleCombine1(SB)
 DATA ·avx512DoubleEntries+1536(SB)/8, $·avx512DoubleCombineLanes1(SB)
-DATA ·avx512DoubleEntries+1544(SB)/8, $·avx512DoubleHalveColumns7(SB)
-DATA ·avx512DoubleEntries+1552(SB)/8, $·avx512DoubleHalveColumns9(SB)
-DATA ·avx512DoubleEntries+1560(SB)/8, $·avx512DoubleHalveColumns11(SB)
-DATA ·avx512DoubleEntries+1568(SB)/8, $·avx512DoubleHalveColumns13(SB)
-DATA ·avx512DoubleEntries+1576(SB)/8, $·avx512DoubleHalveColumns15(SB)
-DATA ·avx512DoubleEntries+1584(SB)/8, $·avx512DoubleHalveColumns21(SB)
-DATA ·avx512DoubleEntries+1592(SB)/8, $·avx512DoubleHalveColumns25(SB)
-DATA ·avx512DoubleEntries+1600(SB)/8, $·avx512DoubleHalveColumns27(SB)
-DATA ·avx512DoubleEntries+1608(SB)/8, $·avx512DoubleUnhalveColumns7(SB)
-DATA ·avx512DoubleEntries+1616(SB)/8, $·avx512DoubleUnhalveColumns9(SB)
-DATA ·avx512DoubleEntries+1624(SB)/8, $·avx512DoubleUnhalveColumns11(SB)
-DATA ·avx512DoubleEntries+1632(SB)/8, $·avx512DoubleUnhalveColumns13(SB)
-DATA ·avx512DoubleEntries+1640(SB)/8, $·avx512DoubleUnhalveColumns15(SB)
-DATA ·avx512DoubleEntries+1648(SB)/8, $·avx512DoubleUnhalveColumns21(SB)
-DATA ·avx512DoubleEntries+1656(SB)/8, $·avx512DoubleUnhalveColumns25(SB)
-DATA ·avx512DoubleEntries+1664(SB)/8, $·avx512DoubleUnhalveColumns27(SB)
-DATA ·avx512DoubleEntries+1672(SB)/8, $·avx512DoubleUnfold7(SB)
-DATA ·avx512DoubleEntries+1680(SB)/8, $·avx512DoubleUnfold9(SB)
-DATA ·avx512DoubleEntries+1688(SB)/8, $·avx512DoubleUnfold11(SB)
-DATA ·avx512DoubleEntries+1696(SB)/8, $·avx512DoubleUnfold13(SB)
-DATA ·avx512DoubleEntries+1704(SB)/8, $·avx512DoubleUnfold15(SB)
-DATA ·avx512DoubleEntries+1712(SB)/8, $·avx512DoubleUnfold21(SB)
-DATA ·avx512DoubleEntries+1720(SB)/8, $·avx512DoubleUnfold25(SB)
-DATA ·avx512DoubleEntries+1728(SB)/8, $·avx512DoubleUnfold27(SB)
-DATA ·avx512DoubleEntries+1736(SB)/8, $·avx512DoubleFold7(SB)
-DATA ·avx512DoubleEntries+1744(SB)/8, $·avx512DoubleFold9(SB)
-DATA ·avx512DoubleEntries+1752(SB)/8, $·avx512DoubleFold11(SB)
-DATA ·avx512DoubleEntries+1760(SB)/8, $·avx512DoubleFold13(SB)
-DATA ·avx512DoubleEntries+1768(SB)/8, $·avx512DoubleFold15(SB)
-DATA ·avx512DoubleEntries+1776(SB)/8, $·avx512DoubleFold21(SB)
-DATA ·avx512DoubleEntries+1784(SB)/8, $·avx512DoubleFold25(SB)
-DATA ·avx512DoubleEntries+1792(SB)/8, $·avx512DoubleFold27(SB)
-DATA ·avx512DoubleEntries+1800(SB)/8, $·avx512DoubleDeinterleave2(SB)
-DATA ·avx512DoubleEntries+1808(SB)/8, $·avx512DoubleDeinterleave3(SB)
-DATA ·avx512DoubleEntries+1816(SB)/8, $·avx512DoubleDeinterleaveReals2(SB)
-DATA ·avx512DoubleEntries+1824(SB)/8, $·avx512DoubleDeinterleaveReals3(SB)
-DATA ·avx512DoubleEntries+1832(SB)/8, $·avx512DoubleInterleave2(SB)
-DATA ·avx512DoubleEntries+1840(SB)/8, $·avx512DoubleInterleave3(SB)
-DATA ·avx512DoubleEntries+1848(SB)/8, $·avx512DoubleInterleaveReals2(SB)
-DATA ·avx512DoubleEntries+1856(SB)/8, $·avx512DoubleInterleaveReals3(SB)
-DATA ·avx512DoubleEntries+1864(SB)/8, $·avx512DoubleWholeRow4(SB)
-DATA ·avx512DoubleEntries+1872(SB)/8, $·avx512DoubleWholeRow6(SB)
-DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleWholeRow7(SB)
-DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleWholeRow8(SB)
-DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleWholeRow10(SB)
-DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleWholeRow12(SB)
-DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleWholeRow14(SB)
-DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleWholeRow16(SB)
-DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleWholeRow20(SB)
-DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleWholeRow24(SB)
-DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleWholeRow28(SB)
-DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleWholeRow32(SB)
-DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleScaledWholeRow4(SB)
-DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleScaledWholeRow6(SB)
-DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleScaledWholeRow7(SB)
-DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleScaledWholeRow8(SB)
-DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleScaledWholeRow10(SB)
-DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleScaledWholeRow12(SB)
-DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleScaledWholeRow14(SB)
-DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleScaledWholeRow16(SB)
-DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleScaledWholeRow20(SB)
-DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleScaledWholeRow24(SB)
-DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleScaledWholeRow28(SB)
-DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleScaledWholeRow32(SB)
-DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleWholeRealRow4(SB)
-DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleWholeRealRow8(SB)
-DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleWholeRealRow12(SB)
-DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleWholeRealRow16(SB)
-DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleWholeRealRow20(SB)
-DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleWholeRealRow24(SB)
-DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleWholeRealRow28(SB)
-DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoubleWholeRealRow32(SB)
-DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoublePaddedScaled2(SB)
-DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoublePaddedScaled4(SB)
-DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoublePaddedScaled6(SB)
-DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoublePaddedScaled8(SB)
-DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoublePaddedScaled10(SB)
-DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoublePaddedScaled12(SB)
-DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoublePaddedScaled14(SB)
-DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoublePaddedScaled16(SB)
-DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoublePaddedScaled20(SB)
-DATA ·avx512DoubleEntries+2192(SB)/8, $·avx512DoublePaddedScaled32(SB)
-DATA ·avx512DoubleEntries+2200(SB)/8, $·avx512DoublePaddedDIFTranspose4(SB)
-DATA ·avx512DoubleEntries+2208(SB)/8, $·avx512DoublePaddedDIFTranspose6(SB)
-DATA ·avx512DoubleEntries+2216(SB)/8, $·avx512DoublePaddedDIFTranspose8(SB)
-DATA ·avx512DoubleEntries+2224(SB)/8, $·avx512DoublePaddedDIFTranspose10(SB)
-DATA ·avx512DoubleEntries+2232(SB)/8, $·avx512DoublePaddedDIFTranspose12(SB)
-DATA ·avx512DoubleEntries+2240(SB)/8, $·avx512DoublePaddedDIFTranspose14(SB)
-DATA ·avx512DoubleEntries+2248(SB)/8, $·avx512DoublePaddedDIFTranspose16(SB)
-DATA ·avx512DoubleEntries+2256(SB)/8, $·avx512DoublePaddedDIFTranspose20(SB)
-DATA ·avx512DoubleEntries+2264(SB)/8, $·avx512DoublePaddedDIFTranspose32(SB)
-DATA ·avx512DoubleEntries+2272(SB)/8, $·avx512DoublePaddedWholeRow4(SB)
-DATA ·avx512DoubleEntries+2280(SB)/8, $·avx512DoublePaddedWholeRow6(SB)
-DATA ·avx512DoubleEntries+2288(SB)/8, $·avx512DoublePaddedWholeRow8(SB)
-DATA ·avx512DoubleEntries+2296(SB)/8, $·avx512DoublePaddedWholeRow10(SB)
-DATA ·avx512DoubleEntries+2304(SB)/8, $·avx512DoublePaddedWholeRow12(SB)
-DATA ·avx512DoubleEntries+2312(SB)/8, $·avx512DoublePaddedWholeRow14(SB)
-DATA ·avx512DoubleEntries+2320(SB)/8, $·avx512DoublePaddedWholeRow16(SB)
-DATA ·avx512DoubleEntries+2328(SB)/8, $·avx512DoublePaddedWholeRow20(SB)
-DATA ·avx512DoubleEntries+2336(SB)/8, $·avx512DoublePaddedWholeRow24(SB)
-DATA ·avx512DoubleEntries+2344(SB)/8, $·avx512DoublePaddedWholeRow28(SB)
-DATA ·avx512DoubleEntries+2352(SB)/8, $·avx512DoublePaddedWholeRow32(SB)
-DATA ·avx512DoubleEntries+2360(SB)/8, $·avx512DoubleToBins1(SB)
-DATA ·avx512DoubleEntries+2368(SB)/8, $·avx512DoubleToBins2(SB)
-DATA ·avx512DoubleEntries+2376(SB)/8, $·avx512DoubleFromBins1(SB)
-DATA ·avx512DoubleEntries+2384(SB)/8, $·avx512DoubleFromBins2(SB)
-DATA ·avx512DoubleEntries+2392(SB)/8, $·avx512DoubleTransposeReals1(SB)
-DATA ·avx512DoubleEntries+2400(SB)/8, $·avx512DoubleMatrix2(SB)
-DATA ·avx512DoubleEntries+2408(SB)/8, $·avx512DoubleMatrix3(SB)
-DATA ·avx512DoubleEntries+2416(SB)/8, $·avx512DoubleMatrix4(SB)
-DATA ·avx512DoubleEntries+2424(SB)/8, $·avx512DoubleMatrix5(SB)
-DATA ·avx512DoubleEntries+2432(SB)/8, $·avx512DoubleMatrix6(SB)
-DATA ·avx512DoubleEntries+2440(SB)/8, $·avx512DoubleMatrix7(SB)
-DATA ·avx512DoubleEntries+2448(SB)/8, $·avx512DoubleMatrix8(SB)
-DATA ·avx512DoubleEntries+2456(SB)/8, $·avx512DoubleMatrix9(SB)
-DATA ·avx512DoubleEntries+2464(SB)/8, $·avx512DoubleMatrix16(SB)
-DATA ·avx512DoubleEntries+2472(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
-DATA ·avx512DoubleEntries+2480(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
-DATA ·avx512DoubleEntries+2488(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
-DATA ·avx512DoubleEntries+2496(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
-DATA ·avx512DoubleEntries+2504(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
-DATA ·avx512DoubleEntries+2512(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
-DATA ·avx512DoubleEntries+2520(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
-DATA ·avx512DoubleEntries+2528(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
-DATA ·avx512DoubleEntries+2536(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
-DATA ·avx512DoubleEntries+2544(SB)/8, $·avx512DoubleMatrixRows8(SB)
-DATA ·avx512DoubleEntries+2552(SB)/8, $·avx512DoubleMatrixRows16(SB)
-DATA ·avx512DoubleEntries+2560(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
-DATA ·avx512DoubleEntries+2568(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
-DATA ·avx512DoubleEntries+2576(SB)/8, $·avx512DoubleGather1(SB)
-DATA ·avx512DoubleEntries+2584(SB)/8, $·avx512DoubleGather2(SB)
-DATA ·avx512DoubleEntries+2592(SB)/8, $·avx512DoubleGather4(SB)
-DATA ·avx512DoubleEntries+2600(SB)/8, $·avx512DoubleGather5(SB)
-DATA ·avx512DoubleEntries+2608(SB)/8, $·avx512DoubleGather6(SB)
-DATA ·avx512DoubleEntries+2616(SB)/8, $·avx512DoubleGather8(SB)
-DATA ·avx512DoubleEntries+2624(SB)/8, $·avx512DoubleGather9(SB)
-DATA ·avx512DoubleEntries+2632(SB)/8, $·avx512DoubleGather16(SB)
-DATA ·avx512DoubleEntries+2640(SB)/8, $·avx512DoubleGather32(SB)
-DATA ·avx512DoubleEntries+2648(SB)/8, $·avx512DoubleScatter1(SB)
-DATA ·avx512DoubleEntries+2656(SB)/8, $·avx512DoubleScatter2(SB)
-DATA ·avx512DoubleEntries+2664(SB)/8, $·avx512DoubleScatter4(SB)
-DATA ·avx512DoubleEntries+2672(SB)/8, $·avx512DoubleScatter5(SB)
-DATA ·avx512DoubleEntries+2680(SB)/8, $·avx512DoubleScatter6(SB)
-DATA ·avx512DoubleEntries+2688(SB)/8, $·avx512DoubleScatter8(SB)
-DATA ·avx512DoubleEntries+2696(SB)/8, $·avx512DoubleScatter9(SB)
-DATA ·avx512DoubleEntries+2704(SB)/8, $·avx512DoubleScatter16(SB)
-DATA ·avx512DoubleEntries+2712(SB)/8, $·avx512DoubleScatter32(SB)
-DATA ·avx512DoubleEntries+2720(SB)/8, $·avx512DoubleMirrorGather1(SB)
-DATA ·avx512DoubleEntries+2728(SB)/8, $·avx512DoubleMirrorGather4(SB)
-DATA ·avx512DoubleEntries+2736(SB)/8, $·avx512DoubleMirrorGather8(SB)
-DATA ·avx512DoubleEntries+2744(SB)/8, $·avx512DoubleMirrorScatter1(SB)
-DATA ·avx512DoubleEntries+2752(SB)/8, $·avx512DoubleMirrorScatter4(SB)
-DATA ·avx512DoubleEntries+2760(SB)/8, $·avx512DoubleMirrorScatter8(SB)
-DATA ·avx512DoubleEntries+2768(SB)/8, $·avx512DoubleDeal1(SB)
-DATA ·avx512DoubleEntries+2776(SB)/8, $·avx512DoubleDeal2(SB)
-DATA ·avx512DoubleEntries+2784(SB)/8, $·avx512DoubleUndeal1(SB)
-DATA ·avx512DoubleEntries+2792(SB)/8, $·avx512DoubleCrossToBins1(SB)
-DATA ·avx512DoubleEntries+2800(SB)/8, $·avx512DoubleCrossFromBins1(SB)
-DATA ·avx512DoubleEntries+2808(SB)/8, $·avx512DoubleMirrorToBins1(SB)
-DATA ·avx512DoubleEntries+2816(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
-DATA ·avx512DoubleEntries+2824(SB)/8, $·avx512DoubleRealSum1(SB)
-DATA ·avx512DoubleEntries+2832(SB)/8, $·avx512DoubleRealDifference1(SB)
-DATA ·avx512DoubleEntries+2840(SB)/8, $·avx512DoubleRealProduct1(SB)
-DATA ·avx512DoubleEntries+2848(SB)/8, $·avx512DoubleRealQuotient1(SB)
-DATA ·avx512DoubleEntries+2856(SB)/8, $·avx512DoubleRealModulus1(SB)
-DATA ·avx512DoubleEntries+2864(SB)/8, $·avx512DoubleRealPower1(SB)
-DATA ·avx512DoubleEntries+2872(SB)/8, $·avx512DoubleRealSqrt1(SB)
-DATA ·avx512DoubleEntries+2880(SB)/8, $·avx512DoubleMinimum1(SB)
-DATA ·avx512DoubleEntries+2888(SB)/8, $·avx512DoubleMaximum1(SB)
-DATA ·avx512DoubleEntries+2896(SB)/8, $·avx512DoubleLess1(SB)
-DATA ·avx512DoubleEntries+2904(SB)/8, $·avx512DoubleLessOrEqual1(SB)
-DATA ·avx512DoubleEntries+2912(SB)/8, $·avx512DoubleEqual1(SB)
-DATA ·avx512DoubleEntries+2920(SB)/8, $·avx512DoubleRealAnd1(SB)
-DATA ·avx512DoubleEntries+2928(SB)/8, $·avx512DoubleRealXor1(SB)
-DATA ·avx512DoubleEntries+2936(SB)/8, $·avx512DoubleAnd1(SB)
-DATA ·avx512DoubleEntries+2944(SB)/8, $·avx512DoubleXor1(SB)
-DATA ·avx512DoubleEntries+2952(SB)/8, $·avx512DoubleWiden1(SB)
-DATA ·avx512DoubleEntries+2960(SB)/8, $·avx512DoubleJoin1(SB)
-DATA ·avx512DoubleEntries+2968(SB)/8, $·avx512DoubleTakeReal1(SB)
-DATA ·avx512DoubleEntries+2976(SB)/8, $·avx512DoubleTakeImaginary1(SB)
-DATA ·avx512DoubleEntries+2984(SB)/8, $·avx512DoubleConjugate1(SB)
-DATA ·avx512DoubleEntries+2992(SB)/8, $·avx512DoubleModulus1(SB)
-DATA ·avx512DoubleEntries+3000(SB)/8, $·avx512DoublePower1(SB)
-DATA ·avx512DoubleEntries+3008(SB)/8, $·avx512DoublePhase1(SB)
-DATA ·avx512DoubleEntries+3016(SB)/8, $·avx512DoubleSetModulus1(SB)
-DATA ·avx512DoubleEntries+3024(SB)/8, $·avx512DoubleSum1(SB)
-DATA ·avx512DoubleEntries+3032(SB)/8, $·avx512DoubleDifference1(SB)
-DATA ·avx512DoubleEntries+3040(SB)/8, $·avx512DoubleProduct1(SB)
-DATA ·avx512DoubleEntries+3048(SB)/8, $·avx512DoubleConjugateProduct1(SB)
-DATA ·avx512DoubleEntries+3056(SB)/8, $·avx512DoubleWeight1(SB)
-DATA ·avx512DoubleEntries+3064(SB)/8, $·avx512DoubleQuotientByReal1(SB)
-DATA ·avx512DoubleEntries+3072(SB)/8, $·avx512DoubleRealExp1(SB)
-DATA ·avx512DoubleEntries+3080(SB)/8, $·avx512DoubleRealLog1(SB)
-DATA ·avx512DoubleEntries+3088(SB)/8, $·avx512DoubleRealSin1(SB)
-DATA ·avx512DoubleEntries+3096(SB)/8, $·avx512DoubleRealCos1(SB)
-DATA ·avx512DoubleEntries+3104(SB)/8, $·avx512DoubleRealRaise1(SB)
-DATA ·avx512DoubleEntries+3112(SB)/8, $·avx512DoubleAngle1(SB)
-DATA ·avx512DoubleEntries+3120(SB)/8, $·avx512DoubleCis1(SB)
-DATA ·avx512DoubleEntries+3128(SB)/8, $·avx512DoubleSqrt1(SB)
-DATA ·avx512DoubleEntries+3136(SB)/8, $·avx512DoubleExp1(SB)
-DATA ·avx512DoubleEntries+3144(SB)/8, $·avx512DoubleLog1(SB)
-DATA ·avx512DoubleEntries+3152(SB)/8, $·avx512DoubleSin1(SB)
-DATA ·avx512DoubleEntries+3160(SB)/8, $·avx512DoubleCos1(SB)
-DATA ·avx512DoubleEntries+3168(SB)/8, $·avx512DoubleQuotient1(SB)
-DATA ·avx512DoubleEntries+3176(SB)/8, $·avx512DoubleRaise1(SB)
+DATA ·avx512DoubleEntries+1544(SB)/8, $·avx512DoubleHalveColumns5(SB)
+DATA ·avx512DoubleEntries+1552(SB)/8, $·avx512DoubleHalveColumns7(SB)
+DATA ·avx512DoubleEntries+1560(SB)/8, $·avx512DoubleHalveColumns9(SB)
+DATA ·avx512DoubleEntries+1568(SB)/8, $·avx512DoubleHalveColumns11(SB)
+DATA ·avx512DoubleEntries+1576(SB)/8, $·avx512DoubleHalveColumns13(SB)
+DATA ·avx512DoubleEntries+1584(SB)/8, $·avx512DoubleHalveColumns15(SB)
+DATA ·avx512DoubleEntries+1592(SB)/8, $·avx512DoubleHalveColumns21(SB)
+DATA ·avx512DoubleEntries+1600(SB)/8, $·avx512DoubleHalveColumns25(SB)
+DATA ·avx512DoubleEntries+1608(SB)/8, $·avx512DoubleHalveColumns27(SB)
+DATA ·avx512DoubleEntries+1616(SB)/8, $·avx512DoubleUnhalveColumns5(SB)
+DATA ·avx512DoubleEntries+1624(SB)/8, $·avx512DoubleUnhalveColumns7(SB)
+DATA ·avx512DoubleEntries+1632(SB)/8, $·avx512DoubleUnhalveColumns9(SB)
+DATA ·avx512DoubleEntries+1640(SB)/8, $·avx512DoubleUnhalveColumns11(SB)
+DATA ·avx512DoubleEntries+1648(SB)/8, $·avx512DoubleUnhalveColumns13(SB)
+DATA ·avx512DoubleEntries+1656(SB)/8, $·avx512DoubleUnhalveColumns15(SB)
+DATA ·avx512DoubleEntries+1664(SB)/8, $·avx512DoubleUnhalveColumns21(SB)
+DATA ·avx512DoubleEntries+1672(SB)/8, $·avx512DoubleUnhalveColumns25(SB)
+DATA ·avx512DoubleEntries+1680(SB)/8, $·avx512DoubleUnhalveColumns27(SB)
+DATA ·avx512DoubleEntries+1688(SB)/8, $·avx512DoubleUnfold5(SB)
+DATA ·avx512DoubleEntries+1696(SB)/8, $·avx512DoubleUnfold7(SB)
+DATA ·avx512DoubleEntries+1704(SB)/8, $·avx512DoubleUnfold9(SB)
+DATA ·avx512DoubleEntries+1712(SB)/8, $·avx512DoubleUnfold11(SB)
+DATA ·avx512DoubleEntries+1720(SB)/8, $·avx512DoubleUnfold13(SB)
+DATA ·avx512DoubleEntries+1728(SB)/8, $·avx512DoubleUnfold15(SB)
+DATA ·avx512DoubleEntries+1736(SB)/8, $·avx512DoubleUnfold21(SB)
+DATA ·avx512DoubleEntries+1744(SB)/8, $·avx512DoubleUnfold25(SB)
+DATA ·avx512DoubleEntries+1752(SB)/8, $·avx512DoubleUnfold27(SB)
+DATA ·avx512DoubleEntries+1760(SB)/8, $·avx512DoubleFold5(SB)
+DATA ·avx512DoubleEntries+1768(SB)/8, $·avx512DoubleFold7(SB)
+DATA ·avx512DoubleEntries+1776(SB)/8, $·avx512DoubleFold9(SB)
+DATA ·avx512DoubleEntries+1784(SB)/8, $·avx512DoubleFold11(SB)
+DATA ·avx512DoubleEntries+1792(SB)/8, $·avx512DoubleFold13(SB)
+DATA ·avx512DoubleEntries+1800(SB)/8, $·avx512DoubleFold15(SB)
+DATA ·avx512DoubleEntries+1808(SB)/8, $·avx512DoubleFold21(SB)
+DATA ·avx512DoubleEntries+1816(SB)/8, $·avx512DoubleFold25(SB)
+DATA ·avx512DoubleEntries+1824(SB)/8, $·avx512DoubleFold27(SB)
+DATA ·avx512DoubleEntries+1832(SB)/8, $·avx512DoubleDeinterleave2(SB)
+DATA ·avx512DoubleEntries+1840(SB)/8, $·avx512DoubleDeinterleave3(SB)
+DATA ·avx512DoubleEntries+1848(SB)/8, $·avx512DoubleDeinterleaveReals2(SB)
+DATA ·avx512DoubleEntries+1856(SB)/8, $·avx512DoubleDeinterleaveReals3(SB)
+DATA ·avx512DoubleEntries+1864(SB)/8, $·avx512DoubleInterleave2(SB)
+DATA ·avx512DoubleEntries+1872(SB)/8, $·avx512DoubleInterleave3(SB)
+DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleInterleaveReals2(SB)
+DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleInterleaveReals3(SB)
+DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleWholeRow4(SB)
+DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleWholeRow6(SB)
+DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleWholeRow7(SB)
+DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleWholeRow8(SB)
+DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleWholeRow10(SB)
+DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleWholeRow12(SB)
+DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleWholeRow14(SB)
+DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleWholeRow16(SB)
+DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleWholeRow20(SB)
+DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleWholeRow24(SB)
+DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleWholeRow28(SB)
+DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleWholeRow32(SB)
+DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleScaledWholeRow4(SB)
+DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleScaledWholeRow6(SB)
+DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleScaledWholeRow7(SB)
+DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleScaledWholeRow8(SB)
+DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleScaledWholeRow10(SB)
+DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleScaledWholeRow12(SB)
+DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleScaledWholeRow14(SB)
+DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleScaledWholeRow16(SB)
+DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleScaledWholeRow20(SB)
+DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleScaledWholeRow24(SB)
+DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleScaledWholeRow28(SB)
+DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleScaledWholeRow32(SB)
+DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleWholeRealRow4(SB)
+DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleWholeRealRow8(SB)
+DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleWholeRealRow12(SB)
+DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoubleWholeRealRow16(SB)
+DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoubleWholeRealRow20(SB)
+DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoubleWholeRealRow24(SB)
+DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoubleWholeRealRow28(SB)
+DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoubleWholeRealRow32(SB)
+DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoublePaddedScaled2(SB)
+DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoublePaddedScaled4(SB)
+DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoublePaddedScaled6(SB)
+DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoublePaddedScaled8(SB)
+DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoublePaddedScaled10(SB)
+DATA ·avx512DoubleEntries+2192(SB)/8, $·avx512DoublePaddedScaled12(SB)
+DATA ·avx512DoubleEntries+2200(SB)/8, $·avx512DoublePaddedScaled14(SB)
+DATA ·avx512DoubleEntries+2208(SB)/8, $·avx512DoublePaddedScaled16(SB)
+DATA ·avx512DoubleEntries+2216(SB)/8, $·avx512DoublePaddedScaled20(SB)
+DATA ·avx512DoubleEntries+2224(SB)/8, $·avx512DoublePaddedScaled32(SB)
+DATA ·avx512DoubleEntries+2232(SB)/8, $·avx512DoublePaddedDIFTranspose4(SB)
+DATA ·avx512DoubleEntries+2240(SB)/8, $·avx512DoublePaddedDIFTranspose6(SB)
+DATA ·avx512DoubleEntries+2248(SB)/8, $·avx512DoublePaddedDIFTranspose8(SB)
+DATA ·avx512DoubleEntries+2256(SB)/8, $·avx512DoublePaddedDIFTranspose10(SB)
+DATA ·avx512DoubleEntries+2264(SB)/8, $·avx512DoublePaddedDIFTranspose12(SB)
+DATA ·avx512DoubleEntries+2272(SB)/8, $·avx512DoublePaddedDIFTranspose14(SB)
+DATA ·avx512DoubleEntries+2280(SB)/8, $·avx512DoublePaddedDIFTranspose16(SB)
+DATA ·avx512DoubleEntries+2288(SB)/8, $·avx512DoublePaddedDIFTranspose20(SB)
+DATA ·avx512DoubleEntries+2296(SB)/8, $·avx512DoublePaddedDIFTranspose32(SB)
+DATA ·avx512DoubleEntries+2304(SB)/8, $·avx512DoublePaddedWholeRow4(SB)
+DATA ·avx512DoubleEntries+2312(SB)/8, $·avx512DoublePaddedWholeRow6(SB)
+DATA ·avx512DoubleEntries+2320(SB)/8, $·avx512DoublePaddedWholeRow8(SB)
+DATA ·avx512DoubleEntries+2328(SB)/8, $·avx512DoublePaddedWholeRow10(SB)
+DATA ·avx512DoubleEntries+2336(SB)/8, $·avx512DoublePaddedWholeRow12(SB)
+DATA ·avx512DoubleEntries+2344(SB)/8, $·avx512DoublePaddedWholeRow14(SB)
+DATA ·avx512DoubleEntries+2352(SB)/8, $·avx512DoublePaddedWholeRow16(SB)
+DATA ·avx512DoubleEntries+2360(SB)/8, $·avx512DoublePaddedWholeRow20(SB)
+DATA ·avx512DoubleEntries+2368(SB)/8, $·avx512DoublePaddedWholeRow24(SB)
+DATA ·avx512DoubleEntries+2376(SB)/8, $·avx512DoublePaddedWholeRow28(SB)
+DATA ·avx512DoubleEntries+2384(SB)/8, $·avx512DoublePaddedWholeRow32(SB)
+DATA ·avx512DoubleEntries+2392(SB)/8, $·avx512DoubleToBins1(SB)
+DATA ·avx512DoubleEntries+2400(SB)/8, $·avx512DoubleToBins2(SB)
+DATA ·avx512DoubleEntries+2408(SB)/8, $·avx512DoubleFromBins1(SB)
+DATA ·avx512DoubleEntries+2416(SB)/8, $·avx512DoubleFromBins2(SB)
+DATA ·avx512DoubleEntries+2424(SB)/8, $·avx512DoubleTransposeReals1(SB)
+DATA ·avx512DoubleEntries+2432(SB)/8, $·avx512DoubleMatrix2(SB)
+DATA ·avx512DoubleEntries+2440(SB)/8, $·avx512DoubleMatrix3(SB)
+DATA ·avx512DoubleEntries+2448(SB)/8, $·avx512DoubleMatrix4(SB)
+DATA ·avx512DoubleEntries+2456(SB)/8, $·avx512DoubleMatrix5(SB)
+DATA ·avx512DoubleEntries+2464(SB)/8, $·avx512DoubleMatrix6(SB)
+DATA ·avx512DoubleEntries+2472(SB)/8, $·avx512DoubleMatrix7(SB)
+DATA ·avx512DoubleEntries+2480(SB)/8, $·avx512DoubleMatrix8(SB)
+DATA ·avx512DoubleEntries+2488(SB)/8, $·avx512DoubleMatrix9(SB)
+DATA ·avx512DoubleEntries+2496(SB)/8, $·avx512DoubleMatrix16(SB)
+DATA ·avx512DoubleEntries+2504(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
+DATA ·avx512DoubleEntries+2512(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
+DATA ·avx512DoubleEntries+2520(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
+DATA ·avx512DoubleEntries+2528(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
+DATA ·avx512DoubleEntries+2536(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
+DATA ·avx512DoubleEntries+2544(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
+DATA ·avx512DoubleEntries+2552(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
+DATA ·avx512DoubleEntries+2560(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
+DATA ·avx512DoubleEntries+2568(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
+DATA ·avx512DoubleEntries+2576(SB)/8, $·avx512DoubleMatrixRows8(SB)
+DATA ·avx512DoubleEntries+2584(SB)/8, $·avx512DoubleMatrixRows16(SB)
+DATA ·avx512DoubleEntries+2592(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
+DATA ·avx512DoubleEntries+2600(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
+DATA ·avx512DoubleEntries+2608(SB)/8, $·avx512DoubleGather1(SB)
+DATA ·avx512DoubleEntries+2616(SB)/8, $·avx512DoubleGather2(SB)
+DATA ·avx512DoubleEntries+2624(SB)/8, $·avx512DoubleGather4(SB)
+DATA ·avx512DoubleEntries+2632(SB)/8, $·avx512DoubleGather5(SB)
+DATA ·avx512DoubleEntries+2640(SB)/8, $·avx512DoubleGather6(SB)
+DATA ·avx512DoubleEntries+2648(SB)/8, $·avx512DoubleGather8(SB)
+DATA ·avx512DoubleEntries+2656(SB)/8, $·avx512DoubleGather9(SB)
+DATA ·avx512DoubleEntries+2664(SB)/8, $·avx512DoubleGather16(SB)
+DATA ·avx512DoubleEntries+2672(SB)/8, $·avx512DoubleGather32(SB)
+DATA ·avx512DoubleEntries+2680(SB)/8, $·avx512DoubleScatter1(SB)
+DATA ·avx512DoubleEntries+2688(SB)/8, $·avx512DoubleScatter2(SB)
+DATA ·avx512DoubleEntries+2696(SB)/8, $·avx512DoubleScatter4(SB)
+DATA ·avx512DoubleEntries+2704(SB)/8, $·avx512DoubleScatter5(SB)
+DATA ·avx512DoubleEntries+2712(SB)/8, $·avx512DoubleScatter6(SB)
+DATA ·avx512DoubleEntries+2720(SB)/8, $·avx512DoubleScatter8(SB)
+DATA ·avx512DoubleEntries+2728(SB)/8, $·avx512DoubleScatter9(SB)
+DATA ·avx512DoubleEntries+2736(SB)/8, $·avx512DoubleScatter16(SB)
+DATA ·avx512DoubleEntries+2744(SB)/8, $·avx512DoubleScatter32(SB)
+DATA ·avx512DoubleEntries+2752(SB)/8, $·avx512DoubleMirrorGather1(SB)
+DATA ·avx512DoubleEntries+2760(SB)/8, $·avx512DoubleMirrorGather4(SB)
+DATA ·avx512DoubleEntries+2768(SB)/8, $·avx512DoubleMirrorGather8(SB)
+DATA ·avx512DoubleEntries+2776(SB)/8, $·avx512DoubleMirrorScatter1(SB)
+DATA ·avx512DoubleEntries+2784(SB)/8, $·avx512DoubleMirrorScatter4(SB)
+DATA ·avx512DoubleEntries+2792(SB)/8, $·avx512DoubleMirrorScatter8(SB)
+DATA ·avx512DoubleEntries+2800(SB)/8, $·avx512DoubleDeal1(SB)
+DATA ·avx512DoubleEntries+2808(SB)/8, $·avx512DoubleDeal2(SB)
+DATA ·avx512DoubleEntries+2816(SB)/8, $·avx512DoubleUndeal1(SB)
+DATA ·avx512DoubleEntries+2824(SB)/8, $·avx512DoubleCrossToBins1(SB)
+DATA ·avx512DoubleEntries+2832(SB)/8, $·avx512DoubleCrossFromBins1(SB)
+DATA ·avx512DoubleEntries+2840(SB)/8, $·avx512DoubleMirrorToBins1(SB)
+DATA ·avx512DoubleEntries+2848(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
+DATA ·avx512DoubleEntries+2856(SB)/8, $·avx512DoubleRealSum1(SB)
+DATA ·avx512DoubleEntries+2864(SB)/8, $·avx512DoubleRealDifference1(SB)
+DATA ·avx512DoubleEntries+2872(SB)/8, $·avx512DoubleRealProduct1(SB)
+DATA ·avx512DoubleEntries+2880(SB)/8, $·avx512DoubleRealQuotient1(SB)
+DATA ·avx512DoubleEntries+2888(SB)/8, $·avx512DoubleRealModulus1(SB)
+DATA ·avx512DoubleEntries+2896(SB)/8, $·avx512DoubleRealPower1(SB)
+DATA ·avx512DoubleEntries+2904(SB)/8, $·avx512DoubleRealSqrt1(SB)
+DATA ·avx512DoubleEntries+2912(SB)/8, $·avx512DoubleMinimum1(SB)
+DATA ·avx512DoubleEntries+2920(SB)/8, $·avx512DoubleMaximum1(SB)
+DATA ·avx512DoubleEntries+2928(SB)/8, $·avx512DoubleLess1(SB)
+DATA ·avx512DoubleEntries+2936(SB)/8, $·avx512DoubleLessOrEqual1(SB)
+DATA ·avx512DoubleEntries+2944(SB)/8, $·avx512DoubleEqual1(SB)
+DATA ·avx512DoubleEntries+2952(SB)/8, $·avx512DoubleRealAnd1(SB)
+DATA ·avx512DoubleEntries+2960(SB)/8, $·avx512DoubleRealXor1(SB)
+DATA ·avx512DoubleEntries+2968(SB)/8, $·avx512DoubleAnd1(SB)
+DATA ·avx512DoubleEntries+2976(SB)/8, $·avx512DoubleXor1(SB)
+DATA ·avx512DoubleEntries+2984(SB)/8, $·avx512DoubleWiden1(SB)
+DATA ·avx512DoubleEntries+2992(SB)/8, $·avx512DoubleJoin1(SB)
+DATA ·avx512DoubleEntries+3000(SB)/8, $·avx512DoubleTakeReal1(SB)
+DATA ·avx512DoubleEntries+3008(SB)/8, $·avx512DoubleTakeImaginary1(SB)
+DATA ·avx512DoubleEntries+3016(SB)/8, $·avx512DoubleConjugate1(SB)
+DATA ·avx512DoubleEntries+3024(SB)/8, $·avx512DoubleModulus1(SB)
+DATA ·avx512DoubleEntries+3032(SB)/8, $·avx512DoublePower1(SB)
+DATA ·avx512DoubleEntries+3040(SB)/8, $·avx512DoublePhase1(SB)
+DATA ·avx512DoubleEntries+3048(SB)/8, $·avx512DoubleSetModulus1(SB)
+DATA ·avx512DoubleEntries+3056(SB)/8, $·avx512DoubleSum1(SB)
+DATA ·avx512DoubleEntries+3064(SB)/8, $·avx512DoubleDifference1(SB)
+DATA ·avx512DoubleEntries+3072(SB)/8, $·avx512DoubleProduct1(SB)
+DATA ·avx512DoubleEntries+3080(SB)/8, $·avx512DoubleConjugateProduct1(SB)
+DATA ·avx512DoubleEntries+3088(SB)/8, $·avx512DoubleWeight1(SB)
+DATA ·avx512DoubleEntries+3096(SB)/8, $·avx512DoubleQuotientByReal1(SB)
+DATA ·avx512DoubleEntries+3104(SB)/8, $·avx512DoubleRealExp1(SB)
+DATA ·avx512DoubleEntries+3112(SB)/8, $·avx512DoubleRealLog1(SB)
+DATA ·avx512DoubleEntries+3120(SB)/8, $·avx512DoubleRealSin1(SB)
+DATA ·avx512DoubleEntries+3128(SB)/8, $·avx512DoubleRealCos1(SB)
+DATA ·avx512DoubleEntries+3136(SB)/8, $·avx512DoubleRealRaise1(SB)
+DATA ·avx512DoubleEntries+3144(SB)/8, $·avx512DoubleAngle1(SB)
+DATA ·avx512DoubleEntries+3152(SB)/8, $·avx512DoubleCis1(SB)
+DATA ·avx512DoubleEntries+3160(SB)/8, $·avx512DoubleSqrt1(SB)
+DATA ·avx512DoubleEntries+3168(SB)/8, $·avx512DoubleExp1(SB)
+DATA ·avx512DoubleEntries+3176(SB)/8, $·avx512DoubleLog1(SB)
+DATA ·avx512DoubleEntries+3184(SB)/8, $·avx512DoubleSin1(SB)
+DATA ·avx512DoubleEntries+3192(SB)/8, $·avx512DoubleCos1(SB)
+DATA ·avx512DoubleEntries+3200(SB)/8, $·avx512DoubleQuotient1(SB)
+DATA ·avx512DoubleEntries+3208(SB)/8, $·avx512DoubleRaise1(SB)

@@ -204,6 +204,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 5, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.HalveColumns, Radix: 7, Arithmetic: 54, Instructions: 107},
 	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 70, Instructions: 164},
 	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 106, Instructions: 199},
@@ -212,6 +213,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 408},
 	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 567},
 	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 600},
+	{Kind: kernel.UnhalveColumns, Radix: 5, Arithmetic: 33, Instructions: 72},
 	{Kind: kernel.UnhalveColumns, Radix: 7, Arithmetic: 53, Instructions: 102},
 	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 69, Instructions: 145},
 	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 105, Instructions: 190},
@@ -220,6 +222,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 391},
 	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 537},
 	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 610},
+	{Kind: kernel.Unfold, Radix: 5, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Unfold, Radix: 7, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 2, Instructions: 10},
@@ -228,6 +231,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 3, Instructions: 15},
 	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 4, Instructions: 20},
 	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 5, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Fold, Radix: 7, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Fold, Radix: 9, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 11, Arithmetic: 2, Instructions: 10},
@@ -415,7 +419,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [402]uintptr
+var avx2SingleEntries [406]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -997,6 +1001,9 @@ func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleHalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleHalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1019,6 +1026,9 @@ func avx2SingleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx2SingleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnhalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleUnhalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1045,6 +1055,9 @@ func avx2SingleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nest 
 func avx2SingleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleUnfold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleUnfold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1067,6 +1080,9 @@ func avx2SingleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2SingleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleFold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3442,18 +3458,30 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 88, Instructions: 210},
+	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 118, Instructions: 237},
+	{Kind: kernel.HalveColumns, Radix: 13, Arithmetic: 144, Instructions: 268},
 	{Kind: kernel.HalveColumns, Radix: 15, Arithmetic: 126, Instructions: 257},
 	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 425},
 	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 539},
 	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 589},
+	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 69, Instructions: 169},
+	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 105, Instructions: 206},
+	{Kind: kernel.UnhalveColumns, Radix: 13, Arithmetic: 137, Instructions: 248},
 	{Kind: kernel.UnhalveColumns, Radix: 15, Arithmetic: 125, Instructions: 251},
 	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 401},
 	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 527},
 	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 584},
+	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Unfold, Radix: 13, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Unfold, Radix: 15, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Fold, Radix: 9, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Fold, Radix: 11, Arithmetic: 1, Instructions: 5},
+	{Kind: kernel.Fold, Radix: 13, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Fold, Radix: 15, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 2, Instructions: 10},
@@ -3639,7 +3667,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [376]uintptr
+var avx512SingleEntries [388]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4185,6 +4213,15 @@ func avx512SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleHalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleHalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleHalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleHalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -4195,6 +4232,15 @@ func avx512SingleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx512SingleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnhalveColumns13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleUnhalveColumns15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4209,6 +4255,15 @@ func avx512SingleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nes
 func avx512SingleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleUnfold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnfold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnfold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleUnfold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -4219,6 +4274,15 @@ func avx512SingleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512SingleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFold13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleFold15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4963,6 +5027,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.HalveColumns, Radix: 5, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.HalveColumns, Radix: 7, Arithmetic: 54, Instructions: 107},
 	{Kind: kernel.HalveColumns, Radix: 9, Arithmetic: 70, Instructions: 164},
 	{Kind: kernel.HalveColumns, Radix: 11, Arithmetic: 106, Instructions: 197},
@@ -4971,6 +5036,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.HalveColumns, Radix: 21, Arithmetic: 198, Instructions: 368},
 	{Kind: kernel.HalveColumns, Radix: 25, Arithmetic: 254, Instructions: 507},
 	{Kind: kernel.HalveColumns, Radix: 27, Arithmetic: 274, Instructions: 556},
+	{Kind: kernel.UnhalveColumns, Radix: 5, Arithmetic: 33, Instructions: 72},
 	{Kind: kernel.UnhalveColumns, Radix: 7, Arithmetic: 53, Instructions: 102},
 	{Kind: kernel.UnhalveColumns, Radix: 9, Arithmetic: 69, Instructions: 145},
 	{Kind: kernel.UnhalveColumns, Radix: 11, Arithmetic: 105, Instructions: 190},
@@ -4979,6 +5045,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.UnhalveColumns, Radix: 21, Arithmetic: 197, Instructions: 357},
 	{Kind: kernel.UnhalveColumns, Radix: 25, Arithmetic: 253, Instructions: 485},
 	{Kind: kernel.UnhalveColumns, Radix: 27, Arithmetic: 273, Instructions: 552},
+	{Kind: kernel.Unfold, Radix: 5, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Unfold, Radix: 7, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Unfold, Radix: 9, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Unfold, Radix: 11, Arithmetic: 2, Instructions: 10},
@@ -4987,6 +5054,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Unfold, Radix: 21, Arithmetic: 3, Instructions: 15},
 	{Kind: kernel.Unfold, Radix: 25, Arithmetic: 4, Instructions: 20},
 	{Kind: kernel.Unfold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Fold, Radix: 5, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Fold, Radix: 7, Arithmetic: 1, Instructions: 5},
 	{Kind: kernel.Fold, Radix: 9, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 11, Arithmetic: 2, Instructions: 10},
@@ -5170,7 +5238,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var avx512DoubleEntries [398]uintptr
+var avx512DoubleEntries [402]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5752,6 +5820,9 @@ func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleHalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleHalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -5774,6 +5845,9 @@ func avx512DoubleHalveColumns25(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx512DoubleHalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnhalveColumns5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleUnhalveColumns7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5800,6 +5874,9 @@ func avx512DoubleUnhalveColumns25(dst, src, table, constants unsafe.Pointer, nes
 func avx512DoubleUnhalveColumns27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleUnfold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleUnfold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -5822,6 +5899,9 @@ func avx512DoubleUnfold25(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512DoubleUnfold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFold5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleFold7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -46,7 +46,7 @@ func (m model) untangleRun(kind kernel.Kind, lane int) {
 }
 
 func (m model) runOnOddRow(kind kernel.Kind, lane int) {
-	r, half := m.radix, (m.radix+1)/2
+	r, half := m.radix, max((m.radix+1)/2, m.lanes)
 	switch kind {
 	case kernel.HalveColumns:
 		x := make([]complex128, r)
@@ -63,7 +63,7 @@ func (m model) runOnOddRow(kind kernel.Kind, lane int) {
 	case kernel.UnhalveColumns:
 		even, odd := m.readSlots(2*lane*m.srcStride, half), m.readSlots((2*lane+1)*m.srcStride, half)
 		z := make([]complex128, r)
-		for k := range half {
+		for k := range r/2 + 1 {
 			a, b := m.timesSplit(even[k], 2*k, lane), m.timesSplit(odd[k], 2*k+1, lane)
 			z[(r-k)%r] = cmplx.Conj(a - b)
 			z[k] = a + b
@@ -81,12 +81,18 @@ func (m model) runOnOddRow(kind kernel.Kind, lane int) {
 // fold goes a vector at a time, since the model's half rows differ where a plan's repeat themselves.
 func (m model) fold(kind kernel.Kind, half int) {
 	for slot := 0; slot < half; slot += m.lanes {
+		start := min(slot, half-m.lanes)
+		if kind == kernel.Unfold {
+			copy(m.dst[start:], m.src[slot:][:m.lanes])
+		} else {
+			copy(m.dst[slot:], m.src[start:][:m.lanes])
+		}
 		for lane := range m.lanes {
-			k := min(slot, half-m.lanes) + lane
+			image := m.radix - start - lane
 			if kind == kernel.Unfold {
-				m.dst[k], m.dst[m.radix-k] = m.src[slot+lane], cmplx.Conj(m.src[m.srcStride+slot+lane])
+				m.dst[image] = cmplx.Conj(m.src[m.srcStride+slot+lane])
 			} else {
-				m.dst[slot+lane], m.dst[m.dstStride+slot+lane] = m.src[k], cmplx.Conj(m.src[m.radix-k])
+				m.dst[m.dstStride+slot+lane] = cmplx.Conj(m.src[image])
 			}
 		}
 	}

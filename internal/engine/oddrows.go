@@ -14,7 +14,7 @@ func init() {
 
 // halveColumns has twiddles that also finish the separation of two columns: by 1/2 and 1/2i, or going back by 1 and i.
 func (e *emitter) halveColumns(r solver.HalveColumns) {
-	realBytes, reals, twiddles := e.elemBytes/2, 2*e.lanes, r.Radix+1
+	realBytes, reals, twiddles := e.elemBytes/2, 2*e.lanes, 2*r.Width
 	along := solver.Cover(r.M, reals)
 	src, dst := solver.Overlapped(r.M, realBytes, reals), solver.Overlapped(r.M, r.Pitch, reals)
 	s := e.newStatement(kernel.HalveColumns, r.Radix, r.From, r.M*realBytes, r.To, r.Pitch)
@@ -41,13 +41,9 @@ func (e *emitter) halveColumns(r solver.HalveColumns) {
 // unfold takes each half row of the first half with its mirror image. The middle one is its own, and is only copied.
 // Going forward each pair writes one bin too many, which the next mends.
 func (e *emitter) unfold(r solver.Unfold) {
-	half, pairs := (r.Radix+1)/2, r.M/2
-	vectors := solver.Cover(half, e.lanes)
-	src, dst := vectors.Evenly(e.vectorBytes), solver.Overlapped(half, e.elemBytes, e.lanes)
-
+	pairs := r.M / 2
 	w := e.newSweep(kernel.Unfold, solver.Sweep{Ports: r.Ports, Around: []axis{r.Rows}})
 	if r.Inverse {
-		src, dst = dst, src
 		w.kind, w.line = kernel.Fold, over(pairs, r.Radix*e.elemBytes, r.Pitch, 0)
 		w.mirrorDst, w.nest.DstStride = true, (r.M-1)*r.Pitch
 	} else {
@@ -56,6 +52,20 @@ func (e *emitter) unfold(r solver.Unfold) {
 	}
 	e.sweepWith(e.kernels.Find(w.kind, r.Radix), w)
 
-	middle := e.newStatement(kernel.Plain, 1, r.From, 0, r.To, 0).after(w.line, pairs)
-	e.emitParts(middle, parts(vectors, src, dst, noTable), r.Rows)
+	e.copyMiddle(r, solver.Ports{From: r.From.Plus(pairs * w.line.Src), To: r.To.Plus(pairs * w.line.Dst)})
+}
+
+// copyMiddle copies the bins up to R/2 of one half row. They end the spectrum, so a vector must not pass them.
+func (e *emitter) copyMiddle(r solver.Unfold, at solver.Ports) {
+	bins := (r.Radix + 1) / 2
+	if bins < e.lanes {
+		e.sweep(e.newSweep(kernel.Plain, solver.Sweep{Ports: at, Line: over(bins, e.elemBytes, e.elemBytes, 0), Around: []axis{r.Rows}}))
+		return
+	}
+	vectors := solver.Cover(bins, e.lanes)
+	src, dst := vectors.Evenly(e.vectorBytes), solver.Overlapped(bins, e.elemBytes, e.lanes)
+	if r.Inverse {
+		src, dst = dst, src
+	}
+	e.emitParts(e.newStatement(kernel.Plain, 1, at.From, 0, at.To, 0), parts(vectors, src, dst, noTable), r.Rows)
 }

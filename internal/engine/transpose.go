@@ -47,7 +47,8 @@ func (e *emitter) twiddleTranspose(t solver.TwiddleTranspose) {
 	columns, down := solver.Cover(t.Columns, lanes).Count()*lanes, solver.Cover(t.Period, lanes).Count()
 	name := fmt.Sprint(n, t.Len, t.Columns, t.Period, t.Signs)
 	e.reverseIf(t.Inverse)
-	if second := t.Src.Plus(t.Period * t.Src.Elem); periods > 1 {
+	if periods > 1 {
+		second := t.Src.Plus(t.Period * t.Src.Elem)
 		s := e.newStatement(kernel.MultiplyLanes, 1, second, 0, second, 0)
 		s.with.Buffer, s.cursorBytes = t.Column, e.elemBytes
 		s.table = e.factorTable(entriesOf("periods "+name, (periods-1)*columns, func(i int) complex128 {

@@ -63,11 +63,11 @@ const (
 	CombineLanes
 	WholeRealRow // WholeRow times the scale, untangled into R·L+1 bins by R/2 more pairs of vectors in the table
 
-	// The kinds around a real row of odd length. R is odd, and H is (R+1)/2. As after DIFTranspose,
+	// The kinds around a real row of odd length. R is odd, and H is (R+1)/2, or L if that is more. As after DIFTranspose,
 	// a half row holds H bins in whole vectors, of which the last repeats some of the one before.
 
 	HalveColumns   // a DFT, z. For k < H, z[k] + z*[R−k] and then z[k] − z*[R−k] each take a split twiddle. Lane l of those goes to half rows 2l and 2l+1
-	UnhalveColumns // from those 2L half rows, a and b times their split twiddles give z[k] = a + b and z[R−k] = (a − b)*, and then a DFT
+	UnhalveColumns // from those 2L half rows, a and b times their split twiddles give z[k] = a + b and z[R−k] = (a − b)* for k ≤ R/2, and then a DFT
 	Unfold         // half row 0, and then the conjugates of half row 1 in reverse, make R+1 contiguous bins
 	Fold           // the reverse
 

@@ -102,9 +102,11 @@ func (p *Solver) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, c
 	e, src, dst := p.views(ps.Ports, t)
 	if t.in == transposed || t.out == transposed {
 		panel := p.panel(t.line.Len, e)
-		if read := t; t.in == transposed {
+		if t.in == transposed {
+			read := t
 			read.line.Len = ps.read(t.line.Len)
-			nodes, src = append(nodes, p.transposeLeaf(p.transposeIn(ps.Ports, read, panel))), panel
+			nodes = append(nodes, p.transposeLeaf(p.transposeIn(ps.Ports, read, panel)))
+			src = panel
 		}
 		if t.out == transposed {
 			dst = panel
@@ -124,7 +126,8 @@ func (p *Solver) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, c
 	case t.in == direct && t.out == direct && e.Vectors.Tail:
 		return p.tailAside(t.line.Len, e, c.Src.View, c.Dst.View, func(e Extent, src, dst View) node {
 			part := c
-			part.Extent, part.Src, part.Dst = e, src.inputOrder(radices), dst.outputOrder(radices)
+			part.Extent = e
+			part.Src, part.Dst = src.inputOrder(radices), dst.outputOrder(radices)
 			return p.columnsLeaf(part)
 		}), c
 	}
@@ -135,10 +138,12 @@ func (p *Solver) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, c
 			nodes = append(nodes, p.zero(c.Work.Place, c.Work.Digits[last]*radices[last]))
 		}
 		read := Columns{Extent: e, Radices: append([]int{ps.read(radices[0])}, radices[1:]...)}
-		nodes, c.Src = append(nodes, p.copyLines(read, t.lanes.Len, c.Src, c.Work)...), c.Work
+		nodes = append(nodes, p.copyLines(read, t.lanes.Len, c.Src, c.Work)...)
+		c.Src = c.Work
 	}
 	if t.out == copied {
-		after, c.Dst = p.copyLines(c, t.lanes.Len, c.Work, c.Dst), c.Work
+		after = p.copyLines(c, t.lanes.Len, c.Work, c.Dst)
+		c.Dst = c.Work
 	}
 	return slices.Concat(nodes, []node{p.columnsLeaf(c)}, after), c
 }
@@ -160,7 +165,10 @@ func (p *Solver) copyLines(c Columns, lines int, src, dst Layout) (nodes []node)
 	}
 	if lines < p.lanes {
 		part(lines, src.Place, dst.Place)
-	} else if part(c.Vectors.Whole*p.lanes, src.Place, dst.Place); c.Vectors.Tail {
+		return nodes
+	}
+	part(c.Vectors.Whole*p.lanes, src.Place, dst.Place)
+	if c.Vectors.Tail {
 		part(p.lanes, src.Plus(src.Vectors.Last), dst.Plus(dst.Vectors.Last))
 	}
 	return nodes
@@ -168,9 +176,12 @@ func (p *Solver) copyLines(c Columns, lines int, src, dst Layout) (nodes []node)
 
 // tailAside runs a single stage on lines of n, whose last vector overlaps. In place, that would read what the one before has written.
 func (p *Solver) tailAside(n int, e Extent, src, dst View, stage func(e Extent, src, dst View) node) []node {
-	tail, lines := Extent{Run{Whole: 1}, e.Blocks}, []int{n}
-	aside, from, to := p.panel(n, tail), src, dst
-	from.Place, to.Place, e.Vectors.Tail = src.Plus(src.Vectors.Last), dst.Plus(dst.Vectors.Last), false
+	lines := []int{n}
+	tail := Extent{Run{Whole: 1}, e.Blocks}
+	aside := p.panel(n, tail)
+	from, to := src, dst
+	from.Place, to.Place = src.Plus(src.Vectors.Last), dst.Plus(dst.Vectors.Last)
+	e.Vectors.Tail = false
 	nodes := []node{stage(tail, from, aside), stage(e, src, dst)}
 	return append(nodes, p.copyLines(Columns{Extent: tail, Radices: lines}, p.lanes, aside.outputOrder(lines), to.outputOrder(lines))...)
 }

@@ -41,8 +41,9 @@ func (p *Solver) goesByLine(ps pass, a axis, around []axis) bool {
 			return either(!p.rowFits(a.Len))
 		}
 		sideBySide := t.in == direct && t.out == direct && t.lanes.Len > 1
-		return either(!sideBySide && a.Len > 2*p.l2/p.vectorBytes ||
-			t.lanes.Len < p.lanes && min(p.matrices(a.Len)[0].cost, p.bluesteinCost(a.Len))+p.stridedCost(a) < best.cost)
+		outgrowsCache := !sideBySide && a.Len > 2*p.l2/p.vectorBytes
+		wastesLanes := t.lanes.Len < p.lanes && min(p.matrices(a.Len)[0].cost, p.bluesteinCost(a.Len))+p.stridedCost(a) < best.cost
+		return either(outgrowsCache || wastesLanes)
 	})
 }
 
@@ -115,12 +116,16 @@ func (p *Solver) fourStep(ps pass, a axis) []node {
 	matrix := p.Scratch(float64(pitch) * float64(n2))
 
 	first, second := ps.part("first", ps.From, matrix), ps.part("second", matrix, ps.To)
-	first.With, first.Signs, second.Direction = p.Cursor(), Signs{}, Direction{Inverse: ps.Inverse}
+	first.With = p.Cursor()
+	first.Signs = Signs{}
+	second.Direction = Direction{Inverse: ps.Inverse}
 	column, lanes := a.Every(n2, n1), a.Every(1, n2)
 	column.Dst, column.Operand = p.elemBytes, 0
 	lanes.Dst, lanes.Operand = pitch, 1
 	whole := p.chooseLanes(column, []axis{lanes})
-	whole.lanes, whole.blocks, whole.out, whole.overlaps = lanes, axis{Len: 1}, transposed, true
+	whole.lanes, whole.blocks = lanes, axis{Len: 1}
+	whole.out = transposed
+	whole.overlaps = true
 	radices := settle(p, first.name("method"), func() []method { return p.columnMethods(column, lanes) }).radices
 	period := settle(p, first.name("twiddle period"), func() []int { return p.twiddlePeriods(n1, n2) })
 	transposing := p.tiles(first, whole, func(t tile) []node {

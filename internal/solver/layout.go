@@ -1,6 +1,8 @@
 package solver
 
 import (
+	"slices"
+
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 )
@@ -59,8 +61,10 @@ type Layout struct {
 // inputOrder has the first stage's digit as the most significant.
 func (v View) inputOrder(radices []int) Layout {
 	l := Layout{v, make([]int, len(radices))}
-	for i, stride := len(radices)-1, v.Elem; i >= 0; i-- {
-		l.Digits[i], stride = stride, stride*radices[i]
+	stride := v.Elem
+	for i, radix := range slices.Backward(radices) {
+		l.Digits[i] = stride
+		stride *= radix
 	}
 	return l
 }
@@ -68,8 +72,10 @@ func (v View) inputOrder(radices []int) Layout {
 // outputOrder has it as the least significant.
 func (v View) outputOrder(radices []int) Layout {
 	l := Layout{v, make([]int, len(radices))}
-	for i, stride := 0, v.Elem; i < len(radices); i++ {
-		l.Digits[i], stride = stride, stride*radices[i]
+	stride := v.Elem
+	for i, radix := range radices {
+		l.Digits[i] = stride
+		stride *= radix
 	}
 	return l
 }
@@ -103,7 +109,8 @@ func (p *Solver) paddedPanel(radices []int, e Extent) Layout {
 		if int64(stride)%crowdedBytes == 0 {
 			stride += float64(max(kernel.LineBytes, min(l.Elem, crowdedBytes/4)))
 		}
-		l.Digits, stride = append(l.Digits, int(stride)), stride*float64(radix)
+		l.Digits = append(l.Digits, int(stride))
+		stride *= float64(radix)
 	}
 	l.Place = p.Scratch(stride)
 	return l

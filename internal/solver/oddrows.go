@@ -18,12 +18,12 @@ import (
 //
 // The inverse takes the same steps backwards.
 
-// An OddRows is some such rows. Each has m half rows of (R+1)/2 bins in a panel, Pitch bytes apart.
+// An OddRows is some such rows. Each has m half rows of Width bins in a panel, Pitch bytes apart.
 type OddRows struct {
 	Ports
-	Inverse         bool
-	Radix, M, Pitch int
-	Rows            strided.Axis
+	Inverse                bool
+	Radix, M, Width, Pitch int
+	Rows                   strided.Axis
 }
 
 // HalveColumns is the leaf for the inner sums and their twiddles, from the reals to the panel.
@@ -38,14 +38,17 @@ func (l HalveColumns) String() string {
 
 func (l Unfold) String() string { return "unfold the spectrum" + note(l.Inverse, "inverse") }
 
+// halfWidth is the values of k that go on: those up to R/2, and more if they would not fill a vector.
+func (p *Solver) halfWidth(radix int) int { return max((radix+1)/2, p.lanes) }
+
 // oddRowMethods lists the ways to see an odd real row as R × m, cheapest first.
 func (p *Solver) oddRowMethods(n int) (found []method) {
-	if !p.rowFits(n / 2) {
+	if n/2 > p.nearItemBytes()/p.elemBytes { // its panels and its table are five times the row
 		return nil
 	}
 	reals := 2 * p.lanes
 	for radix := 3; radix <= kernel.MaxRadix; radix += 2 {
-		m, half := n/radix, (radix+1)/2
+		m, half := n/radix, p.halfWidth(radix)
 		if n%radix != 0 || m < reals || p.kernels.Find(kernel.HalveColumns, radix) == nil {
 			continue
 		}
@@ -76,12 +79,12 @@ func (p *Solver) oddRows(ps pass, line axis, others []axis) node {
 
 // oddRowStages takes some rows through two panels: one before the transform of the columns, and one after.
 func (p *Solver) oddRowStages(ps pass, m method, rows axis) []node {
-	half, length := (m.rowRadix+1)/2, Product(m.radices)
+	half, length := p.halfWidth(m.rowRadix), Product(m.radices)
 	e := Extent{Cover(half, p.lanes), rows.Len}
 	before, after := p.rowPanel(length, e), p.rowPanel(length, e)
 	columns := p.columnsFromPanel(ps.Direction, m.radices, e, before, after)
 
-	in := OddRows{Ports{From: ps.From, To: before.Place}, ps.Inverse, m.rowRadix, length, before.Elem, axis{Len: rows.Len, Src: rows.Src, Dst: before.Block}}
+	in := OddRows{Ports{From: ps.From, To: before.Place}, ps.Inverse, m.rowRadix, length, half, before.Elem, axis{Len: rows.Len, Src: rows.Src, Dst: before.Block}}
 	out := in
 	out.Ports = Ports{From: after.Place, To: ps.To}
 	out.Rows = axis{Len: rows.Len, Src: after.Block, Dst: rows.Dst}

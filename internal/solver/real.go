@@ -139,7 +139,8 @@ func (p *Solver) evenLines(ps pass, line axis, others []axis, paired bool) node 
 func (p *Solver) untangler(ps pass) func(Sweep) []node {
 	return func(s Sweep) []node {
 		isRow := s.Line.Src == p.elemBytes && s.Line.Dst == p.elemBytes
-		splits := isRow && p.lanes > 1 && s.Line.Len <= p.l2/8/p.elemBytes
+		isShort := s.Line.Len <= p.l2/8/p.elemBytes
+		splits := isRow && isShort && p.lanes > 1
 		return []node{p.sweep(Untangle{s, ps.Inverse, splits}, s, transformFlops(2))}
 	}
 }

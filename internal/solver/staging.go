@@ -35,26 +35,25 @@ func (p *Solver) staged(ps pass, s staging) node {
 	along, _ := strided.Take(g.axes, 0)
 	lineBytes := s.line.Len * p.elemBytes
 	isDense := func(stride int) bool { return stride >= lineBytes && stride <= lineBytes+2*kernel.LineBytes }
-	prefetches := !p.isPrefetched && !byLine && len(g.whole)+len(g.bound) == 0 && isDense(along.Src) && isDense(along.Dst) &&
-		Decide(p, ps.name("prefetch lines"), either(p.hasDistantRows(s.line.Len))...)
+	areDenseRows := !byLine && len(g.whole)+len(g.bound) == 0 && isDense(along.Src) && isDense(along.Dst)
+	prefetches := !p.isPrefetched && areDenseRows && Decide(p, ps.name("prefetch lines"), either(p.hasDistantRows(s.line.Len))...)
 	return p.Loop(ps.Ports, g.Cut, func(size int) (nodes []node) {
 		if prefetches {
 			p.prefetchNext(ps.Ports, along.Every(1, size), lineBytes, lineBytes)
 		}
 		axes, strides, bytes := p.layOutGroup(g, size)
-		buffer, transform := p.Scratch(bytes), ps
+		buffer := p.Scratch(bytes)
+		transform := ps
+		var src, dst []int // the transform's strides, where they are the buffer's
 		if s.load != nil {
-			transform.From = buffer
+			transform.From, src = buffer, strides
 			nodes = s.load(stagedSweep(Ports{ps.From, buffer, ps.With}, axes, nil, strides))
 		}
-		src, dst := strides, strides
-		if s.load == nil {
-			src = nil
+		if s.store != nil {
+			transform.To, dst = buffer, strides
 		}
-		if transform.To = buffer; s.store == nil {
-			transform.To, dst = ps.To, nil
-		}
-		if lines := stagedSweep(transform.Ports, axes, src, dst); byLine {
+		lines := stagedSweep(transform.Ports, axes, src, dst)
+		if byLine {
 			nodes = append(nodes, p.line(transform, lines.Line)...)
 		} else {
 			nodes = append(nodes, p.pass(transform, lines.Line, lines.Around))
@@ -129,10 +128,12 @@ func (p *Solver) layOutGroup(g group, size int) (axes []axis, strides []int, byt
 	strides = make([]int, len(axes))
 	elements := 1
 	for i := range axes {
-		if g.across && i < 2 {
+		if g.across && i < 2 { // the line and its neighbours change places
 			i = 1 - i
 		}
-		if strides[i], elements = elements*p.elemBytes, elements*axes[i].Len; elements > p.lanes {
+		strides[i] = elements * p.elemBytes
+		elements *= axes[i].Len
+		if elements > p.lanes {
 			elements = ceilDiv(elements, p.lanes) * p.lanes
 		}
 	}

@@ -82,7 +82,8 @@ func (p *Solver) threeFactors(ps pass, line axis, a int) []node {
 		p.prefetchRider(ps.riders.before, slices.Concat(ps.within, []axis{inner, outer}), middle, 1)
 		square := tile{line: outer, lanes: inner, blocks: strided.Single, joins: Joining{Len: c, Cursor: cursor.Buffer, InFrequency: true}}
 		return p.rideOnTile(riders{before: ps.riders.before}, first, square, func(first pass, t tile) []node {
-			t.line.Dst, t.lanes.Dst, t.out = e, outer.Dst, transposed
+			t.line.Dst, t.lanes.Dst = e, outer.Dst
+			t.out = transposed
 			nodes, columns := p.columnsToPanel(first, t, radices)
 			panel := columns.Dst.View
 			out := TwiddleTranspose{p.transposeOut(first.Ports, t, panel), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, n, a, a, zero.Buffer}

@@ -68,12 +68,21 @@ func (p *Solver) choosePrefetch(ps pass, kind prefetch, wanted bool) prefetch {
 
 // readAhead is the prefetch distance of a first stage, given that to its next rows.
 func (t tile) readAhead(rows int) int {
-	return map[prefetch]int{nextRows: rows, nextTile: t.next.Src}[t.prefetch]
+	switch t.prefetch {
+	case nextRows:
+		return rows
+	case nextTile:
+		return t.next.Src
+	}
+	return 0
 }
 
 // writeAhead is that of a last stage.
 func (t tile) writeAhead(rows int) int {
-	return map[prefetch]int{nextRows: rows, nextTile: rows}[t.prefetch]
+	if t.prefetch == nextRows || t.prefetch == nextTile {
+		return rows
+	}
+	return 0
 }
 
 // cachedLines is how many lines fill the first-level cache, with their panel.
@@ -81,48 +90,45 @@ func (p *Solver) cachedLines(n int) int { return p.l1 / 2 / p.elemBytes / n }
 
 // tiles cuts a whole pass into tiles with a line in each lane, and loops over them.
 func (p *Solver) tiles(ps pass, t tile, body func(tile) []node) node {
-	a, lines, team := t.line, p.cachedLines(t.line.Len)/max(t.panels, 1), 0
-	width := lines / 2
-	if abs(t.lanes.Src) < abs(a.Src) || abs(t.lanes.Dst) < abs(a.Dst) {
-		outer := t.blocks.Len * strided.Volume(t.others)
-		plane := a.Len * t.lanes.Len * outer / (p.l2 / p.elemBytes)
-		if a.Operand != 0 {
-			plane *= 4 // a filter's response competes for the cache, for as long as two transforms take
-		} else if ps.From.Buffer != ps.To.Buffer && max(ps.From.Buffer, ps.To.Buffer) >= recipe.FirstScratch {
-			plane *= 3 // so does scratch of the same size
-		}
-		if a.Len <= 4*p.l2/panelRowBytes { // longer columns spend their time in the panel
-			team = ceilDiv(t.lanes.Len*p.elemBytes, workerRowBytes) * outer
-		}
-		width = max(lines, p.panelWidth(t, plane >= widePlane))
-		if t.prefetch == "" && !p.isPrefetched && ps.From.Buffer == recipe.Source && p.problemBytes > 4*p.l2 {
-			t.prefetch = spread // no pass over the rows has brought them in
-		}
-		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextRows), t.prefetch != "" || plane >= distantPlane)
+	lines := p.cachedLines(t.line.Len) / max(t.panels, 1)
+	width, team := lines/2, 0
+	areColumns := abs(t.lanes.Src) < abs(t.line.Src) || abs(t.lanes.Dst) < abs(t.line.Dst)
+	if areColumns {
+		caches := p.cachesOfPlane(ps, t)
+		width = max(lines, p.panelWidth(t, caches >= widePlane))
+		team = p.teamForColumns(t)
+		t.prefetch = p.prefetchForColumns(ps, t, caches >= distantPlane)
 	} else {
-		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextTile), p.hasDistantRows(a.Len))
+		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextTile), p.hasDistantRows(t.line.Len))
 	}
 	width = Decide(p, ps.name("tile"), p.tileWidth(width), p.tileWidth(width/2), p.tileWidth(2*width), p.tileWidth(width/4), p.tileWidth(4*width))
 
 	others := slices.Concat([]axis{t.blocks}, t.others)
-	if t.in == transposed && a.Src != p.elemBytes || t.out == transposed && a.Dst != p.elemBytes {
-		width, others = p.lanes, t.others // a tile has all the channels
-	} else if t.lanes.Len < width+p.lanes && !p.outgrowsPanel(t, t.lanes.Len) || t.lanes.Len <= width {
+	hasChannels := t.in == transposed && t.line.Src != p.elemBytes || t.out == transposed && t.line.Dst != p.elemBytes
+	isOneStrip := t.lanes.Len <= width || t.lanes.Len < width+p.lanes && !p.outgrowsPanel(t, t.lanes.Len)
+	switch {
+	case hasChannels: // its blocks, of which a tile has all
+		width = p.lanes
+		others = t.others
+	case isOneStrip:
 		blocks := CutInto(max(lines/max(t.lanes.Len, p.lanes), 1), others)
-		blocks.team, t.next = team, t.blocks.Every(blocks.sizes[0], 1)
+		blocks.team = team
+		t.next = t.blocks.Every(blocks.sizes[0], 1)
 		return p.Loop(ps.Ports, blocks, func(size int) []node {
 			t.blocks.Len = size
 			p.prefetchTile(ps, t)
 			return body(t)
 		})
-	} else {
+	default:
 		t.blocks.Len = 1
 	}
 
 	lanes := p.strips(t, width, strided.Joined(others))
-	lanes.team, t.next = team, t.lanes.Every(width, 1)
+	lanes.team = team
+	t.next = t.lanes.Every(width, 1)
 	return p.Loop(ps.Ports, lanes, func(size int) []node {
-		if t.lanes.Len = size; size < p.lanes {
+		t.lanes.Len = size
+		if size < p.lanes {
 			t.in, t.out = copied, copied
 		}
 		p.prefetchTile(ps, t)
@@ -130,14 +136,50 @@ func (p *Solver) tiles(ps pass, t tile, body func(tile) []node) node {
 	})
 }
 
+// cachesOfPlane counts the second-level caches that a pass over columns would fill, with all that competes for them.
+func (p *Solver) cachesOfPlane(ps pass, whole tile) int {
+	const (
+		withResponse = 4 // a filter's, which stays for as long as two transforms take
+		withScratch  = 3 // of the plane's size
+	)
+	caches := whole.volume() * strided.Volume(whole.others) / (p.l2 / p.elemBytes)
+	switch {
+	case whole.line.Operand != 0:
+		return withResponse * caches
+	case !ps.MayBeInPlace():
+		return withScratch * caches
+	}
+	return caches
+}
+
+// teamForColumns is the most workers that stay out of each other's way in the rows, or 0 for any.
+func (p *Solver) teamForColumns(whole tile) int {
+	spendsTimeInPanel := whole.line.Len > 4*p.l2/panelRowBytes
+	if spendsTimeInPanel {
+		return 0
+	}
+	return ceilDiv(whole.lanes.Len*p.elemBytes, workerRowBytes) * whole.blocks.Len * strided.Volume(whole.others)
+}
+
+func (p *Solver) prefetchForColumns(ps pass, whole tile, isDistant bool) prefetch {
+	isCold := !p.isPrefetched && ps.From.Buffer == recipe.Source && p.problemBytes > 4*p.l2 // no pass over the rows has brought them in
+	preferred := whole.prefetch
+	if preferred == "" && isCold {
+		preferred = spread
+	}
+	return p.choosePrefetch(ps, cmp.Or(preferred, nextRows), preferred != "" || isDistant)
+}
+
 // prefetchTile spreads the prefetches of a tile whose source is contiguous along its lines or across them.
 func (p *Solver) prefetchTile(ps pass, t tile) {
 	if t.prefetch != spread || t.blocks.Len > 1 {
 		return
 	}
-	if next := ps.From.Plus(t.next.Src); t.lanes.Src == p.elemBytes {
+	next := ps.From.Plus(t.next.Src)
+	switch p.elemBytes {
+	case t.lanes.Src:
 		p.PrefetchRuns(next, t.lanes.Len*p.elemBytes, t.line.Len, t.line.Src)
-	} else if t.line.Src == p.elemBytes {
+	case t.line.Src:
 		p.PrefetchRuns(next, t.line.Len*p.elemBytes, t.lanes.Len, t.lanes.Src)
 	}
 }
@@ -146,7 +188,8 @@ func (p *Solver) prefetchTile(ps pass, t tile) {
 func (p *Solver) strips(t tile, width int, others []axis) Cut {
 	c := CutInto(width, slices.Concat([]axis{t.lanes}, others))
 	if len(c.sizes) > 1 && c.sizes[1] < p.lanes && !p.outgrowsPanel(t, width+c.sizes[1]) {
-		if c.sizes[1] += width; c.sizes[1] == t.lanes.Len {
+		c.sizes[1] += width
+		if c.sizes[1] == t.lanes.Len {
 			c.sizes = c.sizes[1:]
 		}
 	}

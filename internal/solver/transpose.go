@@ -27,13 +27,16 @@ func (p *Solver) transposeIn(at Ports, t tile, panel View) Transpose {
 func (p *Solver) transposeOut(at Ports, t tile, panel View) Transpose {
 	e, _, lines := p.views(at, t)
 	leaf := p.transposition(t.line.Len, e, lines, panel)
-	leaf.Src, leaf.Dst, leaf.SrcStride, leaf.DstStride = leaf.Dst, leaf.Src, leaf.DstStride, leaf.SrcStride
+	leaf.Src, leaf.Dst = leaf.Dst, leaf.Src
+	leaf.SrcStride, leaf.DstStride = leaf.DstStride, leaf.SrcStride
 	return leaf
 }
 
 func (p *Solver) transposition(n int, e Extent, lines, panel View) Transpose {
 	if lines.Elem != p.elemBytes { // the blocks are interleaved channels, which make one long line
-		n, e.Blocks, lines.Elem, panel.Elem = n*e.Blocks, 1, p.elemBytes, panel.Block
+		n *= e.Blocks
+		e.Blocks = 1
+		lines.Elem, panel.Elem = p.elemBytes, panel.Block
 	}
 	return Transpose{e, n, lines, panel, lines.Vectors.Step / p.lanes, panel.Elem, p.transposer, p.lanes}
 }

@@ -12,7 +12,6 @@ type kind struct {
 	inRegisters              bool // it gains only if at least half of its rows fit in registers
 	wholeBlocks              bool // its radix is a multiple of the lane count
 	realBlocks               bool // likewise of the reals in a vector, and at most half the registers
-	halves                   bool // it keeps the first half of an odd butterfly's outputs, which have to fill a vector
 	fewerThanLanes           bool // its radix counts lines that cannot fill a vector
 	needsLanes               bool // would repeat another kind on a target with one lane
 	optional                 bool // beyond radix 1 it only fuses other kinds, which does not repay its bulk in portable Go
@@ -132,7 +131,7 @@ func (k kind) existsOn(t target, radix int) bool {
 	if k.inRegisters && radix > 2*t.registers || k.wholeBlocks && radix%t.lanes != 0 {
 		return false
 	}
-	if k.halves && (radix+1)/2 < t.lanes || k.fewerThanLanes && radix >= t.lanes {
+	if k.fewerThanLanes && radix >= t.lanes {
 		return false
 	}
 	if k.realBlocks && (radix%(2*t.lanes) != 0 || radix > t.registers/2) {

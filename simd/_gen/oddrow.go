@@ -8,14 +8,17 @@ package main
 var oddRadices = []int{3, 5, 7, 9, 11, 13, 15, 21, 25, 27}
 
 var oddRowKinds = []kind{
-	{name: "HalveColumns", radices: oddRadices, needsLanes: true, halves: true, build: (*graph).halveColumns},
-	{name: "UnhalveColumns", radices: oddRadices, needsLanes: true, halves: true, build: (*graph).unhalveColumns},
-	{name: "Unfold", radices: oddRadices, needsLanes: true, halves: true, stepsStrides: true, build: (*graph).unfold},
-	{name: "Fold", radices: oddRadices, needsLanes: true, halves: true, stepsStrides: true, build: (*graph).fold},
+	{name: "HalveColumns", radices: oddRadices, transposes: true, build: (*graph).halveColumns},
+	{name: "UnhalveColumns", radices: oddRadices, transposes: true, build: (*graph).unhalveColumns},
+	{name: "Unfold", radices: oddRadices, transposes: true, stepsStrides: true, build: (*graph).unfold},
+	{name: "Fold", radices: oddRadices, transposes: true, stepsStrides: true, build: (*graph).fold},
 }
 
+// halfWidth is the outputs that go on: those up to R/2, and more if they would not fill a vector.
+func (g *graph) halfWidth(radix int) int { return max((radix+1)/2, g.target.lanes) }
+
 func (g *graph) halveColumns(radix int) {
-	lanes, half := g.target.lanes, (radix+1)/2
+	lanes, half := g.target.lanes, g.halfWidth(radix)
 	z := g.butterfly(radix, g.row)
 	conj := g.constant(conjugator)
 
@@ -36,17 +39,17 @@ func (g *graph) halveColumns(radix int) {
 }
 
 func (g *graph) unhalveColumns(radix int) {
-	lanes, half := g.target.lanes, (radix+1)/2
+	lanes, starts := g.target.lanes, g.blockStarts(g.halfWidth(radix))
 	bin := func(parity, k int) *node {
 		block := k / lanes
 		rows := make([]*node, lanes)
 		for lane := range rows {
 			rows[lane] = g.leaf(opLoad, place{row: 2*lane + parity, elem: block * lanes})
 		}
-		return g.timesSplit(g.transpose(rows)[k-g.blockStarts(half)[block]], 2*k+parity)
+		return g.timesSplit(g.transpose(rows)[k-starts[block]], 2*k+parity)
 	}
 	g.storeRows(g.butterfly(radix, func(k int) *node {
-		if k < half {
+		if k <= radix/2 {
 			return g.binary(opAdd, bin(0, k), bin(1, k))
 		}
 		return g.conjugateDifference(bin(0, radix-k), bin(1, radix-k))
@@ -60,7 +63,7 @@ func (g *graph) mirrored(x *node) *node { return g.binary(opMul, g.reverse(x), g
 func (g *graph) imageStart(radix, start int) int { return radix - start - (g.target.lanes - 1) }
 
 func (g *graph) unfold(radix int) {
-	for block, start := range g.blockStarts((radix + 1) / 2) {
+	for block, start := range g.blockStarts(g.halfWidth(radix)) {
 		slot := block * g.target.lanes
 		g.storeAt(g.leaf(opLoad, place{row: 0, elem: slot}), start)
 		g.storeAt(g.mirrored(g.leaf(opLoad, place{row: 1, elem: slot})), g.imageStart(radix, start))
@@ -68,7 +71,7 @@ func (g *graph) unfold(radix int) {
 }
 
 func (g *graph) fold(radix int) {
-	for block, start := range g.blockStarts((radix + 1) / 2) {
+	for block, start := range g.blockStarts(g.halfWidth(radix)) {
 		slot := block * g.target.lanes
 		g.store(g.leaf(opLoad, place{elem: start}), place{row: 0, elem: slot})
 		g.store(g.mirrored(g.leaf(opLoad, place{elem: g.imageStart(radix, start)})), place{row: 1, elem: slot})
