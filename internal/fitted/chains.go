@@ -1,17 +1,12 @@
 package fitted
 
-// The calls that pad, widen or conjugate, as chains:
-//
-//	hfft(x)  = irfft(conj(x))
-//	ihfft(x) = conj(rfft(x))
+// The calls that pad, widen or conjugate their source, as chains.
 
 import (
 	"encoding/binary"
 	"sync"
 
-	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
-	"github.com/dlfft/dlfft/internal/strided"
 )
 
 func (c *call) newChain() *fft.Chain {
@@ -20,7 +15,7 @@ func (c *call) newChain() *fft.Chain {
 		anchor = fft.AnchorCenter
 	}
 	if c.Operation == HFFT {
-		chain = chain.MultiplyConjugate("source")
+		chain = chain.Map("conj(x)")
 	}
 	chain = chain.Resize(c.lengths, anchor)
 	opts := c.appendStepOptions(nil)
@@ -37,34 +32,6 @@ func (c *call) newChain() *fft.Chain {
 		return chain.Trig(c.Kinds, opts...)
 	}
 	return chain.InverseTrig(c.Kinds, opts...)
-}
-
-// hermitian runs HFFT or IHFFT as the real transform of the other direction.
-func (c *call) hermitian(dst, src *dlpack.Tensor) error {
-	c.Norm = opposite(c.Norm)
-	if c.Operation == IHFFT {
-		c.Operation = RFFT
-		if err := c.run(dst, src); err != nil {
-			return err
-		}
-		return dst.Borrow(func(v dlpack.View) error {
-			c.sweep(v, strided.Merged(axesInBytes(v)), 0, 0)
-			return nil
-		})
-	}
-	if src.DType().Code != dlpack.Complex {
-		c.Operation = IRFFT
-		return c.run(dst, src)
-	}
-	shape := src.Shape()
-	ones, err := dlpack.FromStrided([]float32{1}, 0, shape, make([]int, len(shape)))
-	if src.DType() == dlpack.DTypeOf[complex128]() {
-		ones, err = dlpack.FromStrided([]float64{1}, 0, shape, make([]int, len(shape)))
-	}
-	if err != nil {
-		return err
-	}
-	return c.chain().Run(dst, ones, fft.Operands{"source": src}, c.opts...)
 }
 
 // mostChains bounds those that are kept. Their tables are in package fft's cache, so each is small.

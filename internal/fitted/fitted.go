@@ -10,12 +10,16 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // Operation is a function of scipy.fft, over any number of axes.
 type Operation int
 
-// The operations. A Hermitian one is a real one with the opposite sign in its exponent.
+// The operations. A Hermitian one is the real one of the other direction, under the opposite norm:
+//
+//	hfft(x)  = irfft(conj(x))
+//	ihfft(x) = conj(rfft(x))
 const (
 	FFT Operation = iota
 	IFFT
@@ -27,11 +31,10 @@ const (
 	InverseTrig
 )
 
-func (o Operation) isComplex() bool   { return o == FFT || o == IFFT }
-func (o Operation) isTrig() bool      { return o == Trig || o == InverseTrig }
-func (o Operation) isHermitian() bool { return o == HFFT || o == IHFFT }
-func (o Operation) givesHalf() bool   { return o == RFFT || o == IHFFT }
-func (o Operation) takesHalf() bool   { return o == IRFFT || o == HFFT }
+func (o Operation) isComplex() bool { return o == FFT || o == IFFT }
+func (o Operation) isTrig() bool    { return o == Trig || o == InverseTrig }
+func (o Operation) givesHalf() bool { return o == RFFT || o == IHFFT }
+func (o Operation) takesHalf() bool { return o == IRFFT || o == HFFT }
 
 // Transform is a call, without its tensors.
 type Transform struct {
@@ -173,11 +176,11 @@ func (c *call) closeViews() {
 
 // run takes a source that is no longer than it must be.
 func (c *call) run(dst, src *dlpack.Tensor) error {
-	if c.Operation.isHermitian() {
-		return c.hermitian(dst, src)
+	if c.Operation == IHFFT {
+		return c.conjugateOfReal(dst, src)
 	}
 	filled := c.filledShare(src)
-	isPlain := !c.widens(src.DType())
+	isPlain := c.Operation != HFFT && !c.widens(src.DType())
 	switch {
 	case isPlain && filled == 1:
 		return c.exact(dst, src)
@@ -185,6 +188,19 @@ func (c *call) run(dst, src *dlpack.Tensor) error {
 		return c.padAndTransform(dst, src)
 	}
 	return c.chain().Run(dst, src, nil, c.opts...)
+}
+
+// conjugateOfReal runs IHFFT. The mirror's sweep serves it better than a chain would: the transform
+// keeps the methods that take a whole plane at once, and the C library can replay a short call.
+func (c *call) conjugateOfReal(dst, src *dlpack.Tensor) error {
+	c.Operation, c.Norm = RFFT, opposite(c.Norm)
+	if err := c.run(dst, src); err != nil {
+		return err
+	}
+	return dst.Borrow(func(v dlpack.View) error {
+		c.sweep(v, strided.Merged(axesInBytes(v)), 0, 0)
+		return nil
+	})
 }
 
 // filledShare is how much of the padded source is not padding.
@@ -224,10 +240,14 @@ func (c *call) exact(dst, src *dlpack.Tensor) error {
 
 // appendStepOptions appends the options that change what package fft computes.
 func (c *call) appendStepOptions(opts []fft.Option) []fft.Option {
+	norm := c.Norm
+	if c.Operation == HFFT {
+		norm = opposite(norm)
+	}
 	if c.Centered {
 		opts = append(opts, fft.WithCentered())
 	}
-	return append(opts, fft.WithNorm(c.Norm), c.Orthogonal)
+	return append(opts, fft.WithNorm(norm), c.Orthogonal)
 }
 
 // opposite gives the norm under which the other direction has this one's scale.

@@ -42,7 +42,7 @@ func axesInBytes(v dlpack.View) []strided.Axis {
 	return axes
 }
 
-// A Sweep copies the conjugates of some of the destination's elements to others.
+// A Sweep copies the conjugates of some of the destination's elements to others, or to themselves.
 type Sweep struct {
 	Dst, Src unsafe.Pointer
 	Loops    Loops
@@ -90,13 +90,15 @@ func conjugateRow[E [1]word | [2]word](dst, src unsafe.Pointer, row *strided.Axi
 		binary.NativeEndian.PutUint64((*word)(unsafe.Add(to, last))[:], value^sign)
 	}
 	left, dstStep, srcStep, to, from := row.Len, row.Dst, row.Src, 0, 0
-	for isReversal := dstStep == size && srcStep == -size; isReversal && left >= 4; left -= 4 {
-		d, s := unsafe.Add(dst, to), unsafe.Add(src, from)
-		conjugate(d, s)
-		conjugate(unsafe.Add(d, size), unsafe.Add(s, -size))
-		conjugate(unsafe.Add(d, 2*size), unsafe.Add(s, -2*size))
-		conjugate(unsafe.Add(d, 3*size), unsafe.Add(s, -3*size))
-		to, from = to+4*size, from-4*size
+	if dstStep == size && max(srcStep, -srcStep) == size { // four neighbours at a time
+		for ; left >= 4; left -= 4 {
+			d, s := unsafe.Add(dst, to), unsafe.Add(src, from)
+			conjugate(d, s)
+			conjugate(unsafe.Add(d, size), unsafe.Add(s, srcStep))
+			conjugate(unsafe.Add(d, 2*size), unsafe.Add(s, 2*srcStep))
+			conjugate(unsafe.Add(d, 3*size), unsafe.Add(s, 3*srcStep))
+			to, from = to+4*size, from+4*srcStep
+		}
 	}
 	for ; left > 0; left-- {
 		conjugate(unsafe.Add(dst, to), unsafe.Add(src, from))
