@@ -8,14 +8,14 @@ import numpy as np
 from . import _core
 from ._arrays import Array
 
-__all__ = ["from_dlpack", "normalize_axis_index", "normalize_axis_tuple", "writable_view"]
+__all__ = ["from_dlpack", "normalize_axis_tuple", "writable_view"]
 
 _VERSION = tuple(map(int, np.__version__.split(".")[:2]))
 
 if TYPE_CHECKING or _VERSION >= (2, 0):
-    from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+    from numpy.lib.array_utils import normalize_axis_tuple
 else:
-    from numpy.core.numeric import normalize_axis_index, normalize_axis_tuple
+    from numpy.core.numeric import normalize_axis_tuple
 
 
 def from_dlpack(x: Any, to_write: bool = False) -> Array:

@@ -7,12 +7,11 @@ import numpy as np
 from . import _core, _rules
 from ._arrays import DOUBLE, Array, DType, Precision, allocate, fit, is_lendable, precision_of
 from ._fallback import REFUSALS, stand_in
-from ._rules import KINDS as KINDS
 
 
 def kind_of(name: str) -> int:
     """The operation of the function of scipy.fft that has this name."""
-    return KINDS[name.rstrip("2n")]
+    return _rules.KINDS[name.rstrip("2n")]
 
 
 def direct_style(name: str) -> int:

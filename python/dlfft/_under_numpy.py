@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from . import _core
 from ._options import worker_count
+from ._rules import KINDS
 from ._takeover import Attempt, Takeover
-from ._transform import KINDS, direct_style
+from ._transform import direct_style
 
 _PARAMETERS = {"": "a, n, axis, norm", "2": "a, s, axes, norm", "n": "a, s, axes, norm"}
 

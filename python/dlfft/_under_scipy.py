@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from . import _core
 from ._options import MACHINE_CPUS, worker_count
-from ._transform import KINDS, direct_style
+from ._rules import KINDS
+from ._transform import direct_style
 from ._trig import TRIG_STYLES
 
 DOMAIN = "numpy.scipy.fft"
