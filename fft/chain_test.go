@@ -13,6 +13,7 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/simd"
 )
 
 // A chainCase is a random chain, its tensors, and what the model makes of them.
@@ -26,6 +27,8 @@ type chainCase[F part] struct {
 	isHalved bool
 	growth   float64 // of the rounding errors so far
 	room     int     // the most elements of any array
+
+	beforeRun func(dst, src *dlpack.Tensor, level simd.Level) // may be nil
 }
 
 // viewed is a tensor whose buffer ends at a guard page, and the places of its parts there.
@@ -178,6 +181,9 @@ func (c *chainCase[F]) check() {
 	}
 	bound := c.growth * map[int]float64{4: 6e-7, 8: 1.2e-15}[sizeOf[F]()]
 	run := func(dst, src viewed[F], workers int) []F {
+		if c.beforeRun != nil {
+			c.beforeRun(dst.Tensor, src.Tensor, level)
+		}
 		before := slices.Clone(dst.buffer)
 		must(t, c.chain.Run(dst.Tensor, src.Tensor, c.operands, fft.WithSIMD(level), fft.WithWorkers(workers)))
 		if miss := reference.RelativeError(dst.values(), c.want.values, 1); !(miss <= bound) {
@@ -208,15 +214,20 @@ func TestValuesOfRandomChains(t *testing.T) {
 	bothPrecisions(t, testRandomChains[float32], testRandomChains[float64])
 }
 
+// randomChainProblem goes through the sorts of shape as i rises.
+func randomChainProblem(random *rand.Rand, i int) problem {
+	side := func(most int) int { return 1 + random.IntN(most) }
+	return []problem{
+		planes(side(3), side(40), side(40)), planes(side(4), side(20), side(9), side(9)), along(1, side(3), side(900)), along(1, side(700), side(20)),
+		along(0, side(60), side(60)), {[]int{side(30), side(30), side(5)}, []int{0, 1}}, {[]int{side(7), side(20), side(9)}, []int{2, 0}},
+		volume(side(12), side(12), side(30)), planes(2, 16*side(5), 16*side(5)), randomProblem(random, 3000),
+	}[i%10]
+}
+
 func testRandomChains[F part](t *testing.T) {
 	random := newRandom(t)
-	side := func(most int) int { return 1 + random.IntN(most) }
 	for i := range repeats(20, 200) {
-		p := []problem{
-			planes(side(3), side(40), side(40)), planes(side(4), side(20), side(9), side(9)), along(1, side(3), side(900)), along(1, side(700), side(20)),
-			along(0, side(60), side(60)), {[]int{side(30), side(30), side(5)}, []int{0, 1}}, {[]int{side(7), side(20), side(9)}, []int{2, 0}},
-			volume(side(12), side(12), side(30)), planes(2, 16*side(5), 16*side(5)), randomProblem(random, 3000),
-		}[i%10]
+		p := randomChainProblem(random, i)
 		if !testing.Short() && i < 3 {
 			p = []problem{planes(256, 300), line(1 << 16), volume(40, 40, 48)}[i]
 		}

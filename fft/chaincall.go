@@ -18,7 +18,7 @@ import (
 type Operands map[string]*dlpack.Tensor
 
 // Run takes src through the chain to dst, whose shape and dtype [Chain.Result] gives.
-// The options are workers, level and memory limit.
+// The options are workers, level, memory limit and [WithMeasuring].
 //
 // The source is real or complex, or else of 8- or 16-bit integers, float16 or bfloat16,
 // which are computed in single precision. All tensors may have any strides, and the inputs
@@ -46,7 +46,8 @@ func (c *Chain) Run(dst, src *dlpack.Tensor, operands Operands, opts ...Option) 
 }
 
 // Explain returns the recipe that [Chain.Run] would run with these arguments, or its error,
-// and touches no element. The recipe is for people to read, and its form may change.
+// and touches no element. So with [WithMeasuring] it measures a call without making it.
+// The recipe is for people to read, and its form may change.
 func (c *Chain) Explain(dst, src *dlpack.Tensor, operands Operands, opts ...Option) (recipe string, err error) {
 	c = orZero(c)
 	views := make([]dlpack.View, firstOperand+len(c.names)+1)
@@ -79,6 +80,10 @@ func (c *Chain) Result(src *dlpack.Tensor, operands Operands) (shape []int, dtyp
 const firstOperand, mostViews = 1, plan.MaxOperands + 2
 
 func (c *Chain) planned(views []dlpack.View, opts []Option) (r runner, b *binding, err error) {
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return r, nil, err
+	}
 	s, err := resolve(opts, commonOptions)
 	if err != nil {
 		return r, nil, err
@@ -88,9 +93,13 @@ func (c *Chain) planned(views []dlpack.View, opts []Option) (r runner, b *bindin
 		err = c.checkMemory(views, b)
 	}
 	r.call = engine.Call{Items: 1, Scale: 1, Workers: s.workers, Limit: s.limit}
-	if err == nil && b.problem != nil {
-		r.transform, err = cache.Lookup(b.problem, s.level, s.limit)
+	if err != nil || b.problem == nil {
+		return r, b, err
 	}
+	if err := measure(b.problem, s, budget); err != nil {
+		return r, b, err
+	}
+	r.transform, err = cache.Lookup(b.problem, s.level, s.limit)
 	return r, b, err
 }
 

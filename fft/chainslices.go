@@ -63,6 +63,10 @@ func RunSlices[To Float | Complex, From dlpack.Element](c *Chain, dst []To, src 
 
 // newResult keeps to the memory limit, since Go's heap would end the process where the system refuses.
 func newResult[T Float | Complex](shape []int, opts []Option) ([]T, error) {
+	opts, _, err := takeBudget(opts)
+	if err != nil {
+		return nil, err
+	}
 	s, err := resolve(opts, commonOptions)
 	if err != nil {
 		return nil, err

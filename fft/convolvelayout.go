@@ -12,6 +12,7 @@ package fft
 import (
 	"fmt"
 	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu"
@@ -61,6 +62,7 @@ type convolution struct {
 	firstTap int // its offset in elements
 	edge     Edge
 	double   bool
+	budget   time.Duration // for measuring, or 0
 }
 
 type convolvedAxis struct {
@@ -170,6 +172,9 @@ func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, 
 	kernels.Chain = plan.NewChain(op.Source, spectrum.Result, append(pads, toSpectrum)...)
 	items.Operands = []plan.Operand{{Format: plan.Complex, Strides: strides}}
 	items.Prepared = kernels.Batch == nil && count >= manyTiles
+	if err := measure(items, *s, c.budget); err != nil {
+		return nil, err
+	}
 	limit := s.limit
 	if err := r.prepare(items, source, s); err != nil {
 		return nil, fmt.Errorf("%w, for tiles padded to %v, where the whole limit is %d", err, lengths, limit)

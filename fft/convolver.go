@@ -22,11 +22,15 @@ type Convolver[T Float | Complex] struct {
 }
 
 // NewConvolver prepares the convolution of items of a shape with a row-major kernel
-// of the same rank. No slice is kept. The options are those of [Convolve].
+// of the same rank. No slice is kept. The options are those of [Convolve], and [WithMeasuring].
 func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode Mode, opts ...Option) (*Convolver[T], error) {
 	op := plan.RealFilterChain
 	if isComplex[T]() {
 		op = plan.FilterChain
+	}
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return nil, err
 	}
 	s, err := resolve(opts, correlationOption|edgeOption)
 	if err != nil {
@@ -51,6 +55,7 @@ func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode 
 	}
 	c := &Convolver[T]{settings: s, layout: layOutConvolution(dst, src, taps, chosen, mode, s), shape: slices.Clone(shape), result: result, mode: mode}
 	c.layout.repeat = axis{Src: srcCount, Dst: dstCount}
+	c.layout.budget = budget
 	if c.problem, err = c.layout.prepare(&c.response, op, spanOf(kernel).data, 1, &c.settings); err != nil {
 		return nil, err
 	}

@@ -9,13 +9,14 @@ import (
 	"github.com/dlfft/dlfft/plan"
 )
 
-// WithMeasuring has a new plan, a new [Filter] or [WarmCache] time other recipes
-// than the planner's own, on memory of its own, for about that long at most. The
-// budget must be positive.
+// WithMeasuring has a call time other recipes than the planner's own, on memory of
+// its own, for about that long at most. The budget must be positive. It is for a new
+// plan, [Filter] or [Convolver], and for [WarmCache], [ForwardTrig], [InverseTrig],
+// [Chain.Run] and [Chain.Explain].
 //
 // The fastest then serves every later call, plan and filter of the process with the
-// same operation, shape, strides, precision and level, and may change the last bits
-// of their results. Plans and filters that exist already keep their recipes.
+// same steps, operands, shape, strides, precision and level, and may change the last
+// bits of their results. Plans and filters that exist already keep their recipes.
 //
 // Nothing is timed for a problem that has been measured with as much time, here or
 // in a loaded file, or if the memory limit leaves no room for a copy of its data.
@@ -41,7 +42,8 @@ func takeBudget(opts []Option) (others []Option, budget time.Duration, err error
 		if o.kind != measuringOption {
 			continue
 		}
-		if budget = time.Duration(o.value); budget <= 0 {
+		budget = time.Duration(o.value)
+		if budget <= 0 {
 			return nil, 0, fmt.Errorf("%w: the time for measuring must be positive, not %v", ErrOption, budget)
 		}
 	}
@@ -51,8 +53,12 @@ func takeBudget(opts []Option) (others []Option, budget time.Duration, err error
 	return slices.DeleteFunc(slices.Clone(opts), func(o Option) bool { return o.kind == measuringOption }), budget, nil
 }
 
+// measure does nothing with a budget of 0.
 func measure(p *plan.Problem, s settings, budget time.Duration) error {
-	return measureEach([]*plan.Problem{p}, s, budget)
+	if budget == 0 {
+		return nil
+	}
+	return measureEach([]*plan.Problem{p.Clone()}, s, budget) // a clone, so that the original may stay on a stack
 }
 
 // measureEach divides the budget evenly, so that a second call asks for no more than the first has had.
@@ -80,7 +86,8 @@ var realOperations = []operation{plan.RealInverseChain, plan.RealForwardChain}
 // describeEach gives the problem of each operation, and the settings that they share.
 func describeEach(items rowMajor, operations []operation, opts []Option) (problems []*plan.Problem, s settings, err error) {
 	for _, op := range operations {
-		if s, op, err = resolveTransform(opts, op); err != nil {
+		s, op, err = resolveTransform(opts, op)
+		if err != nil {
 			return nil, s, err
 		}
 		problem, err := items.describe(op, nil)

@@ -2,8 +2,10 @@ package fft_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/measurements"
@@ -55,6 +58,90 @@ func TestEveryOperationCanBeMeasured(t *testing.T) {
 	if got := strings.Join(operations, " "); got != "centered complex filter real real-filter real-inverse" || loaded != 6 || skipped != 0 || err != nil {
 		t.Errorf("saved %s; loaded %d and skipped %d: %v", got, loaded, skipped, err)
 	}
+}
+
+func TestCosinesConvolversAndChainsCanBeMeasured(t *testing.T) {
+	t.Cleanup(tuning.ForgetMeasurements)
+	shape, option := []int{12, 20}, fft.WithMeasuring(10*time.Millisecond)
+	x := randomParts[float32](newRandom(t), 240)
+	before := slices.Clone(x)
+	tensor := dense(t, x, shape...)
+	chain := fft.NewChain(nil).RFFT().Map("x / abs(x) * w").IRFFT(20)
+	_, planErr := fft.NewTrigPlan[float32](shape, nil, []fft.Kind{fft.DCT2}, option)
+	_, convolverErr := fft.NewConvolver(x[:6], []int{2, 3}, shape, fft.ModeSame, option)
+	_, explainErr := chain.Explain(tensor, tensor, fft.Operands{"w": dense(t, make([]float32, 11), 11)}, option)
+	_, _, slicesErr := fft.RunSlices[float32](chain, nil, x, shape, fft.Values{"w": 2}, option)
+	must(t, errors.Join(planErr, convolverErr, explainErr, slicesErr))
+	if !slices.Equal(x, before) {
+		t.Error("measuring has written to the caller's array")
+	}
+	must(t, fft.InverseTrig(tensor, tensor, nil, []fft.Kind{fft.DST4}, option))
+
+	_, entries := saved(t)
+	text := string(measurements.Format(entries))
+	for words, want := range map[string]int{"Family: dct, Type: 2": 2, "Family: dct, Type: 3": 2, "Family: dst": 2, "OverlapSave": 1, "x / abs(x) * in1": 2, "in-place": 1} {
+		if strings.Count(text, words) != want {
+			t.Errorf("%q is not there %d times:\n%s", words, want, text)
+		}
+	}
+}
+
+// A file may bring any mixture of options, so each must give the right values.
+func TestRandomChainsAreRightUnderRandomChoices(t *testing.T) {
+	t.Cleanup(tuning.ForgetMeasurements)
+	bothPrecisions(t, testRandomChoices[float32], testRandomChoices[float64])
+}
+
+var choiceCases = flag.Int("choices", 60, "how many random chains to run under random choices, in each precision")
+
+func testRandomChoices[F part](t *testing.T) {
+	random := newRandom(t)
+	cases, changed := repeats(6, *choiceCases), 0
+	for i := range cases {
+		t.Run("", func(t *testing.T) {
+			c := randomChainCase[F](t, random, randomChainProblem(random, i), 1+random.IntN(7))
+			c.beforeRun = func(dst, src *dlpack.Tensor, level simd.Level) {
+				if c.loadRandomChoices(dst, src, level) {
+					changed++
+				}
+			}
+			c.check()
+		})
+	}
+	if changed < cases/6 {
+		t.Errorf("the choices changed only %d recipes, for %d chains", changed, cases)
+	}
+}
+
+// loadRandomChoices plants them in a measurement of the call, unless that has one, and reports whether they change its recipe.
+func (c *chainCase[F]) loadRandomChoices(dst, src *dlpack.Tensor, level simd.Level) bool {
+	t := c.t
+	p, err := c.chain.Problem(dst, src, c.operands)
+	must(t, err)
+	if tuning.IsMeasured(p, level, 0) {
+		return false
+	}
+	usual, entry, err := tuning.Measure(p, level, tuning.Effort{Workers: 1, Limit: math.MaxInt})
+	must(t, err)
+	host, _ := cpu.Host(level)
+	for range 3 { // each round meets the decisions that the one before has opened
+		_, decisions := plan.New(p, host, entry.Choices)
+		for _, d := range decisions {
+			if _, isChosen := entry.Choices[d.Name]; !isChosen {
+				entry.Choices[d.Name] = d.Options[c.random.IntN(len(d.Options))]
+			}
+		}
+	}
+	file := measurements.Format([]*measurements.Entry{entry})
+	t.Logf("%s", file)
+	_, _, err = tuning.ImportMeasurements(file)
+	must(t, err)
+	want, _ := plan.New(p, host, entry.Choices)
+	got, err := c.chain.Explain(dst, src, c.operands, fft.WithSIMD(level))
+	if err != nil || got != want.String() {
+		t.Fatalf("%v, with\n%s\nand not\n%v", err, got, want)
+	}
+	return got != usual.String()
 }
 
 func TestBadRequestsToMeasureAreRefused(t *testing.T) {

@@ -53,7 +53,7 @@ func (k optionKind) misplaced() error {
 	case edgeOption:
 		return cause.Errorf(format, ErrOption, cause.EdgeOption, "convolution")
 	case measuringOption:
-		return cause.Errorf(format, ErrOption, cause.MeasuringOption, "new plans, prepared filters and warming the cache")
+		return cause.Errorf(format, ErrOption, cause.MeasuringOption, "new plans, prepared filters, chains, cosine and sine transforms, and warming the cache")
 	}
 	return cause.Errorf(format, ErrOption, cause.BankOption, "prepared filters")
 }

@@ -107,8 +107,7 @@ func (p *rawPlan) chooseTransform() error {
 
 func (p *rawPlan) measure(form rawForm, budget time.Duration) error {
 	problem := p.problem(p.transform, form)
-	isFourier := len(p.Item) > 0 && p.op != realToReal
-	if !isFourier || problem.Check() != nil { // planning then says what is wrong
+	if problem.Check() != nil { // planning then says what is wrong
 		return nil
 	}
 	if p.IfMeasured && !tuning.IsMeasured(problem, p.settings.level, budget) {

@@ -2,6 +2,7 @@ package fft
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/plan"
@@ -63,6 +64,7 @@ func (k Kind) basis(orthogonal bool, power float64) plan.Basis {
 //
 // The tensors have one shape and one dtype. If that is complex, each part is
 // transformed. For axes, strides and overlap, see [Forward]; dst may be src.
+// It takes [WithMeasuring], for this direction and norm.
 func ForwardTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
 	return trigTensors(dst, src, axes, kinds, forward, opts)
 }
@@ -75,6 +77,10 @@ func InverseTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Opti
 }
 
 func trigTensors(dst, src *dlpack.Tensor, axes []int, kinds []Kind, dir direction, opts []Option) error {
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return err
+	}
 	s, err := resolve(opts, normOption|orthogonalOption)
 	if err != nil {
 		return err
@@ -90,7 +96,7 @@ func trigTensors(dst, src *dlpack.Tensor, axes []int, kinds []Kind, dir directio
 			return err
 		}
 		var r runner
-		if err := r.planTrig(problem, trigAxes{from.Rank(), axes, kinds}, &s, dir); err != nil {
+		if err := r.planTrig(problem, trigAxes{from.Rank(), axes, kinds}, &s, dir, budget); err != nil {
 			return err
 		}
 		return r.run(to.Data(), from.Data(), nil, 1)
@@ -102,6 +108,10 @@ type TrigPlan[T Float | Complex] struct{ forward, inverse runner }
 
 // NewTrigPlan prepares the transforms over some axes of a row-major item of the given shape. No slice is kept.
 func NewTrigPlan[T Float | Complex](shape, axes []int, kinds []Kind, opts ...Option) (*TrigPlan[T], error) {
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return nil, err
+	}
 	s, err := resolve(opts, normOption|orthogonalOption)
 	if err != nil {
 		return nil, err
@@ -116,7 +126,7 @@ func NewTrigPlan[T Float | Complex](shape, axes []int, kinds []Kind, opts ...Opt
 		if err != nil {
 			return nil, err
 		}
-		if err := r.planTrig(problem, trigAxes{len(shape), axes, kinds}, &s, dir); err != nil {
+		if err := r.planTrig(problem, trigAxes{len(shape), axes, kinds}, &s, dir, budget/2); err != nil {
 			return nil, err
 		}
 	}
@@ -139,8 +149,8 @@ func (p *TrigPlan[T]) String() string { return orZero(p).forward.String() }
 // realToReal stands in for a chain of bases while the arrays are checked.
 var realToReal = plan.NewChain(plan.Real, plan.Real)
 
-// planTrig takes a problem of realToReal, or of complex numbers, whose axes it may change.
-func (r *runner) planTrig(p plan.Problem, axes trigAxes, s *settings, dir direction) error {
+// planTrig takes a problem of realToReal, or of complex numbers, whose axes it may change. It measures for that long first.
+func (r *runner) planTrig(p plan.Problem, axes trigAxes, s *settings, dir direction, budget time.Duration) error {
 	chain, err := axes.chain(&p, s, dir)
 	if err != nil {
 		return err
@@ -155,6 +165,9 @@ func (r *runner) planTrig(p plan.Problem, axes trigAxes, s *settings, dir direct
 		p.Repeat, p.Batch = p.Repeat.Every(2, 0), append(p.Batch, axis{Len: 2, Src: 1, Dst: 1})
 	}
 	p.Chain = chain
+	if err := measure(&p, *s, budget); err != nil {
+		return err
+	}
 	err = r.plan(&p, s, dir)
 	r.dstLen, r.srcLen, r.call.Scale = item.Dst, item.Src, 1 // the chain has the scale
 	return err

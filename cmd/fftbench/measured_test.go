@@ -16,7 +16,7 @@ func TestSavedMeasurementsAddUpAndServeTensorCalls(t *testing.T) {
 	t.Cleanup(tuning.ForgetMeasurements)
 	path := filepath.Join(t.TempDir(), "measurements.txt")
 	recipes := map[workload.Op]string{}
-	for _, op := range []workload.Op{workload.Complex, workload.RealInverse, workload.RealFilter} {
+	for _, op := range []workload.Op{workload.Complex, workload.RealInverse, workload.RealFilter, workload.DCT2} {
 		recipes[op] = succeedAsJSON(t, "-sizes 3x12x20 -iters 1 -explain -measure -op "+op.String()+" -save-measurements "+path).Results[0].Peers[0].Recipe
 	}
 	if loaded, skipped, err := fft.LoadMeasurements(path); loaded != len(recipes) || skipped != 0 || err != nil {

@@ -114,9 +114,10 @@ typedef struct dlfft_options {
   int32_t workers;      /* threads at most; default: DLFFT_WORKERS, else GOMAXPROCS */
   int32_t bank;         /* how many kernels a new filter holds; default: one, and no bank axis */
   uint32_t flags;       /* DLFFT_CENTERED and the others above, joined with | */
-  /* New plans and filters, and dlfft_cache_warm: time other recipes for about
-   * this long at most, on memory of their own. Later calls of the process with the
-   * same problem run the fastest, which may change last bits. Default: no timing. */
+  /* New plans and filters, dlfft_cache_warm, the _trig transforms, dlfft_chain_run and
+   * dlfft_chain_explain: time other recipes for about this long at most, on memory of
+   * their own. Later calls of the process with the same problem run the fastest, which
+   * may change last bits. Default: no timing. */
   double measure_seconds;
 } dlfft_options;
 

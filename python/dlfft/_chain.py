@@ -1,5 +1,6 @@
 """Transforms and the elementwise steps around them, run together while each item is in cache."""
 
+import functools
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +14,7 @@ from . import _core
 from ._arrays import DType
 from ._chain_inputs import as_operand, as_source
 from ._interop import Tensor, after_write, as_destination, like, unpack_out
+from ._measuring import budget, interruptibly
 from ._options import Norm, code_of, integers, norm_code, worker_count
 from ._trig import kind_codes
 
@@ -259,6 +261,23 @@ class Chain:
     ) -> str:
         """The SIMD level and recipe of that call, as text whose form may change."""
         return self._ask(_core.chain_explain, x, out, workers, operands)
+
+    def measure(
+        self,
+        x: Tensor,
+        /,
+        out: Tensor | None = None,
+        workers: int | None = None,
+        seconds: float = 1.0,
+        **operands: Tensor,
+    ) -> None:
+        """Time recipes for that call, for about `seconds` at most, on memory of its own.
+
+        Later calls with these steps, dtypes, shapes and strides run the fastest, which may
+        change their last bits. No element is read or written.
+        """
+        measuring = functools.partial(_core.chain_measure, budget(seconds))
+        interruptibly(lambda: self._ask(measuring, x, out, workers, operands))
 
     def __repr__(self) -> str:
         return ".".join((f"dlfft.Chain(axes={self._axes})", *self._calls))

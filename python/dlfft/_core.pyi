@@ -103,6 +103,7 @@ def transform_trig(
     norm: int,
     workers: int,
     orthogonalize: bool | None,
+    measure_seconds: float = 0,
     /,
 ) -> None: ...
 def explain(dtype: int, shape: Iterable[int], axes: Iterable[int] | None, /) -> str: ...
@@ -131,13 +132,19 @@ def filter_create(
     /,
 ) -> _Handle: ...
 def convolver_create(
-    kernel: NDArray[Any], shape: Iterable[int], mode: int, flags: int, workers: int, /
+    kernel: NDArray[Any],
+    shape: Iterable[int],
+    mode: int,
+    flags: int,
+    workers: int,
+    measure_seconds: float,
+    /,
 ) -> _Handle: ...
 def filter_apply(filter: _Handle, dst: object, src: object, assume_writable: bool, /) -> None: ...
 def filter_explain(filter: _Handle, /) -> str: ...
 def chain_create(axes: Iterable[int] | None, steps: tuple[tuple[Any, ...], ...], /) -> _Handle: ...
 
-# These three give None unless each tensor is a NumPy array that needs no converting. An out of None
+# These four give None unless each tensor is a NumPy array that needs no converting. An out of None
 # means a new array. With is_bfloat16, src holds the bits of its values as 16-bit integers.
 def chain_run(
     chain: _Handle,
@@ -149,6 +156,16 @@ def chain_run(
     /,
 ) -> NDArray[Any] | None: ...
 def chain_explain(
+    chain: _Handle,
+    out: object,
+    workers: int,
+    src: object,
+    is_bfloat16: bool,
+    operands: dict[str, Any],
+    /,
+) -> str | None: ...
+def chain_measure(
+    seconds: float,
     chain: _Handle,
     out: object,
     workers: int,

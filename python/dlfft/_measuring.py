@@ -1,19 +1,23 @@
 """Choosing recipes by timing them, and the file that keeps what was found."""
 
+import functools
 import numbers
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import dtype_code, working_dtype
-from ._options import worker_count
+from ._options import Norm, code_of, norm_code, worker_count
 
 T = TypeVar("T")
+
+# In the order of their codes in dlfft.h.
+Kind: TypeAlias = Literal["dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"]
 
 
 def measure(
@@ -23,16 +27,33 @@ def measure(
     *,
     seconds: float = 1.0,
     centered: bool = False,
+    kind: Kind | None = None,
+    norm: Norm = None,
     workers: int | None = None,
 ) -> None:
     """Time recipes for a row-major array, for about `seconds` at most, on memory of its own.
 
     Later transforms of such arrays run the fastest, which may change their last bits. The
     shape includes the batch. A real dtype means the real transform and its inverse.
+
+    A `kind` such as "dct2" means that cosine or sine transform and its inverse, under one `norm`.
+    A Fourier transform's measurement serves every norm.
     """
-    code = dtype_code(working_dtype(np.dtype(dtype)))
-    count, limit = worker_count(workers), budget(seconds)
-    interruptibly(lambda: _core.measure(code, shape, axes, centered, count, limit))
+    working = working_dtype(np.dtype(dtype))
+    count = worker_count(workers)
+    limit = budget(seconds)
+    scaling = norm_code(norm)
+    if kind is None:
+        code = dtype_code(working)
+        interruptibly(lambda: _core.measure(code, shape, axes, centered, count, limit))
+        return
+    if centered:
+        raise ValueError("a cosine or sine transform cannot be centered")
+    kinds = [_core.DLFFT_DCT1 + code_of("kind", kind, get_args(Kind))]
+    x = np.zeros(shape, working)
+    for operation in (_core.FORWARD_TRIG, _core.INVERSE_TRIG):
+        arguments = operation, x, x, axes, kinds, scaling, count, None, limit / 2
+        interruptibly(functools.partial(_core.transform_trig, *arguments))
 
 
 def interruptibly(measuring: Callable[[], T]) -> T:

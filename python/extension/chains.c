@@ -132,12 +132,14 @@ static bool read_operands(call *c, PyObject *operands) {
   return true;
 }
 
-static PyObject *with_call(PyObject *const *args, Py_ssize_t count, PyObject *(*use)(call *, PyObject *out)) {
+static PyObject *with_call(PyObject *const *args, Py_ssize_t count, double measure_seconds,
+                           PyObject *(*use)(call *, PyObject *out)) {
   if (count != ARGUMENTS || !PyDict_Check(args[OPERANDS])) {
     return PyErr_Format(PyExc_TypeError, "a chain's call takes %d arguments, and the last is a dict", ARGUMENTS);
   }
   call c;
   c.options = library.defaults;
+  c.options.measure_seconds = measure_seconds;
   c.options.workers = (int32_t)PyLong_AsLong(args[WORKERS]);
   if (PyErr_Occurred() || !parse_chain(args[CHAIN], &c.chain)) return NULL;
   c.count = (int)Py_MIN(PyDict_Size(args[OPERANDS]), INT_MAX);
@@ -221,13 +223,20 @@ static PyObject *describe(call *c, PyObject *Py_UNUSED(out)) {
 }
 
 PyObject *chain_run(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-  return with_call(args, count, run);
+  return with_call(args, count, 0, run);
 }
 
 PyObject *chain_explain(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-  return with_call(args, count, explain);
+  return with_call(args, count, 0, explain);
+}
+
+/* It is chain_explain, with the time for measuring before the other arguments. */
+PyObject *chain_measure(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
+  if (count == 0) return PyErr_Format(PyExc_TypeError, "the time for measuring is missing");
+  double seconds = PyFloat_AsDouble(args[0]);
+  return PyErr_Occurred() ? NULL : with_call(args + 1, count - 1, seconds, explain);
 }
 
 PyObject *chain_result(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
-  return with_call(args, count, describe);
+  return with_call(args, count, 0, describe);
 }

@@ -26,8 +26,8 @@ PyObject *convolver_create(PyObject *module, PyObject *args) {
   int mode;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "O&O&iIi", parse_dense_array, &kernel, parse_integers, &shape, &mode, &options.flags,
-                        &options.workers)) {
+  if (!PyArg_ParseTuple(args, "O&O&iIid", parse_dense_array, &kernel, parse_integers, &shape, &mode, &options.flags,
+                        &options.workers, &options.measure_seconds)) {
     return NULL;
   }
   if (kernel.tensor.ndim != shape.count) return PyErr_Format(PyExc_ValueError, "the kernel and the item differ in rank");

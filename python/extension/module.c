@@ -34,8 +34,8 @@ static PyObject *transform_trig(PyObject *module, PyObject *args) {
   axis_list axes, kinds;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "iOOO&O&iiO", &operation, &dst, &src, parse_axes, &axes, parse_axes, &kinds,
-                        &options.norm, &options.workers, &orthogonalize)) {
+  if (!PyArg_ParseTuple(args, "iOOO&O&iiO|d", &operation, &dst, &src, parse_axes, &axes, parse_axes, &kinds,
+                        &options.norm, &options.workers, &orthogonalize, &options.measure_seconds)) {
     return NULL;
   }
   if (orthogonalize != Py_None) options.flags = orthogonalize == Py_True ? DLFFT_ORTHOGONAL : DLFFT_NOT_ORTHOGONAL;
@@ -226,6 +226,7 @@ static PyMethodDef methods[] = {
     METHOD(chain_create, METH_VARARGS),
     METHOD(chain_run, METH_FASTCALL),
     METHOD(chain_explain, METH_FASTCALL),
+    METHOD(chain_measure, METH_FASTCALL),
     METHOD(chain_result, METH_FASTCALL),
     METHOD(is_stale, METH_O),
     METHOD(measure, METH_VARARGS),

@@ -29,6 +29,7 @@ PyObject *filter_explain(PyObject *module, PyObject *capsule);
 
 PyObject *chain_create(PyObject *module, PyObject *args);
 PyObject *chain_run(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *chain_measure(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *chain_explain(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *chain_result(PyObject *module, PyObject *const *args, Py_ssize_t count);
 

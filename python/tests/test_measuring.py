@@ -41,11 +41,56 @@ def test_measurements_reach_a_second_process(
     run_script(start + second)
 
 
+def test_calls_find_the_measurements_of_chains_cosines_and_convolvers(run_script, tmp_path) -> None:
+    code = f"""
+        import pathlib, re
+        import numpy as np, dlfft
+
+        path = pathlib.Path({str(tmp_path / "measurements.txt")!r})
+        rng = np.random.default_rng(0)
+        x, w = rng.standard_normal((2, 3, 36, 120))
+        chain = dlfft.Chain(axes=(-1,)).map("x * w + g").rfft().abs2()
+        calls = (
+            lambda: chain(x, w=w, g=2),
+            lambda: dlfft.dctn(x, axes=(-2, -1), norm="ortho"),
+            lambda: dlfft.idctn(x, axes=(-2, -1), norm="ortho"),
+            lambda: dlfft.Convolver(w[0, :5, :5], (36, 120))(x),
+        )
+        usual, source = [call() for call in calls], x.copy()
+
+        chain.measure(x, out=None, seconds=1e-9, w=w, g=2)
+        dlfft.measure(x.shape, x.dtype, seconds=1e-8, kind="dct2", norm="ortho")
+        dlfft.Convolver(w[0, :5, :5], (36, 120), measure_seconds=1e-9).explain()
+        np.testing.assert_array_equal(x, source)
+        dlfft.save_measurements(path)
+        assert dlfft.load_measurements(path) == (4, 0)
+
+        # A cached plan is made again only if its entry gains a choice.
+        for call in calls:
+            call()
+        path.write_text(re.sub("budget .*", "choose anything = 1", path.read_text()))
+        dlfft.load_measurements(path)
+        for call, want in zip(calls, usual):
+            misses = dlfft.cache_info().misses
+            np.testing.assert_array_equal(call(), want)
+            assert dlfft.cache_info().misses == misses + 1
+    """
+    run_script(code)
+
+
+def test_bad_kinds_are_refused() -> None:
+    with pytest.raises(ValueError, match="dct5"):
+        dlfft.measure((8, 8), "f4", kind="dct5")
+    with pytest.raises(ValueError, match="centered"):
+        dlfft.measure((8, 8), "f4", kind="dct2", centered=True)
+
+
 @pytest.mark.parametrize(
     "call",
     [
         "dlfft.measure(shape, 'f8', seconds=3600)",
         "dlfft.Filter(np.ones(shape), measure_seconds=3600).explain()",
+        "dlfft.Chain().rfft().abs2().measure(np.ones(shape), seconds=3600)",
     ],
 )
 def test_ctrl_c_stops_measuring(run_script: Callable[..., object], tmp_path: Path, call) -> None:
@@ -115,3 +160,7 @@ def test_bad_budgets_are_refused(seconds: float, error: type[Exception]) -> None
         dlfft.measure((8, 8), "c8", seconds=seconds)
     with pytest.raises(error, match="time for measuring"):
         dlfft.Filter.from_response(np.ones(8, "c8"), measure_seconds=seconds)
+    with pytest.raises(error, match="time for measuring"):
+        dlfft.Convolver(np.ones(3), 8, measure_seconds=seconds)
+    with pytest.raises(error, match="time for measuring"):
+        dlfft.Chain().fft().measure(np.ones(8), seconds=seconds)

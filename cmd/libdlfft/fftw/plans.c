@@ -64,7 +64,7 @@ static bool create(const problem *p, dlfft_plan *handle, double budget, unsigned
 }
 
 static bool is_measured(const problem *p) {
-  bool can_be_timed = p->request.job != R2R && p->rank > 0 && points_of(p->axes + p->rank, p->batch_rank) > 0;
+  bool can_be_timed = points_of(p->axes + p->rank, p->batch_rank) > 0;
   dlfft_plan handle;
   if (!can_be_timed || !create(p, &handle, fmax(least_budget, budget_for(&p->request)), DLFFT_LAYOUT_IF_MEASURED)) return false;
   dlfft.plan_release(handle);

@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -28,6 +29,25 @@ TEST(plans_and_filters_are_measured_saved_and_loaded) {
   OK(dlfft_measurements_load(NULL, NULL, path));
   remove(path);
   FAILS(FILE, path, dlfft_measurements_load(NULL, NULL, path));
+}
+
+TEST(chains_cosines_and_convolutions_are_measured) {
+  const dlfft_options *options = OPTIONS(.measure_seconds = 0.01);
+  array *x = random_array(DLFFT_FLOAT32, SHAPE(ROWS, COLUMNS)), *y = copy_of(x), *want = copy_of(x);
+  const int kind = DLFFT_DCT2;
+  const dlfft_step step = {.action = DLFFT_STEP_ABS};
+  dlfft_chain chain;
+  dlfft_filter filter;
+  OK(dlfft_forward_trig(lend(want), lend(x), ALL_AXES, &kind, 1, NULL));
+  OK(dlfft_forward_trig(lend(y), lend(x), ALL_AXES, &kind, 1, options));
+  CHECK(close_to(y, want));
+  OK(dlfft_chain_create(&chain, &step, 1, ALL_AXES));
+  OK(dlfft_chain_run(chain, lend(y), lend(x), NULL, 0, options));
+  OK(dlfft_filter_create_convolution(&filter, x->dtype, x->data, (int64_t[]){3}, SHAPE(50), DLFFT_MODE_FULL, options));
+
+  const char *text;
+  OK(dlfft_measurements_export(&text));
+  CHECK(strstr(text, "Family: dct") && strstr(text, "abs(x)") && strstr(text, "OverlapSave"));
 }
 
 TEST(bad_requests_to_measure_are_refused) {

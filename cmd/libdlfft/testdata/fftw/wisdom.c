@@ -63,6 +63,21 @@ TEST(patience_is_remembered) {
   CHECK(forgets() && fftw_import_wisdom_from_string(text) && plans(FFTW_WISDOM_ONLY | FFTW_PATIENT));
 }
 
+static bool plans_cosines(unsigned flags) {
+  fftw_plan plan = fftw_plan_r2r_2d(40, 48, *x, *x, FFTW_REDFT10, FFTW_RODFT10, flags);
+  fftw_destroy_plan(plan);
+  return plan;
+}
+
+TEST(patience_measures_cosines_too) {
+  fftw_set_timelimit(0.05);
+  CHECK(plans_cosines(FFTW_PATIENT));
+  char *measurements = strstr(fftw_export_wisdom_to_string(), "dlfft measurements");
+  fftw_forget_wisdom();
+  CHECK(!plans_cosines(FFTW_WISDOM_ONLY));
+  CHECK(fftw_import_wisdom_from_string(measurements) && plans_cosines(FFTW_WISDOM_ONLY | FFTW_PATIENT));
+}
+
 // As an export was before it had notes.
 TEST(measurements_alone_are_wisdom) {
   fftw_set_timelimit(0.05);
