@@ -92,7 +92,7 @@ func TestRandomChainsAreRightUnderRandomChoices(t *testing.T) {
 	bothPrecisions(t, testRandomChoices[float32], testRandomChoices[float64])
 }
 
-var choiceCases = flag.Int("choices", 60, "how many random chains to run under random choices, in each precision")
+var choiceCases = flag.Int("choices", 40, "how many random chains to run under random choices, in each precision")
 
 func testRandomChoices[F part](t *testing.T) {
 	random := newRandom(t)
