@@ -56,7 +56,7 @@ func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode 
 	c := &Convolver[T]{settings: s, layout: layOutConvolution(dst, src, taps, chosen, mode, s), shape: slices.Clone(shape), result: result, mode: mode}
 	c.layout.repeat = axis{Src: srcCount, Dst: dstCount}
 	c.layout.budget = budget
-	if c.problem, err = c.layout.prepare(&c.response, op, spanOf(kernel).data, 1, &c.settings); err != nil {
+	if c.problem, err = c.layout.prepare(&c.response, op, untyped(kernel).data, 1, &c.settings); err != nil {
 		return nil, err
 	}
 	c.reader.apart = convolveRule
@@ -85,7 +85,7 @@ func (c *Convolver[T]) Apply(dst, src []T) error {
 		return errUnmade
 	}
 	defer runtime.KeepAlive(c)
-	return c.reader.onSlices(spanOf(dst), spanOf(src), c.block.Data)
+	return c.reader.onSlices(untyped(dst), untyped(src), c.block.Data)
 }
 
 // ApplyTensor is like [Convolver.Apply], over the last axes of tensors of T, with any strides. The axes before them are the batch.

@@ -29,18 +29,18 @@ type Filter[T Float | Complex] struct {
 // origin is element 0. Neither slice is kept. Besides workers, level and memory
 // limit, the options are [WithCorrelation], [WithBank] and [WithMeasuring].
 func NewFilter[T Complex](kernel []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](plan.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[T](plan.FilterChain, spatialKernel, untyped(kernel), shape, opts)
 }
 
 // NewRealFilter is like [NewFilter], for a real kernel and real items.
 func NewRealFilter[F Float](kernel []F, shape []int, opts ...Option) (*Filter[F], error) {
-	return newFilter[F](plan.RealFilterChain, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[F](plan.RealFilterChain, spatialKernel, untyped(kernel), shape, opts)
 }
 
 // NewResponseFilter is like [NewFilter], given the kernel's unscaled forward
 // transform. A response of ones leaves items as they are.
 func NewResponseFilter[T Complex](response []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](plan.FilterChain, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[T](plan.FilterChain, frequencyResponse, untyped(response), shape, opts)
 }
 
 // NewRealResponseFilter is like [NewResponseFilter], for real items of the given
@@ -50,13 +50,13 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 	if err := checkPair[F, C](); err != nil {
 		return nil, err
 	}
-	return newFilter[F](plan.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[F](plan.RealFilterChain, frequencyResponse, untyped(response), shape, opts)
 }
 
 // What a filter is made from.
 const spatialKernel, frequencyResponse = "kernel", "response"
 
-func newFilter[T Float | Complex](op operation, from string, given span, shape []int, opts []Option) (*Filter[T], error) {
+func newFilter[T Float | Complex](op operation, from string, given untypedSlice, shape []int, opts []Option) (*Filter[T], error) {
 	opts, budget, err := takeBudget(opts)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (f *Filter[T]) Apply(dst, src []T) error {
 		return errUnmade
 	}
 	defer runtime.KeepAlive(f)
-	return f.reader.onSlices(spanOf(dst), spanOf(src), f.block.Data)
+	return f.reader.onSlices(untyped(dst), untyped(src), f.block.Data)
 }
 
 // ApplyTensor is like [Filter.Apply], over the last axes of tensors of T, which

@@ -27,7 +27,7 @@ func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Optio
 	if err := checkCount(len(response), frequencyResponse, 1, problem.Repeat.Src, shape); err != nil {
 		return err
 	}
-	if len(dst) > 0 && spanOf(dst).overlaps(spanOf(response)) {
+	if len(dst) > 0 && untyped(dst).overlaps(untyped(response)) {
 		return sharingError("response", responseRule)
 	}
 	problem.Operands = []plan.Operand{operand}
@@ -35,7 +35,7 @@ func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Optio
 	if err != nil {
 		return err
 	}
-	return r.onSlices(spanOf(dst), spanOf(src), spanOf(response).data)
+	return r.onSlices(untyped(dst), untyped(src), untyped(response).data)
 }
 
 // ApplyResponseTensor is like [ApplyResponse], over as many of the last axes of

@@ -58,7 +58,7 @@ func measure(p *plan.Problem, s settings, budget time.Duration) error {
 	if budget == 0 {
 		return nil
 	}
-	return measureEach([]*plan.Problem{p.Clone()}, s, budget) // a clone, so that the original may stay on a stack
+	return measureEach([]*plan.Problem{p}, s, budget)
 }
 
 // measureEach divides the budget evenly, so that a second call asks for no more than the first has had.
@@ -69,7 +69,7 @@ func measureEach(problems []*plan.Problem, s settings, budget time.Duration) err
 	}
 	effort := s.effort(share)
 	for _, p := range problems {
-		if err := tuning.Learn(p, s.level, effort); err != nil {
+		if err := tuning.Learn(p.Clone(), s.level, effort); err != nil { // a clone, so that p may stay on a stack
 			return err
 		}
 	}

@@ -38,12 +38,12 @@ func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 // plan's [Norm] says. The slices must have one length, a whole number of items,
 // and be either the same or disjoint.
 func (p *Plan[T]) Forward(dst, src []T) error {
-	return orZero(p).forward.onSlices(spanOf(dst), spanOf(src), nil)
+	return orZero(p).forward.onSlices(untyped(dst), untyped(src), nil)
 }
 
 // Inverse is like [Plan.Forward], in the other direction.
 func (p *Plan[T]) Inverse(dst, src []T) error {
-	return orZero(p).inverse.onSlices(spanOf(dst), spanOf(src), nil)
+	return orZero(p).inverse.onSlices(untyped(dst), untyped(src), nil)
 }
 
 // String gives the recipe that the plan runs. It is for people to read, and
@@ -68,7 +68,7 @@ func transformLine[T Complex](x []T, dir direction, opts []Option) ([]T, error) 
 // runToNewSlice takes an x that is one item of r.
 func runToNewSlice[To, From Float | Complex](r *runner, x []From) ([]To, error) {
 	result := make([]To, r.dstLen)
-	if err := r.run(spanOf(result).data, spanOf(x).data, nil, 1); err != nil {
+	if err := r.run(untyped(result).data, untyped(x).data, nil, 1); err != nil {
 		return nil, err
 	}
 	return result, nil

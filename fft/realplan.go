@@ -81,13 +81,13 @@ func (d *realDirection) prepare(items rowMajor, op operation, dir direction, opt
 // plan's [Norm] says. The slices must be disjoint, and hold the same whole
 // number of items.
 func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
-	return orZero(p).forward.outOfPlace.onSlices(spanOf(dst), spanOf(src), nil)
+	return orZero(p).forward.outOfPlace.onSlices(untyped(dst), untyped(src), nil)
 }
 
 // Inverse is like [RealPlan.Forward], in the other direction. It leaves src
 // as it is, which over several axes takes an item's spectrum of scratch per worker.
 func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
-	return orZero(p).inverse.outOfPlace.onSlices(spanOf(dst), spanOf(src), nil)
+	return orZero(p).inverse.outOfPlace.onSlices(untyped(dst), untyped(src), nil)
 }
 
 // ForwardInPlace transforms items whose rows of n reals are each padded to
@@ -110,7 +110,7 @@ func runInPlace[To, From Float | Complex](d *realDirection, data []From) ([]To, 
 	result := reinterpret[To](data)
 	r, err := d.inPlace()
 	if err == nil {
-		err = r.onSlices(spanOf(result), spanOf(data), nil)
+		err = r.onSlices(untyped(result), untyped(data), nil)
 	}
 	if err != nil {
 		return nil, err

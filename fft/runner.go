@@ -65,7 +65,7 @@ func (r *runner) run(dst, src, operand unsafe.Pointer, items int) error {
 }
 
 // onSlices takes any whole number of items.
-func (r *runner) onSlices(dst, src span, operand unsafe.Pointer) error {
+func (r *runner) onSlices(dst, src untypedSlice, operand unsafe.Pointer) error {
 	if src.len == r.srcLen && dst.len == r.dstLen && src.len > 0 { // which spares a short call its divisions
 		return r.onItems(dst, src, operand, 1)
 	}
@@ -86,7 +86,7 @@ func (r *runner) onSlices(dst, src span, operand unsafe.Pointer) error {
 	return r.onItems(dst, src, operand, items)
 }
 
-func (r *runner) onItems(dst, src span, operand unsafe.Pointer, items int) error {
+func (r *runner) onItems(dst, src untypedSlice, operand unsafe.Pointer, items int) error {
 	switch {
 	case r.apart != nil && dst.overlaps(src):
 		return sharingError("source", r.apart)

@@ -26,17 +26,17 @@ func isComplex[T Float | Complex]() bool {
 // doubleAs reports whether T, which holds the given format, is in double precision.
 func doubleAs[T Float | Complex](f plan.Format) bool { return sizeOf[T]() == f.ElementSize(true) }
 
-// span is a slice without its type, so that one body serves every type.
-type span struct {
+// untypedSlice is a slice without its type, so that one body serves every type.
+type untypedSlice struct {
 	data             unsafe.Pointer
 	len, elementSize int
 }
 
-func spanOf[T Float | Complex](x []T) span {
-	return span{unsafe.Pointer(unsafe.SliceData(x)), len(x), sizeOf[T]()}
+func untyped[T Float | Complex](x []T) untypedSlice {
+	return untypedSlice{unsafe.Pointer(unsafe.SliceData(x)), len(x), sizeOf[T]()}
 }
 
-func (s span) overlaps(other span) bool {
+func (s untypedSlice) overlaps(other untypedSlice) bool {
 	a, b := uintptr(s.data), uintptr(other.data)
 	if a > b {
 		return a-b < uintptr(other.len*other.elementSize)

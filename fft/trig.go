@@ -135,12 +135,12 @@ func NewTrigPlan[T Float | Complex](shape, axes []int, kinds []Kind, opts ...Opt
 
 // Forward writes the transform of each item of src to dst. The slices are as for [Plan.Forward].
 func (p *TrigPlan[T]) Forward(dst, src []T) error {
-	return orZero(p).forward.onSlices(spanOf(dst), spanOf(src), nil)
+	return orZero(p).forward.onSlices(untyped(dst), untyped(src), nil)
 }
 
 // Inverse is like [TrigPlan.Forward], in the other direction.
 func (p *TrigPlan[T]) Inverse(dst, src []T) error {
-	return orZero(p).inverse.onSlices(spanOf(dst), spanOf(src), nil)
+	return orZero(p).inverse.onSlices(untyped(dst), untyped(src), nil)
 }
 
 // String gives the recipe of [TrigPlan.Forward]. It is for people to read, and its form may change.

@@ -46,12 +46,13 @@ func Lookup(p *plan.Problem, level simd.Level, limit int64) (*engine.Transform, 
 	if t := cached(p, level, limit); t != nil {
 		return t, t.CheckLimit(limit)
 	}
-	e := &entry{problem: p.Clone(), level: level, hash: hashOf(p, level)}
-	var err error
-	if e.transform, e.basis, err = tuning.Build(e.problem, level, limit); err == nil {
-		remember(e)
+	own := p.Clone()
+	t, basis, err := tuning.Build(own, level, limit)
+	if err != nil {
+		return nil, err
 	}
-	return e.transform, err
+	remember(&entry{problem: own, level: level, hash: hashOf(p, level), transform: t, basis: basis})
+	return t, nil
 }
 
 func hashOf(p *plan.Problem, level simd.Level) uint64 { return p.Hash() + uint64(level) }
@@ -59,22 +60,26 @@ func hashOf(p *plan.Problem, level simd.Level) uint64 { return p.Hash() + uint64
 func cached(p *plan.Problem, level simd.Level, limit int64) *engine.Transform {
 	cache.Lock()
 	defer cache.Unlock()
-	serves := func(e *list.Element) bool { return e != nil && e.Value.(*entry).serves(p, level, limit) }
-	found := cache.recent.Front() // a call is most often like the last
-	if !serves(found) {
-		if found = cache.entries[hashOf(p, level)]; !serves(found) {
-			if cache.oversized.serves(p, level, limit) {
-				cache.hits++
-				cache.oversized.usage.Touch()
-				return cache.oversized.transform
-			}
-			cache.misses++
-			return nil
-		}
-		cache.recent.MoveToFront(found)
+	if latest := cache.recent.Front(); serves(latest, p, level, limit) { // a call is most often like the last
+		cache.hits++
+		return latest.Value.(*entry).transform
 	}
-	cache.hits++
-	return found.Value.(*entry).transform
+	if found := cache.entries[hashOf(p, level)]; serves(found, p, level, limit) {
+		cache.hits++
+		cache.recent.MoveToFront(found)
+		return found.Value.(*entry).transform
+	}
+	if cache.oversized.serves(p, level, limit) {
+		cache.hits++
+		cache.oversized.usage.Touch()
+		return cache.oversized.transform
+	}
+	cache.misses++
+	return nil
+}
+
+func serves(e *list.Element, p *plan.Problem, level simd.Level, limit int64) bool {
+	return e != nil && e.Value.(*entry).serves(p, level, limit)
 }
 
 func remember(e *entry) {
@@ -109,7 +114,9 @@ func evict(e *list.Element) {
 func SetLimit(bytes int64) {
 	cache.Lock()
 	defer cache.Unlock()
-	cache.limit, cache.limitIsSet, cache.oversized = bytes, true, nil
+	cache.limit = bytes
+	cache.limitIsSet = true
+	cache.oversized = nil
 	evictToLimit()
 }
 
@@ -127,7 +134,8 @@ func Inspect() Info {
 	defer cache.Unlock()
 	info := Info{len(cache.entries), cache.bytes, cache.limit, int64(scratch), cache.hits, cache.misses}
 	if e := cache.oversized; e != nil {
-		info.Plans, info.Bytes = info.Plans+1, info.Bytes+e.transform.HeldBytes()
+		info.Plans++
+		info.Bytes += e.transform.HeldBytes()
 	}
 	return info
 }
@@ -140,8 +148,10 @@ func Clear() {
 	engine.DropLineTransforms()
 	cache.Lock()
 	dropped := cache.bytes
-	cache.entries, cache.oversized = map[uint64]*list.Element{}, nil
-	cache.bytes, cache.hits, cache.misses = 0, 0, 0
+	cache.entries = map[uint64]*list.Element{}
+	cache.oversized = nil
+	cache.bytes = 0
+	cache.hits, cache.misses = 0, 0
 	cache.recent.Init()
 	cache.Unlock()
 	if mapped, _ := pages.Mapped(); dropped+mapped > littleBytes {

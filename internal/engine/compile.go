@@ -50,9 +50,10 @@ func newCompiler(r *recipe.Recipe, c cpu.Description) *compiler {
 
 func (c *compiler) compile(limit int64) (t *Transform, err error) {
 	t = c.draft()
-	if err = t.CheckLimit(limit); err == nil {
-		t.tables, err = c.fillTables()
+	if err := t.CheckLimit(limit); err != nil {
+		return t, err
 	}
+	t.tables, err = c.fillTables()
 	return t, err
 }
 
@@ -61,15 +62,22 @@ func (c *compiler) draft() *Transform {
 	const fixedBytes = 2 << 10 // the recipe, and its place in the cache
 	scratch := c.recipe.Root.Needs().ScratchBytes
 	t := &Transform{Recipe: c.recipe, root: c.node(c.recipe.Root), scratchBytes: int(scratch)}
-	t.alone = t.root
-	if l, ok := t.root.(*loop); ok && len(l.Axes) == 1 && l.Axes[0].Len == recipe.Open {
-		t.alone = l.bodies[len(l.bodies)-1]
-	}
+	t.alone = forOneItem(t.root)
 	t.only = onlyCall(t.alone)
 	tables, filling := c.tableBytes()
 	t.heldBytes = fixedBytes + 5*c.statements*int64(unsafe.Sizeof(statement{})) + tables // statements with their loops and leaves
 	t.peakBytes = t.heldBytes + max(scratch, filling)
 	return t
+}
+
+// forOneItem leaves out a root that only loops over the call's items.
+func forOneItem(root node) node {
+	l, isLoop := root.(*loop)
+	isOverItems := isLoop && len(l.Axes) == 1 && l.Axes[0].Len == recipe.Open
+	if isOverItems {
+		return l.bodies[len(l.bodies)-1]
+	}
+	return root
 }
 
 func (c *compiler) node(n recipe.Node) node {
@@ -83,7 +91,8 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Permutation:
 		return &permutation{n, c.orderTable(n.Order), spreadPrefetches(c.node(n.Body), n.From)}
 	}
-	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}
+	leaf := n.(*recipe.Leaf)
+	e := &emitter{compiler: c}
 	e.leaf(leaf)
 	e.program.visit(1, c.noteDirections)
 	if c.wrap != nil {
@@ -104,7 +113,6 @@ func (e *emitter) leaf(leaf *recipe.Leaf) {
 	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)
 }
 
-// sequence joins the programs of neighbouring leaves.
 func (c *compiler) sequence(r *recipe.Sequence) node {
 	s := &sequence{workers: r.Workers, prefetch: r.Prefetch}
 	for _, a := range r.Scratch {
@@ -118,15 +126,22 @@ func (c *compiler) sequence(r *recipe.Sequence) node {
 		}
 	}
 	for _, child := range r.Nodes {
-		s.nodes = append(s.nodes, c.node(child))
-		if last := len(s.nodes) - 1; last > 0 {
-			first, isProgram := s.nodes[last-1].(program)
-			if second, ok := s.nodes[last].(program); ok && isProgram {
-				s.nodes = append(s.nodes[:last-1], append(first, second...))
-			}
-		}
+		s.add(c.node(child))
 	}
 	return s
+}
+
+// add joins the programs of neighbouring leaves.
+func (s *sequence) add(n node) {
+	if last := len(s.nodes) - 1; last >= 0 {
+		first, followsProgram := s.nodes[last].(program)
+		second, isProgram := n.(program)
+		if followsProgram && isProgram {
+			s.nodes[last] = append(first, second...)
+			return
+		}
+	}
+	s.nodes = append(s.nodes, n)
 }
 
 func (c *compiler) loop(r *recipe.Loop) node {

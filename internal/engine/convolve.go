@@ -31,9 +31,11 @@ func (e *emitter) filteredColumns(f solver.FilteredColumns) {
 		c.filter = &f
 	}
 	if response := f.Unarranged; response != nil {
-		c.blocks, c.beforeEach = *response, func() {
+		c.blocks = *response
+		c.beforeEach = func() {
 			s := e.newStatement(kernel.Plain, 1, response.Place, 0, f.Factors.Place, 0)
-			s.scaled, s.nest.SrcAhead = e.kernels.Find(kernel.Scaled, 1), response.Ahead
+			s.scaled = e.kernels.Find(kernel.Scaled, 1)
+			s.nest.SrcAhead = response.Ahead
 			e.emitParts(s, parts(f.Vectors, response.Vectors, f.Factors.Vectors, noTable), c.digitLoops(0, *response, f.Factors, f.Factors)...)
 		}
 	}
@@ -47,7 +49,8 @@ func (c *convolution) run(top int) {
 		around, each := c.eachBlock(top)
 		if c.beforeFirst != nil {
 			c.run(top - 1)
-			around, each.Len = around.after(each, 1), each.Len-1
+			around = around.after(each, 1)
+			each.Len--
 		}
 		c.repeat(around, []axis{each}, func() { c.run(top - 1) })
 		c.back(top, top)
@@ -56,10 +59,12 @@ func (c *convolution) run(top int) {
 	for i := top; i > 0; i-- {
 		c.forward(i, top)
 	}
-	for _, hook := range []func(){c.beforeFirst, c.beforeEach} {
-		if c.beforeFirst = nil; hook != nil {
-			hook()
-		}
+	if c.beforeFirst != nil {
+		c.beforeFirst()
+		c.beforeFirst = nil
+	}
+	if c.beforeEach != nil {
+		c.beforeEach()
 	}
 	switch {
 	case c.filter != nil:
@@ -130,6 +135,9 @@ func (c *convolution) multiply(kind kernel.Kind, radix, firstDigit int) {
 		kind = kernel.InLanes[kind]
 	}
 	s := c.newStatement(kind, radix, c.Work.Place, c.Work.Digits[0], c.Work.Place, c.Work.Digits[0])
-	s.with, s.table, s.cursorBytes, s.nest.SrcAhead = c.Factors.Place, c.spectrum, 1, c.Factors.Ahead
+	s.with = c.Factors.Place
+	s.table = c.spectrum
+	s.cursorBytes = 1
+	s.nest.SrcAhead = c.Factors.Ahead
 	c.emitParts(s, parts(c.Vectors, c.Work.Vectors, c.Work.Vectors, c.Factors.Vectors), c.digitLoops(firstDigit, c.Work, c.Work, c.Factors)...)
 }

@@ -32,7 +32,8 @@ type part struct{ loop, start axis }
 // parts splits off a run's tail, unless it lies where the loop would find it anyway.
 func parts(r solver.Run, src, dst, table solver.Spacing) []part {
 	whole := over(r.Whole, src.Step, dst.Step, table.Step)
-	switch last := over(1, src.Last, dst.Last, table.Last); {
+	last := over(1, src.Last, dst.Last, table.Last)
+	switch {
 	case !r.Tail:
 		return []part{{loop: whole}}
 	case r.Whole == 0 || last == whole.Every(r.Whole, 1):
@@ -58,7 +59,9 @@ func withoutTable(loops []axis) []axis {
 
 // after moves a statement past some rounds of a loop.
 func (s statement) after(l axis, rounds int) statement {
-	s.src, s.dst, s.with = s.src.Plus(rounds*l.Src), s.dst.Plus(rounds*l.Dst), s.with.Plus(rounds*l.Operand)
+	s.src = s.src.Plus(rounds * l.Src)
+	s.dst = s.dst.Plus(rounds * l.Dst)
+	s.with = s.with.Plus(rounds * l.Operand)
 	return s
 }
 
@@ -107,7 +110,8 @@ func (e *emitter) nest(s statement, loops []axis) {
 	inner := 0
 	for ; inner < min(len(loops), kernel.Depth); inner++ {
 		l := loops[inner]
-		if fits := maxCallBytes / bytes; l.Len > fits {
+		fits := maxCallBytes / bytes
+		if l.Len > fits {
 			if fits < 2 {
 				break
 			}
@@ -129,7 +133,12 @@ func (e *emitter) nest(s statement, loops []axis) {
 		moved = l.Every(l.Len, 1)
 	}
 	s.loops = loops[inner:]
-	e.program, e.statements = append(e.program, s), e.statements+1
+	e.add(s)
+}
+
+func (e *emitter) add(s statement) {
+	e.program = append(e.program, s)
+	e.statements++
 }
 
 // repeat adds the statements that write emits, inside loops that move the buffers of around from its offsets on.
@@ -137,8 +146,10 @@ func (e *emitter) repeat(around statement, loops []axis, write func()) {
 	before := e.program
 	e.program = nil
 	write()
-	around.body, around.loops = e.program, strided.Joined(loops)
-	e.program, e.statements = append(before, around), e.statements+1
+	around.body = e.program
+	around.loops = strided.Joined(loops)
+	e.program = before
+	e.add(around)
 }
 
 // moving gives repeat the buffers to move.

@@ -25,7 +25,8 @@ var (
 var EnvironmentWorkers = sync.OnceValues(func() (int, error) { return parseWorkers(os.Getenv("DLFFT_WORKERS")) })
 
 func parseWorkers(text string) (int, error) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return 0, nil
 	}
 	n, err := strconv.Atoi(text)

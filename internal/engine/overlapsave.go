@@ -21,10 +21,12 @@ type tileCopier struct {
 
 func (e *emitter) tileCopy(leaf plan.TileCopy) {
 	c := &tileCopier{leaf, make([]int, len(leaf.Tiling))}
-	for d, count := len(leaf.Tiling)-1, 1; d >= 0; d-- {
-		c.tilesWithin[d], count = count, count*leaf.Tiling[d].Tiles()
+	count := 1
+	for d, t := range slices.Backward(leaf.Tiling) {
+		c.tilesWithin[d] = count
+		count *= t.Tiles()
 	}
-	e.program, e.statements = append(e.program, statement{inFrame: c.run}), e.statements+1
+	e.add(statement{inFrame: c.run})
 }
 
 // first is the index along an axis of the result at which the tile in hand starts.
@@ -35,7 +37,8 @@ func (c *tileCopier) first(f *frame, d int) int {
 // run keeps the box in hand innermost first: the item's axes from the last, and then the batch's.
 func (c *tileCopier) run(f *frame) {
 	var buffer [maxTileRank]axis
-	box, rank := append(buffer[:0], c.Axes...), len(c.Tiling)
+	box := append(buffer[:0], c.Axes...)
+	rank := len(c.Tiling)
 	slices.Reverse(box[:rank])
 	if !c.Out {
 		c.fill(f, box, 0, 0, 0)
@@ -43,7 +46,8 @@ func (c *tileCopier) run(f *frame) {
 	}
 	skipped := 0
 	for d, t := range c.Tiling {
-		box[rank-1-d].Len, skipped = min(t.Step, t.Result-c.first(f, d)), skipped+t.Skip*c.Axes[d].Src
+		box[rank-1-d].Len = min(t.Step, t.Result-c.first(f, d))
+		skipped += t.Skip * c.Axes[d].Src
 	}
 	strided.Copy(f.at(c.To, 0), f.at(c.From, skipped), box, c.Size)
 }
@@ -55,7 +59,8 @@ func (c *tileCopier) fill(f *frame, box []axis, d, src, dst int) {
 		strided.Copy(f.at(c.To, dst), f.at(c.From, src), box, c.Size)
 		return
 	}
-	t, a, first := c.Tiling[d], c.Axes[d], c.first(f, d)
+	t, a := c.Tiling[d], c.Axes[d]
+	first := c.first(f, d)
 	for j := 0; j < t.Len; {
 		index := t.Origin + first + j
 		r := run{count: math.MaxInt, zeros: true}
@@ -64,7 +69,8 @@ func (c *tileCopier) fill(f *frame, box []axis, d, src, dst int) {
 			r.count = min(r.count, t.End-index)
 		}
 		count := min(r.count, t.Len-j)
-		if box[rank-1-d] = (axis{Len: count, Src: r.direction * a.Src, Dst: a.Dst}); r.zeros {
+		box[rank-1-d] = axis{Len: count, Src: r.direction * a.Src, Dst: a.Dst}
+		if r.zeros {
 			for inner := d + 1; inner < rank; inner++ {
 				box[rank-1-inner].Len = c.Tiling[inner].Len
 			}
@@ -90,7 +96,8 @@ func runAt(edge plan.Edge, index, n int) run {
 	case edge == plan.WrapEdge:
 		return runAt(edge, (index%n+n)%n, n)
 	case edge == plan.ReflectEdge:
-		if index = (index%(2*n) + 2*n) % (2 * n); index < n {
+		index = (index%(2*n) + 2*n) % (2 * n)
+		if index < n {
 			return runAt(edge, index, n)
 		}
 		return run{count: 2*n - index, from: 2*n - 1 - index, direction: -1}

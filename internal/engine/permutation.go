@@ -34,24 +34,44 @@ func (c *compiler) orderTable(o recipe.Order) *table {
 }
 
 func splitOrder(o recipe.Order, data unsafe.Pointer) (starts, saved []int32, moves []rowMove) {
-	rows, words := solver.Product(o.Radices), unsafe.Slice((*int32)(data), 3*o.Segments+2)
-	return words[:o.Segments+1], words[o.Segments+1 : 3*o.Segments+1], unsafe.Slice((*rowMove)(unsafe.Pointer(&words[3*o.Segments+1])), rows+rows/2)
+	rows := solver.Product(o.Radices)
+	movesAt := 3*o.Segments + 1
+	words := unsafe.Slice((*int32)(data), movesAt+1)
+	starts = words[:o.Segments+1]
+	saved = words[o.Segments+1 : movesAt]
+	moves = unsafe.Slice((*rowMove)(unsafe.Pointer(&words[movesAt])), rows+rows/2)
+	return starts, saved, moves
 }
 
 // sourceRow gives the row that belongs at a place.
 func sourceRow(o recipe.Order, place int) (row int) {
 	for i := range o.Radices {
+		radix := o.Radices[i]
 		if o.Undo {
-			i = len(o.Radices) - 1 - i
+			radix = o.Radices[len(o.Radices)-1-i]
 		}
-		row, place = row*o.Radices[i]+place%o.Radices[i], place/o.Radices[i]
+		row = row*radix + place%radix
+		place /= radix
 	}
 	return (row + o.Rotation) % solver.Product(o.Radices)
 }
 
+// markCycle marks the rows of a cycle as seen, and counts those that were not.
+func markCycle(o recipe.Order, first int, seen []bool) (length int) {
+	for row := first; !seen[row]; row = sourceRow(o, row) {
+		seen[row] = true
+		length++
+	}
+	return length
+}
+
+// fillOrder gives each segment two slots for saved rows: one for the row at which it takes
+// over a cycle, and one for the first row of a cycle that it starts and does not finish.
 func fillOrder(o recipe.Order, starts, saved []int32, moves []rowMove) {
 	rows := solver.Product(o.Radices)
-	perSegment, done, seen := (rows+o.Segments-1)/o.Segments, 0, make([]bool, rows)
+	perSegment := (rows + o.Segments - 1) / o.Segments
+	seen := make([]bool, rows)
+	done := 0
 	for i := range saved {
 		saved[i] = noRow
 	}
@@ -60,25 +80,28 @@ func fillOrder(o recipe.Order, starts, saved []int32, moves []rowMove) {
 		return int32(firstSavedRow - slot)
 	}
 	for first := range rows {
-		length := 0
-		for row := first; !seen[row]; row = sourceRow(o, row) {
-			seen[row], length = true, length+1
-		}
-		closing := int32(first)
-		if length > perSegment-done%perSegment {
+		length := markCycle(o, first, seen)
+		closing := int32(first) // what the cycle's last row is made from
+		leavesSegment := length > perSegment-done%perSegment
+		if leavesSegment {
 			closing = save(2*(done/perSegment)+1, first)
 		} else if length > 1 {
-			moves, closing = append(moves, rowMove{int32(first), spareRow}), spareRow
+			moves = append(moves, rowMove{int32(first), spareRow})
+			closing = spareRow
 		}
-		for row := first; length > 0; length, row = length-1, sourceRow(o, row) {
-			move := rowMove{int32(sourceRow(o, row)), int32(row)}
-			if done++; length == 1 {
+		row := first
+		for i := range length {
+			next := sourceRow(o, row)
+			move := rowMove{int32(next), int32(row)}
+			done++
+			if i == length-1 {
 				move.from = closing
 			} else if done%perSegment == 0 {
-				move.from = save(2*(done/perSegment), int(move.from))
+				move.from = save(2*(done/perSegment), next)
 			}
 			moves = append(moves, move)
 			starts[(done+perSegment-1)/perSegment] = int32(len(moves))
+			row = next
 		}
 	}
 	for i := 1; i < len(starts); i++ {
@@ -121,7 +144,8 @@ func (p *permutation) visit(times float64, see func(*statement, float64)) {
 
 func (p *permutation) run(f *frame, workers int) {
 	starts, _, moves := splitOrder(p.Order, p.order.data[0])
-	segment, to := f.offsets[p.Segment], f.offsets[p.To.Buffer]
+	segment := f.offsets[p.Segment]
+	to := f.offsets[p.To.Buffer]
 	moves = moves[starts[segment]:starts[segment+1]]
 	written := recipe.Span{Place: place{Buffer: p.To.Buffer}, Bytes: p.From.Bytes}
 	inPlace := f.at(written.Place, 0) == f.at(p.From.Place, 0) // then each row is written just after it was read
@@ -143,7 +167,8 @@ func (p *permutation) run(f *frame, workers int) {
 				f.prefetch(&written, int(moves[i+1].to)*p.To.Bytes)
 			}
 		}
-		f.bases[p.Row], f.offsets[p.To.Buffer] = row, to+int(m.to)*p.To.Bytes
+		f.bases[p.Row] = row
+		f.offsets[p.To.Buffer] = to + int(m.to)*p.To.Bytes
 		p.body.run(f, workers)
 		f.offsets[p.To.Buffer] = to
 		f.streams.keep(streams)

@@ -26,8 +26,10 @@ func (f *frame) prefetch(s *recipe.Span, ahead int) {
 	if s.More > 0 { // off a cache line, a run's first line came with the run beside it, and its last has to be asked for
 		next += kernel.LineBytes - 1
 	}
-	all, count := &f.streams.all, f.streams.count
-	if count == len(all) || count > 0 && all[count-1].Next == next {
+	all := &f.streams.all
+	count := f.streams.count
+	repeatsLast := count > 0 && all[count-1].Next == next
+	if repeatsLast || count == len(all) {
 		return
 	}
 	if count > 0 {

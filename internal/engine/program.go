@@ -13,7 +13,7 @@ type (
 	place = recipe.Place
 )
 
-// over is a loop of n rounds, with its steps in the source, the destination and the table.
+// over is a loop of n rounds, with its strides in the source, the destination and the table.
 func over(n, src, dst, table int) axis { return axis{Len: n, Src: src, Dst: dst, Operand: table} }
 
 // A program is the kernel calls of a leaf.
@@ -25,7 +25,7 @@ type statement struct {
 	scaled  *kernel.Kernel // if not nil, this statement applies the scale, with this kernel
 	inFrame func(*frame)   // Go code that has to know where the loops around its leaf are
 	body    program        // the loops around it move the buffers of src, dst and with
-	further []recipe.Move  // or these in place of with, once for each count of the loops' third steps
+	further []recipe.Move  // or these in place of with, once for each count of the loops' third strides
 
 	src, dst place
 	inverse  int // 1 to run against the call's direction
@@ -41,7 +41,7 @@ type statement struct {
 
 	bias *place // takes the place of the constants
 
-	// A call that steps its strides, if it has pieces, is made again for each.
+	// If there are pieces, the kernel is called for each, and its strides change by pieceSteps from one to the next.
 	pieces     axis
 	pieceSteps kernel.StrideStep
 }
@@ -52,7 +52,9 @@ func (f *frame) at(p place, offset int) unsafe.Pointer {
 
 func (p program) run(f *frame, _ int) {
 	for i := range p {
-		if s := &p[i]; s.kernel != nil && len(s.loops)|s.pieces.Len == 0 {
+		s := &p[i]
+		isOneCall := s.kernel != nil && len(s.loops) == 0 && s.pieces.Len == 0
+		if isOneCall {
 			f.call(s, &s.nest, 0, 0, 0)
 		} else {
 			f.iterate(s, s.loops, 0, 0, 0)
@@ -75,7 +77,8 @@ func (f *frame) iterate(s *statement, loops []axis, src, dst, table int) {
 		if s.further == nil {
 			*with = withWas + s.with.Offset + table // first, as it may be a buffer that the body has no use for
 		}
-		*from, *to = fromWas+s.src.Offset+src, toWas+s.dst.Offset+dst
+		*from = fromWas + s.src.Offset + src
+		*to = toWas + s.dst.Offset + dst
 		f.move(s.further, table)
 		s.body.run(f, 1)
 		f.move(s.further, -table)
@@ -86,7 +89,8 @@ func (f *frame) iterate(s *statement, loops []axis, src, dst, table int) {
 		f.nest = s.nest
 		for i := range s.pieces.Len {
 			f.call(s, &f.nest, src+i*s.pieces.Src, dst+i*s.pieces.Dst, table+i*s.pieces.Operand)
-			f.nest.SrcStride, f.nest.DstStride = f.nest.SrcStride+s.pieceSteps.Src, f.nest.DstStride+s.pieceSteps.Dst
+			f.nest.SrcStride += s.pieceSteps.Src
+			f.nest.DstStride += s.pieceSteps.Dst
 		}
 	}
 }

@@ -59,7 +59,9 @@ func (r *Recording) begin(t *Transform, c *Call, scratch unsafe.Pointer) *Record
 		return nil
 	}
 	r.isSpoilt = r.isSpoilt || r.Transform != nil
-	r.Transform, r.Scratch, r.ScratchBytes = t, scratch, t.scratchBytes
+	r.Transform = t
+	r.Scratch = scratch
+	r.ScratchBytes = t.scratchBytes
 	return r
 }
 

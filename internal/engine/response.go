@@ -10,18 +10,23 @@ import (
 
 // ArrangedBytes is the size of the operand in the recipe's arrangement, or 0 if it has none.
 func (t *Transform) ArrangedBytes() int64 {
-	a, k := t.Recipe.Arrangement, t.Recipe.Kernels
+	a := t.Recipe.Arrangement
+	k := t.Recipe.Kernels
 	return int64(a.Rows) * int64(a.Columns+k.Lanes) * int64(k.ElemBytes)
 }
 
 // Rearrange gives move each vector of a row-major operand, and its place in the recipe's arrangement.
 func (t *Transform) Rearrange(natural, arranged unsafe.Pointer, move func(natural, arranged []byte)) {
-	a, lanes, size := t.Recipe.Arrangement, t.Recipe.Kernels.Lanes, t.Recipe.Kernels.ElemBytes
-	core, vectors := a.Radices[0], solver.Cover(a.Columns, lanes).Count()
+	a := t.Recipe.Arrangement
+	lanes := t.Recipe.Kernels.Lanes
+	size := t.Recipe.Kernels.ElemBytes
+	core := a.Radices[0]
+	vectors := solver.Cover(a.Columns, lanes).Count()
 	for place := range a.Rows {
 		row := sourceRow(recipe.Order{Radices: a.Radices}, place)
 		for v := range vectors {
-			from, to := row*a.Columns+min(v*lanes, a.Columns-lanes), ((place/core*vectors+v)*core+place%core)*lanes
+			from := row*a.Columns + min(v*lanes, a.Columns-lanes)
+			to := ((place/core*vectors+v)*core + place%core) * lanes
 			move(strided.Bytes(natural, from*size, lanes*size), strided.Bytes(arranged, to*size, lanes*size))
 		}
 	}

@@ -37,8 +37,10 @@ func byBytes(w *workspace, bytes int) int { return cmp.Compare(w.block.Bytes, by
 
 // takeWorkspace returns one with at least that much scratch.
 func takeWorkspace(bytes int) (*workspace, error) {
-	if w := latest.Load(); w != nil && w.block.Bytes >= bytes && latest.CompareAndSwap(w, nil) {
-		return w, nil
+	last := latest.Load()
+	lastFits := last != nil && last.block.Bytes >= bytes
+	if lastFits && latest.CompareAndSwap(last, nil) {
+		return last, nil
 	}
 	if w := latest.Swap(nil); w != nil {
 		w.shelve()
@@ -84,12 +86,14 @@ func (w *workspace) shelve() {
 		removeIdle(0).block.Free()
 	}
 	i, _ := slices.BinarySearchFunc(idle.workspaces, w.block.Bytes, byBytes)
-	idle.workspaces, idle.bytes = slices.Insert(idle.workspaces, i, w), idle.bytes+w.block.Bytes
+	idle.workspaces = slices.Insert(idle.workspaces, i, w)
+	idle.bytes += w.block.Bytes
 }
 
 func removeIdle(i int) *workspace {
 	w := idle.workspaces[i]
-	idle.workspaces, idle.bytes = slices.Delete(idle.workspaces, i, i+1), idle.bytes-w.block.Bytes
+	idle.workspaces = slices.Delete(idle.workspaces, i, i+1)
+	idle.bytes -= w.block.Bytes
 	return w
 }
 

@@ -11,13 +11,21 @@ func init() { register((*emitter).streamedStage) }
 
 func (e *emitter) streamedStage(leaf solver.StreamedStage) {
 	e.reverseIf(leaf.Inverse)
-	kind, rows, twiddleBytes := kernel.Plain, leaf.Line, (leaf.Line.Len-1)*e.elemBytes
-	if leaf.Joined > 1 {
-		kind = map[bool]kernel.Kind{false: kernel.DIT, true: kernel.DIF}[leaf.DIF]
+	rows := leaf.Line
+	twiddleBytes := (rows.Len - 1) * e.elemBytes
+	hasTwiddles := leaf.Joined > 1
+	kind := kernel.Plain
+	switch {
+	case hasTwiddles && leaf.DIF:
+		kind = kernel.DIF
+	case hasTwiddles:
+		kind = kernel.DIT
 	}
 	s := e.newStatement(kind, rows.Len, leaf.From, rows.Src, leaf.To, rows.Dst)
-	if leaf.Joined > 1 {
-		s.table, s.with.Buffer, s.cursorBytes = e.twiddles(leaf.Joined, rows.Len, leaf.Signs), leaf.With.Buffer, twiddleBytes
+	if hasTwiddles {
+		s.table = e.twiddles(leaf.Joined, rows.Len, leaf.Signs)
+		s.with.Buffer = leaf.With.Buffer
+		s.cursorBytes = twiddleBytes
 	}
 	if leaf.Scaled {
 		s.scaled = e.kernels.Find(scaledKinds[kind], rows.Len)
@@ -26,7 +34,8 @@ func (e *emitter) streamedStage(leaf solver.StreamedStage) {
 	for i := range around {
 		around[i].Operand *= twiddleBytes
 	}
-	vectors, spacing := solver.Cover(leaf.Width, e.lanes), solver.Overlapped(leaf.Width, e.elemBytes, e.lanes)
+	vectors := solver.Cover(leaf.Width, e.lanes)
+	spacing := solver.Overlapped(leaf.Width, e.elemBytes, e.lanes)
 	if leaf.Aside == nil {
 		e.emitParts(s, parts(vectors, spacing, spacing, noTable), around...)
 		return
@@ -41,7 +50,8 @@ func (e *emitter) streamedStage(leaf solver.StreamedStage) {
 		stride *= a.Len
 	}
 	tail := s.after(over(1, spacing.Last, 0, 0), 1)
-	tail.dst, tail.nest.DstStride = *leaf.Aside, e.vectorBytes
+	tail.dst = *leaf.Aside
+	tail.nest.DstStride = e.vectorBytes
 	e.emit(tail, aside...)
 	e.emit(s, append([]axis{over(vectors.Whole, e.vectorBytes, e.vectorBytes, 0)}, around...)...)
 	copyBack := e.newStatement(kernel.Plain, 1, *leaf.Aside, 0, leaf.To.Plus(spacing.Last), 0)

@@ -47,7 +47,7 @@ type Call struct {
 
 	Items   int     // copies of the problem, if it has a Repeat
 	Inverse bool    // reverses every transform in a chain of complex ones
-	Scale   float64 // for the chain's Scale step
+	Scale   float64 // for the transforms that have none of their own
 	Workers int
 	Limit   int64 // fewer workers are used rather than pass it
 }
@@ -55,7 +55,8 @@ type Call struct {
 // Run takes Src through the chain to Dst. It has written nothing if it fails, unless with ErrInternal.
 // Any further operands follow the call's own.
 func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
-	if t.only != nil && c.Items == 1 && recording.Load() == nil {
+	needsNoFrame := t.only != nil && c.Items == 1 && recording.Load() == nil
+	if needsNoFrame {
 		return t.callOnly(c)
 	}
 	w, err := takeWorkspace(t.scratchBytes)

@@ -38,21 +38,37 @@ type frame struct {
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
-	f.bases[recipe.Source], f.bases[recipe.Destination], f.bases[recipe.Operand] = c.Src, c.Dst, c.Operand
-	f.offsets[recipe.Source], f.offsets[recipe.Destination], f.offsets[recipe.Operand] = 0, 0, 0
-	f.constants, f.scale, f.items = t.Recipe.Kernels.Constants, c.Scale*t.Recipe.Gain, c.Items
+	f.startAt(recipe.Source, c.Src)
+	f.startAt(recipe.Destination, c.Dst)
+	f.startAt(recipe.Operand, c.Operand)
+	f.constants = t.Recipe.Kernels.Constants
+	f.scale = c.Scale * t.Recipe.Gain
+	f.items = c.Items
 	// Scratch past the idle cap would have to be allocated again for every call.
 	f.spareBytes = min(c.Limit-t.peakBytes, int64(idleScratchCap-t.scratchBytes))
-	f.used, f.direction, f.streams.count = 0, 0, 0
-	if c.Inverse {
-		f.direction = 1
+	f.used = 0
+	f.streams.count = 0
+	f.direction = directionIndex(c.Inverse)
+}
+
+// directionIndex selects among a kernel's constants, and among a table's halves.
+func directionIndex(inverse bool) int {
+	if inverse {
+		return 1
 	}
+	return 0
+}
+
+// startAt puts a buffer at an address.
+func (f *frame) startAt(b recipe.Buffer, start unsafe.Pointer) {
+	f.bases[b] = start
+	f.offsets[b] = 0
 }
 
 func (f *frame) takeFurther(operands []unsafe.Pointer) {
 	for _, operand := range operands {
 		f.further++
-		f.bases[int(recipe.Operand)+f.further], f.offsets[int(recipe.Operand)+f.further] = operand, 0
+		f.startAt(recipe.Operand+recipe.Buffer(f.further), operand)
 	}
 }
 
@@ -72,10 +88,8 @@ type call struct {
 
 func (c *call) run(f *frame, workers int) {
 	direction, scale := f.direction, f.scale
-	f.direction, f.scale = 0, cmp.Or(c.Scale, scale)
-	if c.Inverse {
-		f.direction = 1
-	}
+	f.direction = directionIndex(c.Inverse)
+	f.scale = cmp.Or(c.Scale, scale)
 	c.body.run(f, workers)
 	f.direction, f.scale = direction, scale
 }
@@ -108,11 +122,11 @@ func (s *sequence) run(f *frame, workers int) {
 	used, streams := f.used, f.streams.count
 	for i := range s.scratch {
 		a := &s.scratch[i] // a copy would be a tenth of a short call
-		f.bases[a.Buffer], f.offsets[a.Buffer] = unsafe.Add(f.scratch, f.used), 0
+		f.startAt(a.Buffer, unsafe.Add(f.scratch, f.used))
 		f.used += int(a.Bytes)
 	}
 	for _, v := range s.views {
-		f.bases[v.buffer], f.offsets[v.buffer] = v.start(f), 0
+		f.startAt(v.buffer, v.start(f))
 	}
 	for i := range s.prefetch {
 		if f.needs(&s.prefetch[i]) {
@@ -134,109 +148,5 @@ func (s *sequence) run(f *frame, workers int) {
 func (s *sequence) visit(times float64, see func(*statement, float64)) {
 	for _, n := range s.nodes {
 		n.visit(times, see)
-	}
-}
-
-type loop struct {
-	*recipe.Loop
-	bodies    []node
-	partition partition // for one item
-}
-
-// A partition counts a loop's tasks. Along the first axis, each round of the usual body is one, and what they leave is another.
-type partition struct{ along, rounds, tasksAlong, tasks int }
-
-func (l *loop) partitionFor(items int) partition {
-	length := func(a recipe.Axis) int {
-		if a.Len == recipe.Open {
-			return items
-		}
-		return a.Len
-	}
-	s := partition{along: length(l.Axes[0])}
-	if s.rounds = s.along; l.Axes[0].Len != recipe.Open && len(l.Bodies) > 1 {
-		s.rounds -= l.Bodies[1].Size
-	}
-	s.rounds /= l.Bodies[0].Size
-	s.tasksAlong = s.rounds + min(s.along-s.rounds*l.Bodies[0].Size, 1)
-	s.tasks = s.tasksAlong
-	for _, a := range l.Axes[1:] {
-		s.tasks *= length(a)
-	}
-	return s
-}
-
-// run gives workers whole tasks while there are enough for all, and then lets them share each task.
-func (l *loop) run(f *frame, workers int) {
-	s, done := l.partition, 0
-	if f.items != 1 && l.Axes[len(l.Axes)-1].Len == recipe.Open {
-		s = l.partitionFor(f.items)
-	}
-	if workers > 1 {
-		team, within := min(workers, l.Team, s.tasks/l.Grain), min(workers, l.Bodies[0].Node.Needs().Workers)
-		if l.ScratchBytes > 0 {
-			team = int(min(int64(team), 1+f.spareBytes/l.ScratchBytes))
-		}
-		if team > 1 && team >= within {
-			if done = s.tasks; within == team {
-				done -= s.tasks % team
-			}
-			if !share(f, l, s, done, team) {
-				done = 0
-			}
-		}
-	}
-	for task := done; task < s.tasks; task++ {
-		l.runTask(f, &s, task, workers)
-	}
-}
-
-func (l *loop) visit(times float64, see func(*statement, float64)) {
-	times *= float64(l.partition.tasks / l.partition.tasksAlong)
-	l.bodies[0].visit(times*float64(l.partition.rounds), see)
-	for _, last := range l.bodies[1:] {
-		last.visit(times, see)
-	}
-}
-
-func (l *loop) runTask(f *frame, s *partition, task, workers int) {
-	round, outer := task, 0
-	if task >= s.tasksAlong {
-		round, outer = task%s.tasksAlong, task/s.tasksAlong
-	}
-	l.moveOuter(f, outer, 1)
-	at := round * l.Bodies[0].Size
-	if round < s.rounds {
-		l.runBody(f, 0, at, workers)
-	} else {
-		for i := 1; i < len(l.Bodies); i++ {
-			for size := l.Bodies[i].Size; at+size <= s.along; at += size {
-				l.runBody(f, i, at, workers)
-			}
-		}
-	}
-	l.moveOuter(f, outer, -1)
-}
-
-func (l *loop) runBody(f *frame, body, at, workers int) {
-	f.move(l.Axes[0].Moves, at)
-	l.bodies[body].run(f, workers)
-	f.move(l.Axes[0].Moves, -at)
-}
-
-// moveOuter goes to a place along the axes after the first, or with a sign of −1 comes back.
-func (l *loop) moveOuter(f *frame, place, sign int) {
-	for i := 1; place > 0; i++ {
-		index := place
-		if place = 0; i < len(l.Axes)-1 {
-			index, place = index%l.Axes[i].Len, index/l.Axes[i].Len
-		}
-		f.move(l.Axes[i].Moves, sign*index)
-	}
-}
-
-func (f *frame) move(moves []recipe.Move, steps int) {
-	for _, m := range moves {
-		f.offsets[m.Buffer] += steps * m.Bytes
 	}
 }

@@ -67,7 +67,7 @@ var pool struct {
 // share runs a loop's first tasks on up to that many workers, and passes on any panic.
 // Each worker has the caller's buffers, and scratch of its own for those within
 // the loop. If that cannot be had, share runs nothing and returns false.
-func share(f *frame, l *loop, s partition, tasks, workers int) bool {
+func share(f *frame, l *loop, cut partition, tasks, workers int) bool {
 	f.stopRecording()
 	w, err := takeWorkspace((workers - 1) * int(l.ScratchBytes))
 	if err != nil {
@@ -76,7 +76,11 @@ func share(f *frame, l *loop, s partition, tasks, workers int) bool {
 	defer w.release()
 	t := takeTeam()
 	defer t.release()
-	t.loop, t.partition, t.caller, t.start, t.scratch = l, s, f, *f, w.scratch
+	t.loop = l
+	t.partition = cut
+	t.caller = f
+	t.start = *f
+	t.scratch = w.scratch
 	t.divide(tasks, workers)
 	if !RunOnLentThreads(t, workers) {
 		t.runWithHelpers()
@@ -99,7 +103,12 @@ func takeTeam() *Team {
 }
 
 func (t *Team) release() {
-	t.loop, t.caller, t.start, t.scratch = nil, nil, frame{}, nil // lets go of the caller's memory
+	// The pool must not keep the caller's memory, or the transform, alive.
+	t.loop = nil
+	t.caller = nil
+	t.start = frame{}
+	t.scratch = nil
+
 	pool.Lock()
 	defer pool.Unlock()
 	pool.helpers = append(pool.helpers, t.helpers...)
@@ -132,7 +141,8 @@ func (t *Team) Work(worker int) {
 	if worker > 0 {
 		f = own
 		*f = t.start
-		f.scratch, f.used = unsafe.Add(t.scratch, (worker-1)*int(t.loop.ScratchBytes)), 0
+		f.scratch = unsafe.Add(t.scratch, (worker-1)*int(t.loop.ScratchBytes))
+		f.used = 0
 	}
 	for i := range t.members {
 		m := &t.members[(worker+i)%len(t.members)]

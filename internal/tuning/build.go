@@ -8,15 +8,15 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // A Basis is what a transform was planned from, besides its problem. A cache keeps it, to tell when the transform is out of date.
 type Basis struct {
-	key     measurements.Key
-	choices plan.Choices // that were known for the key
+	problem *plan.Problem
+	level   simd.Level
+	choices plan.Choices // that were known for those
 	changes int64        // to what is known, when that was last found to be so
 
 	// Under a limit below neededBytes, the usual recipe stands in for the measured one.
@@ -24,8 +24,8 @@ type Basis struct {
 	standsIn    bool
 }
 
-func choicesFor(key measurements.Key) plan.Choices {
-	if e := find(key); e != nil {
+func (b *Basis) knownChoices() plan.Choices {
+	if e := find(b.problem, b.level); e != nil {
 		return e.Choices
 	}
 	return nil
@@ -34,7 +34,7 @@ func choicesFor(key measurements.Key) plan.Choices {
 // Holds reports whether building afresh would give the same recipe. It is not for concurrent use.
 func (b *Basis) Holds(limit int64) bool {
 	if changes := known.changes.Load(); changes != b.changes {
-		if !maps.Equal(choicesFor(b.key), b.choices) {
+		if !maps.Equal(b.knownChoices(), b.choices) {
 			return false
 		}
 		b.changes = changes
@@ -43,15 +43,15 @@ func (b *Basis) Holds(limit int64) bool {
 }
 
 // Build builds the measured recipe if there is one and it can be had, and else the usual one.
-// It refuses a transform whose tables and scratch for one worker would pass limit bytes.
+// It refuses a transform whose tables and scratch for one worker would pass limit bytes. The basis keeps the problem.
 func Build(p *plan.Problem, level simd.Level, limit int64) (t *engine.Transform, b Basis, err error) {
 	defer engine.Recover(&err)
 	host, err := hostFor(p, level, limit)
 	if err != nil {
 		return nil, b, err
 	}
-	b = Basis{key: keyOf(p, level), changes: known.changes.Load()}
-	b.choices = choicesFor(b.key)
+	b = Basis{problem: p, level: level, changes: known.changes.Load()}
+	b.choices = b.knownChoices()
 	if len(b.choices) > 0 {
 		measured, err := compile(p, host, b.choices, limit)
 		if measured != nil {

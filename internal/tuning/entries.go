@@ -119,7 +119,8 @@ func spell(v reflect.Value) string {
 	case reflect.Struct:
 		for i := range v.NumField() {
 			field := v.Field(i)
-			if _, isSpelt := ownSpelling(field); isSpelt || !field.IsZero() {
+			_, hasOwnSpelling := ownSpelling(field)
+			if hasOwnSpelling || !field.IsZero() {
 				parts = append(parts, v.Type().Field(i).Name+": "+spell(field))
 			}
 		}
@@ -130,12 +131,14 @@ func spell(v reflect.Value) string {
 
 // ownSpelling gives that of a constant in words, or of a formula, whose operations are numbered by their places in a table.
 func ownSpelling(v reflect.Value) (text string, ok bool) {
-	switch {
-	case !v.CanInterface():
-	case v.CanInt():
+	if !v.CanInterface() {
+		return "", false
+	}
+	if v.Type() == reflect.TypeFor[plan.Formula]() {
+		return "{" + v.Interface().(plan.Formula).String() + "}", true
+	}
+	if v.CanInt() {
 		text, ok = words[v.Interface()]
-	case v.Type() == reflect.TypeFor[plan.Formula]():
-		text, ok = "{"+v.Interface().(plan.Formula).String()+"}", true
 	}
 	return text, ok
 }

@@ -31,9 +31,13 @@ func record(entries ...*measurements.Entry) {
 	watcher.tellAdded(entries)
 }
 
-// find gives nil if there is no entry.
-func find(key measurements.Key) *measurements.Entry {
+// find gives nil if there is no entry. Most programs measure nothing, and their first calls are spared the naming.
+func find(p *plan.Problem, level simd.Level) *measurements.Entry {
 	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
+	if known.changes.Load() == 0 {
+		return nil
+	}
+	key := keyOf(p, level)
 	known.Lock()
 	defer known.Unlock()
 	return known.set[key]
@@ -64,7 +68,7 @@ func ForgetMeasurements() { forget(func(*measurements.Entry) bool { return true 
 
 // IsMeasured reports whether [Learn] has nothing to add for a problem in that much time.
 func IsMeasured(p *plan.Problem, level simd.Level, budget time.Duration) bool {
-	e := find(keyOf(p.Clone(), level))
+	e := find(p, level)
 	return e != nil && e.Budget >= budget
 }
 
@@ -100,7 +104,7 @@ func LearnIfUseful(p *plan.Problem, level simd.Level, effort Effort) error {
 		return Learn(p, level, effort)
 	}
 	if !IsMeasured(p, level, effort.Budget) {
-		record(&measurements.Entry{CPU: hostAt(level), Problem: describe(p.Clone()), Budget: effort.Budget})
+		record(&measurements.Entry{CPU: hostAt(level), Problem: describe(p), Budget: effort.Budget})
 	}
 	return nil
 }

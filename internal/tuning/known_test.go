@@ -25,7 +25,8 @@ func rivals(p *plan.Problem) (entries []*measurements.Entry, transforms []*engin
 		for _, option := range d.Options[1:] {
 			choices := plan.Choices{d.Name: option}
 			if r, _ := planOffered(p, host, choices); r.String() != usual.String() {
-				entries, transforms = append(entries, &measurements.Entry{CPU: hostAt(host.Level), Problem: described, Choices: choices}), append(transforms, must(engine.Compile(r, host, noLimit)))
+				entries = append(entries, &measurements.Entry{CPU: hostAt(host.Level), Problem: described, Choices: choices})
+				transforms = append(transforms, must(engine.Compile(r, host, noLimit)))
 			}
 		}
 	}
@@ -119,7 +120,7 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 		timed  bool
 	}{{time.Hour, 100, false}, {0, noLimit, true}, {0, noLimit, false}, {measurements.Complete, noLimit, true}, {time.Hour, noLimit, false}} {
 		err := Learn(p, simd.Best(), Effort{Budget: c.budget, Workers: 1, Limit: c.limit})
-		entry := find(keyOf(p, simd.Best()))
+		entry := find(p, simd.Best())
 		if err != nil || (entry != last) != c.timed {
 			t.Errorf("%+v: %v, with %+v", c, err, entry)
 		}

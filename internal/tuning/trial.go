@@ -22,8 +22,9 @@ func trialItems(p *plan.Problem, usual *recipe.Recipe) int {
 		return 1
 	}
 	chunk := 1
-	if l, ok := usual.Root.(*recipe.Loop); ok && l.Axes[0].Len == recipe.Open {
-		chunk = l.Bodies[0].Size
+	root, isLoop := usual.Root.(*recipe.Loop)
+	if isLoop && root.Axes[0].Len == recipe.Open {
+		chunk = root.Bodies[0].Size
 	}
 	return max(2*chunk, trialPoints/volume(p))
 }

@@ -70,10 +70,10 @@ def test_calls_find_the_measurements_of_chains_cosines_and_convolvers(run_script
             call()
         path.write_text(re.sub("budget .*", "choose anything = 1", path.read_text()))
         dlfft.load_measurements(path)
-        for call, want in zip(calls, usual):
+        for call, want, plans in zip(calls, usual, (1, 1, 1, 2)):  # a convolver's is for slices too
             misses = dlfft.cache_info().misses
             np.testing.assert_array_equal(call(), want)
-            assert dlfft.cache_info().misses == misses + 1
+            assert dlfft.cache_info().misses == misses + plans
     """
     run_script(code)
 
