@@ -37,6 +37,12 @@ func (e *Entry) migrateVersion1() {
 	for _, old := range slices.Sorted(maps.Keys(e.Choices)) {
 		for _, name := range p.namesOfDecision(old) {
 			choices[name] = e.Choices[old]
+
+			// Real rows with the lanes along them now have a decision of their own. Staged ones keep the old name.
+			isOfRealRows := strings.HasSuffix(name, "halve axis 0 method")
+			if isOfRealRows {
+				choices[strings.TrimSuffix(name, "method")+"row method"] = e.Choices[old]
+			}
 		}
 	}
 	e.Choices = choices
