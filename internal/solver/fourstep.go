@@ -15,7 +15,8 @@ import (
 //	X[k + n1·q] = Σj w_n2^(jq) · w_n^(jk) · Σi w_n1^(ik) · x[j + n2·i]
 //
 // It transforms the columns and writes them, twiddled, as the rows of a second
-// matrix in scratch, whose columns then give the result in order.
+// matrix in scratch, whose columns then give the result in order. Most contiguous
+// lines have a quicker way, in longrow.go or threefactor.go.
 
 // minLoneLine is the length below which empty lanes cost less than further passes.
 const minLoneLine = 128
