@@ -154,7 +154,7 @@ func (e *emitter) twiddlesOfStage(c *solver.Columns, kind kernel.Kind, i int) st
 	if e.kernels.Find(kind, radix) != nil {
 		w.table = e.twiddles(done, radix, signs)
 	} else {
-		w.kind, w.table = kernel.Multiply, e.factorTable(twiddleEntries(done, radix, solver.Signs{}))
+		w.kind, w.table = kernel.Multiply, e.factorTable(e.twiddleEntries(done, radix, solver.Signs{}))
 	}
 	w.perOutput = places * w.perPlace
 	if joins.Len == 0 {

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"reflect"
+	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu"
@@ -92,13 +94,26 @@ func (c *compiler) node(n recipe.Node) node {
 		return &permutation{n, c.orderTable(n.Order), spreadPrefetches(c.node(n.Body), n.From)}
 	}
 	leaf := n.(*recipe.Leaf)
-	e := &emitter{compiler: c}
-	e.leaf(leaf)
-	e.program.visit(1, c.noteDirections)
+	p := c.write(leaf)
+	p.visit(1, c.noteDirections)
 	if c.wrap != nil {
-		return c.wrap(leaf, e.program)
+		return c.wrap(leaf, p)
 	}
-	return e.program
+	return p
+}
+
+// drafts is the room in which programs grow. Statements are large, so each program is then copied out once.
+var drafts = sync.Pool{New: func() any { return new(program) }}
+
+func (c *compiler) write(leaf *recipe.Leaf) program {
+	room := drafts.Get().(*program)
+	e := &emitter{compiler: c, program: (*room)[:0]}
+	e.leaf(leaf)
+	p := slices.Clone(e.program)
+	*room = e.program[:cap(e.program)]
+	clear(*room)
+	drafts.Put(room)
+	return p
 }
 
 func (c *compiler) call(r *recipe.Call) node {

@@ -143,12 +143,11 @@ func (e *emitter) add(s statement) {
 
 // repeat adds the statements that write emits, inside loops that move the buffers of around from its offsets on.
 func (e *emitter) repeat(around statement, loops []axis, write func()) {
-	before := e.program
-	e.program = nil
+	first := len(e.program)
 	write()
-	around.body = e.program
+	around.body = slices.Clone(e.program[first:])
 	around.loops = strided.Joined(loops)
-	e.program = before
+	e.program = e.program[:first]
 	e.add(around)
 }
 

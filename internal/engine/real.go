@@ -52,11 +52,11 @@ func (e *emitter) untangle(leaf solver.Untangle) {
 		first += e.untangleSplit(w.part(1, m/2), m)
 	}
 	rest := w.part(first, m/2+1-first)
-	rest.table, rest.line.Operand = e.factorTable(untangleEntries(m, first, rest.line.Len)), e.elemBytes
+	rest.table, rest.line.Operand = e.factorTable(e.untangleEntries(m, first, rest.line.Len)), e.elemBytes
 	e.sweep(rest)
 
 	edge := w.part(0, 1)
-	edge.table = e.factorTable(untangleEntries(m, 0, 1))
+	edge.table = e.factorTable(e.untangleEntries(m, 0, 1))
 	if leaf.Inverse {
 		e.tangleEdge(edge, m)
 		return
@@ -71,7 +71,7 @@ func (e *emitter) untangleSplit(w sweep, m int) int {
 	run := k.Radix * e.lanes
 	count := w.line.Len / run * run
 	if count > 0 {
-		w.table = e.splitTable(untangleEntries(m, 1, count))
+		w.table = e.splitTable(e.untangleEntries(m, 1, count))
 		w.line.Operand = e.splitBytes() / e.lanes
 		e.sweepVectors(k, w)
 	}
@@ -134,12 +134,17 @@ func (e *emitter) wholeRealRows(r solver.WholeRealRows) {
 }
 
 // untangleFactor is ½(1 − i·w^k), with w the 2m-th root of unity.
-func untangleFactor(k, m int) complex128 {
-	w := root(int64(k), 2*int64(m))
-	return complex((1+imag(w))/2, -real(w)/2)
-}
+func untangleFactor(k, m int) complex128 { return untangleFactorOf(root(int64(k), 2*int64(m))) }
+
+func untangleFactorOf(w complex128) complex128 { return complex((1+imag(w))/2, -real(w)/2) }
 
 // untangleEntries has count of those, from k = first on.
-func untangleEntries(m, first, count int) entries {
-	return entriesOf(fmt.Sprint("untangle ", m, first, count), count, func(i int) complex128 { return untangleFactor(first+i, m) })
+func (c *compiler) untangleEntries(m, first, count int) entries {
+	write := func(row int, to []complex128) {
+		c.writePowers(to, 1, int64(first+row*usualRow), 1, 2*int64(m))
+		for i, w := range to {
+			to[i] = untangleFactorOf(w)
+		}
+	}
+	return entries{name: fmt.Sprint("untangle ", m, first, count), n: count, width: usualRow, write: write}
 }

@@ -35,6 +35,36 @@ func root(k, n int64) complex128 {
 
 func rootOfProduct(j, k, n int) complex128 { return root(int64(j)*int64(k), int64(n)) }
 
+// hasSpareDigits reports whether tables are in single precision. The error of a
+// few dozen products in a row then does not show, and those are quicker than roots.
+func (c *compiler) hasSpareDigits() bool { return c.elemBytes < complex128Bytes }
+
+// writePowers writes w^k for k = first, first+step, …, with w the n-th root of unity, to every stride-th place.
+func (c *compiler) writePowers(to []complex128, stride int, first, step, n int64) {
+	const longestChain = 64
+	if !c.hasSpareDigits() || len(to) > longestChain*stride {
+		for i, k := 0, first; i < len(to); i, k = i+stride, k+step {
+			to[i] = root(k, n)
+		}
+		return
+	}
+	ratio := root(step, n)
+	w := ratio
+	if first != step {
+		w = root(first, n)
+	}
+	for i := 0; i < len(to); i += stride {
+		to[i] = complex(withoutNoise(real(w)), withoutNoise(imag(w)))
+		w *= ratio
+	}
+}
+
+// withoutNoise rounds to a multiple of 2⁻⁴², so that a product on an axis has an exact zero, as a root does.
+func withoutNoise(x float64) float64 {
+	const shift = 1.5 * (1 << 10)
+	return float64(x+shift) - shift
+}
+
 // makeAnchors sums the series for an eighth of the circle, and takes the others by symmetry.
 func makeAnchors() (all [anchorCount]anchor) {
 	const quarter = anchorCount / 4

@@ -64,11 +64,10 @@ func (e *emitter) twiddleTranspose(t solver.TwiddleTranspose) {
 		firstColumn := e.laneIndex(block/down, 0, t.Columns)
 		firstRow := e.laneIndex(block%down, 0, t.Period)
 		for row := range lanes {
-			for lane := range lanes {
-				j, k := firstColumn+lane, firstRow+row
-				to[row*lanes+lane] = signed(rootOfProduct(j, k, n), t.Signs, j, k)
-			}
+			k := int64(firstRow + row)
+			e.writePowers(to[row*lanes:][:lanes], 1, k*int64(firstColumn), k, int64(n))
 		}
+		giveSigns(to, t.Signs, func(i int) (input, output int) { return firstColumn + i%lanes, firstRow + i/lanes })
 	}))
 	e.squares(s, t.Transpose, t.Period, lanes*e.vectorBytes)
 }

@@ -8,16 +8,15 @@ import (
 
 // twiddleEntries is w^(jk) for j < m and 0 < k < radix, with w the (m·radix)-th root of unity.
 // In a last stage of DIT, j has the parity of the output's index, and k that of the input's.
-func twiddleEntries(m, radix int, signs solver.Signs) entries {
+func (c *compiler) twiddleEntries(m, radix int, signs solver.Signs) entries {
 	return entriesInRows(fmt.Sprint("twiddles ", m, radix, signs), m, radix-1, func(j int, row []complex128) {
-		for k := 1; k < radix; k++ {
-			row[k-1] = signed(rootOfProduct(j, k, m*radix), signs, k, j)
-		}
+		c.writePowers(row, 1, int64(j), int64(j), int64(m)*int64(radix))
+		giveSigns(row, signs, func(i int) (input, output int) { return i + 1, j })
 	})
 }
 
 func (c *compiler) twiddles(m, radix int, signs solver.Signs) *table {
-	return c.twiddleTable(twiddleEntries(m, radix, signs))
+	return c.twiddleTable(c.twiddleEntries(m, radix, signs))
 }
 
 // laneEntries is w^(jk) for 0 < k < radix, with w the n-th root of unity. Each vector has j from first(vector) on in its lanes.
@@ -25,12 +24,11 @@ func (c *compiler) twiddles(m, radix int, signs solver.Signs) *table {
 func (c *compiler) laneEntries(name string, vectors, radix, n int, signs solver.Signs, first func(vector int) int) entries {
 	return entriesInRows(fmt.Sprint(name, " ", vectors, radix, n, signs), vectors, (radix-1)*c.lanes, func(vector int, to []complex128) {
 		start := first(vector)
-		for k := 1; k < radix; k++ {
-			for lane := range c.lanes {
-				j := start + lane
-				to[(k-1)*c.lanes+lane] = signed(rootOfProduct(j, k, n), signs, j, k)
-			}
+		for lane := range c.lanes {
+			j := int64(start + lane)
+			c.writePowers(to[lane:], c.lanes, j, j, int64(n))
 		}
+		giveSigns(to, signs, func(i int) (input, output int) { return start + i%c.lanes, i/c.lanes + 1 })
 	})
 }
 
@@ -55,6 +53,17 @@ func signed(w complex128, signs solver.Signs, input, output int) complex128 {
 		return -w
 	}
 	return w
+}
+
+// giveSigns does so for a row of a table.
+func giveSigns(row []complex128, signs solver.Signs, indices func(i int) (input, output int)) {
+	if signs == (solver.Signs{}) {
+		return
+	}
+	for i, w := range row {
+		input, output := indices(i)
+		row[i] = signed(w, signs, input, output)
+	}
 }
 
 // laneIndex is the element that a lane of a vector covers, in a run of n whose last vector overlaps.

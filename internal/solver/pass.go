@@ -57,7 +57,9 @@ func (p *Solver) methods(a axis, around []axis, signs Signs) (found []method) {
 		}
 		return p.vectorBytes
 	}
-	for _, f := range p.factorings(a.Len, step(t.in, a.Src), step(t.out, a.Dst), signs, maxOptions) {
+	factorings := p.factorings(a.Len, step(t.in, a.Src), step(t.out, a.Dst), signs, maxOptions)
+	found = make([]method, 0, len(factorings))
+	for _, f := range factorings {
 		found = append(found, method{factoring: factoring{f.radices, p.tileCost(t, f.cost)}})
 	}
 	if a.Src == p.elemBytes && a.Dst == p.elemBytes {

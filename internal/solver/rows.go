@@ -2,6 +2,7 @@ package solver
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
@@ -70,8 +71,27 @@ func (p *Solver) startsRow(n, radix int, signs Signs) bool {
 	return p.kernels.Find(kernel.DIFTranspose, radix) != nil && m >= p.lanes && takesSigns
 }
 
-// rowMethods lists the ways to see a row as R × m, cheapest first.
-func (p *Solver) rowMethods(n int, signs Signs) (found []method) {
+// A rowQuery is all that a row's methods depend on, within one recipe.
+type rowQuery struct {
+	n     int
+	signs Signs
+	element
+	problemBytes int
+}
+
+// rowMethods lists the ways to see a row as R × m, cheapest first. The list must not be changed.
+func (p *Solver) rowMethods(n int, signs Signs) []method {
+	q := rowQuery{n, signs, p.element, p.problemBytes}
+	found, isKnown := p.knownRows[q]
+	if !isKnown {
+		found = slices.Clip(p.findRowMethods(n, signs))
+		p.knownRows[q] = found
+	}
+	return found
+}
+
+func (p *Solver) findRowMethods(n int, signs Signs) []method {
+	found := make([]method, 0, 2*factoringsPerRadix*len(p.length(n).factors)+1)
 	for _, radix := range p.length(n).factors {
 		if !p.startsRow(n, radix, signs) {
 			continue

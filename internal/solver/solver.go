@@ -52,7 +52,8 @@ type Solver struct {
 	decisions []Decision
 	settled   map[string]any
 
-	known *facts // see [Solver.facts]
+	knownRows map[rowQuery][]method
+	known     *facts // see [Solver.facts]
 }
 
 // An element is what one lane holds: a complex number, or a real where a step keeps reals side by side.
@@ -88,7 +89,7 @@ func New(c cpu.Description, double bool) *Solver {
 		recipe:  &recipe.Recipe{Kernels: k, Gain: 1},
 		kernels: k, element: complexElement(k), vectorBytes: k.VectorBytes(),
 		l1: max(c.L1.Bytes, leastL1), l1Ways: max(c.L1.Ways, leastL1Ways), l2: min(max(c.L2.Bytes, leastL2), largestL2),
-		settled: map[string]any{},
+		settled: map[string]any{}, knownRows: map[rowQuery][]method{},
 	}
 }
 
