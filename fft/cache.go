@@ -66,9 +66,11 @@ func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 		return err
 	}
 	for _, problem := range problems {
-		if _, err := newRunner(problem, s, forward); err != nil {
+		r, err := newRunner(problem, s, forward)
+		if err != nil {
 			return err
 		}
+		r.prepareReversal()
 	}
 	return nil
 }

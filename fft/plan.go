@@ -29,6 +29,7 @@ func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 	if err != nil {
 		return nil, err
 	}
+	r.prepareReversal()
 	p := &Plan[T]{r, r}
 	p.inverse.call.Inverse, p.inverse.call.Scale = true, s.norm.scale(problem.Item, inverse)
 	return p, nil

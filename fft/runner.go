@@ -34,6 +34,13 @@ func (r *runner) plan(p *plan.Problem, s *settings, dir direction) (err error) {
 	return err
 }
 
+// prepareReversal keeps the first inverse of a complex transform from waiting for its tables.
+func (r *runner) prepareReversal() {
+	if r.transform != nil {
+		r.transform.PrepareReversal()
+	}
+}
+
 // itemRunner plans a transform of row-major items.
 func itemRunner(items rowMajor, op operation, dir direction, opts []Option) (runner, error) {
 	s, op, err := resolveTransform(opts, op)

@@ -19,8 +19,9 @@ type compiler struct {
 	kernels, portable             *kernel.Set
 	lanes, elemBytes, vectorBytes int
 
+	direction callDirection // of the node in hand
+
 	tables     map[string]*table
-	directions [2]bool // in which the node in hand may be called: forward, and back
 	statements int64
 	wrap       func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
 }
@@ -45,8 +46,8 @@ func newCompiler(r *recipe.Recipe, c cpu.Description) *compiler {
 	portable, _ := simd.Kernels(simd.Portable, k.ElemBytes == 16) // every build has those
 	return &compiler{
 		recipe: r, cpu: c, kernels: k, portable: kernel.Open(portable), tables: map[string]*table{},
-		directions: [2]bool{true, !r.OneWay},
-		lanes:      k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
+		direction: callDirection{isReversible: !r.OneWay},
+		lanes:     k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
 	}
 }
 
@@ -110,17 +111,20 @@ func (c *compiler) write(leaf *recipe.Leaf) program {
 	e := &emitter{compiler: c, program: (*room)[:0]}
 	e.leaf(leaf)
 	p := slices.Clone(e.program)
-	*room = e.program[:cap(e.program)]
-	clear(*room)
+	clear(e.program)
+	*room = e.program
 	drafts.Put(room)
 	return p
 }
 
 func (c *compiler) call(r *recipe.Call) node {
-	outer := c.directions
-	c.directions = [2]bool{!r.Inverse, r.Inverse}
+	outer := c.direction
+	c.direction = callDirection{}
+	if r.Inverse {
+		c.direction.usual = 1
+	}
 	body := c.node(r.Body)
-	c.directions = outer
+	c.direction = outer
 	return &call{r, body}
 }
 

@@ -83,7 +83,10 @@ func randomReals(n int) []float64 {
 func TestSmallTablesGiveWhatRecordsDoForEveryBasis(t *testing.T) {
 	c := cputest.Zen3.Runnable()
 	for _, b := range everyBasis() {
-		for _, n := range []int{2, 10, 11, 17, 18, 19, 20, 99, 100, 101, 102, 2049, 2050} {
+		for _, n := range []int{1, 2, 3, 10, 11, 17, 18, 19, 20, 99, 100, 101, 102, 2049, 2050} {
+			if b.LogicalLength(n) == 0 {
+				continue
+			}
 			for _, d := range []dense{{[]int{n}, []int{0}}, {[]int{n, 2}, []int{0}}} {
 				x := randomReals(solver.Product(d.shape))
 				single, double := d.problem(chainOf(b), false), d.problem(chainOf(b), true)

@@ -31,6 +31,7 @@ type Secured struct {
 
 // Secure sets aside the scratch of t.
 func Secure(t *Transform) (*Secured, error) {
+	t.PrepareReversal()
 	reserves.Lock()
 	defer reserves.Unlock()
 	newest := &reserves.bySize[bits.Len(uint(t.scratchBytes))]

@@ -14,13 +14,22 @@ type table struct {
 
 	// A directed table has a copy for each direction in which it is read. Any other has only the first, for both.
 	isDirected bool
-	hasCopy    [2]bool
+	copies     [2]need
 
 	bytes, workingBytes int64                            // of one copy, and more while it is filled
 	fill                func(at [2]unsafe.Pointer) error // writes the copies that are not nil
 }
 
-var oneCopy = [2]bool{true, false}
+// A need says when a copy of a table is filled.
+type need int
+
+const (
+	never      need = iota
+	onReversal      // before the first call that reverses the transform, which may never come
+	atOnce
+)
+
+var oneCopy = [2]need{atOnce, never}
 
 const indexBytes = 4
 
@@ -33,15 +42,26 @@ func (c *compiler) declare(name string, t *table) *table {
 	return c.tables[name]
 }
 
+// A callDirection is 0 going forward and 1 going back.
+type callDirection struct {
+	usual        int
+	isReversible bool // by the call
+}
+
 // noteDirections gives a statement's table the copies that it may read.
 func (c *compiler) noteDirections(s *statement, _ float64) {
 	if s.table == nil || !s.table.isDirected {
 		return
 	}
-	for direction, isPossible := range c.directions {
-		if isPossible {
-			s.table.hasCopy[direction^s.inverse] = true
-		}
+	usual := c.direction.usual ^ s.inverse
+	s.table.copies[usual] = atOnce
+	if !c.direction.isReversible {
+		return
+	}
+	reversed := &s.table.copies[1-usual]
+	*reversed = max(*reversed, onReversal)
+	if s.table.workingBytes > 0 { // which the system could refuse
+		*reversed = atOnce
 	}
 }
 
@@ -50,8 +70,8 @@ func wholeLines(bytes int64) int64 { return (bytes/kernel.LineBytes + 2) * kerne
 
 func (c *compiler) tableBytes() (held, filling int64) {
 	for _, t := range c.tables {
-		for _, hasCopy := range t.hasCopy {
-			if hasCopy {
+		for _, need := range t.copies {
+			if need != never {
 				held += t.bytes
 			}
 		}
@@ -62,7 +82,7 @@ func (c *compiler) tableBytes() (held, filling int64) {
 
 // recordTable holds n records of that many bytes, for both directions.
 func (c *compiler) recordTable(name string, n, bytes int, fill func(i int, r tableRecord)) *table {
-	t := &table{hasCopy: oneCopy, bytes: wholeLines(int64(n) * int64(bytes))}
+	t := &table{copies: oneCopy, bytes: wholeLines(int64(n) * int64(bytes))}
 	t.fill = func(at [2]unsafe.Pointer) error {
 		for i := range n {
 			fill(i, tableRecord{unsafe.Add(at[0], i*bytes), c.elemBytes / 2})
@@ -164,7 +184,7 @@ func (c *compiler) complexTable(name string, e entries, isDirected bool) *table 
 	}
 	t := &table{isDirected: isDirected, bytes: wholeLines(int64(e.n) * int64(c.elemBytes))}
 	if !isDirected {
-		t.hasCopy = oneCopy
+		t.copies = oneCopy
 	}
 	if e.spectrum != nil {
 		t.workingBytes = e.spectrum.workingBytes()

@@ -5,8 +5,10 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/pages"
@@ -150,5 +152,56 @@ func TestTransformsForSpectraAreKeptWithinABound(t *testing.T) {
 	}
 	if line(8000) == first {
 		t.Error("the bound was never reached")
+	}
+}
+
+func TestTwiddlesForGoingBackWaitForTheFirstCallThatDoes(t *testing.T) {
+	const n = 2 * 11 * 13 * 17 // no other test's
+	transform := portableLine(plan.ComplexChain, n)
+	emptyTables := func() (count int) {
+		for _, table := range transform.tables {
+			bytes := unsafe.Slice((*byte)(table.block.Data), table.block.Bytes)
+			if slices.Max(bytes) == 0 {
+				count++
+			}
+		}
+		return count
+	}
+	line := make([]complex64, n)
+	call := Call{Dst: unsafe.Pointer(&line[0]), Src: unsafe.Pointer(&line[0]), Items: 1, Scale: 1, Workers: 1}
+	for _, isInverse := range []bool{false, true} {
+		call.Inverse = isInverse
+		if err := transform.Run(&call); err != nil {
+			t.Fatal(err)
+		}
+		if empty := emptyTables(); (empty == 0) != isInverse {
+			t.Errorf("%d tables are empty after a call with Inverse %v", empty, isInverse)
+		}
+	}
+}
+
+func TestChainsOfProductsStayFarWithinSinglePrecision(t *testing.T) {
+	const seed, worstMiss = 1, 1e-12
+	random := rand.New(rand.NewPCG(seed, 0))
+	single := &compiler{elemBytes: 8}
+	row := make([]complex128, usualRow)
+	for range 300 {
+		n := 4 * (1 + random.Int64N(1<<random.IntN(24)))
+		first, step := random.Int64N(n), random.Int64N(n)
+		single.writePowers(row, 1, first, step, n)
+		for i, w := range row {
+			k := first + int64(i)*step
+			isOnAnAxis := 4*k%n == 0
+			if miss := cmplx.Abs(w - root(k, n)); miss > worstMiss || isOnAnAxis && miss != 0 {
+				t.Fatalf("seed %d: root %d of %d is off by %g", seed, k, n, miss)
+			}
+		}
+		single.writeChirp(row, int(first), int(n))
+		for i, w := range row {
+			j := first + int64(i)
+			if miss := cmplx.Abs(w - root(j*j, 2*n)); miss > worstMiss {
+				t.Fatalf("seed %d: element %d of the chirp of %d is off by %g", seed, j, n, miss)
+			}
+		}
 	}
 }

@@ -20,6 +20,8 @@ type filledTable struct {
 	key   tableKey
 	block *pages.Block
 	users int // guarded by store
+
+	complete func() // if not nil, it must be called before the table is read, and may be called again
 }
 
 type tableKey struct {
@@ -52,6 +54,15 @@ func (s *tableSet) Free() {
 	*s = nil
 }
 
+// complete fills the copies that were left for a reversed call.
+func (s tableSet) complete() {
+	for _, t := range s {
+		if t.complete != nil {
+			t.complete()
+		}
+	}
+}
+
 // fillTables gives memory to all that were declared. Those that take the most
 // working memory go first, while the others do not yet add to the peak.
 func (c *compiler) fillTables() (tableSet, error) {
@@ -65,15 +76,16 @@ func (c *compiler) fillTables() (tableSet, error) {
 			return nil, err
 		}
 	}
+	c.tables = nil // a shared table that is still to be filled keeps the compiler alive
 	return set, nil
 }
 
-// add finds the copies of a table that exist, and fills the others.
+// add finds the copies of a table that exist, and makes the others.
 func (s *tableSet) add(kernels *kernel.Set, name string, t *table) error {
-	var empty [2]unsafe.Pointer
+	var toFill [2]unsafe.Pointer
 	var fresh []*filledTable
-	for direction, hasCopy := range t.hasCopy {
-		if !hasCopy {
+	for direction, need := range t.copies {
+		if need == never {
 			continue
 		}
 		key := tableKey{kernels, name, direction}
@@ -85,7 +97,13 @@ func (s *tableSet) add(kernels *kernel.Set, name string, t *table) error {
 			}
 			filled = &filledTable{key: key, block: block, users: 1}
 			fresh = append(fresh, filled)
-			empty[direction] = block.Data
+			if need == onReversal {
+				filled.complete = fillLater(t.fill, direction, block.Data)
+			} else {
+				toFill[direction] = block.Data
+			}
+		} else if need == atOnce && filled.complete != nil {
+			filled.complete()
 		}
 		*s = append(*s, filled)
 		t.data[direction] = filled.block.Data
@@ -93,8 +111,8 @@ func (s *tableSet) add(kernels *kernel.Set, name string, t *table) error {
 	if !t.isDirected {
 		t.data[1] = t.data[0]
 	}
-	if fresh != nil {
-		if err := t.fill(empty); err != nil {
+	if toFill != ([2]unsafe.Pointer{}) {
+		if err := t.fill(toFill); err != nil {
 			return err
 		}
 	}
@@ -103,6 +121,15 @@ func (s *tableSet) add(kernels *kernel.Set, name string, t *table) error {
 		storeTable(filled)
 	}
 	return nil
+}
+
+// fillLater is for a table that takes no working memory, and so cannot fail.
+func fillLater(fill func([2]unsafe.Pointer) error, direction int, data unsafe.Pointer) func() {
+	return sync.OnceFunc(func() {
+		var at [2]unsafe.Pointer
+		at[direction] = data
+		_ = fill(at)
+	})
 }
 
 // findTable counts the caller as a user. It gives nil if there is no such table.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"sync"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu"
@@ -27,14 +28,15 @@ var (
 
 const noLimit = math.MaxInt64
 
-// Transform is a built recipe. It is immutable.
+// Transform is a built recipe. Any number of calls may share it.
 type Transform struct {
-	Recipe *recipe.Recipe
-	root   node
-	alone  node       // what root comes to for one item
-	only   *statement // if that is one kernel call on the source and the destination
-	tables tableSet
-	usage  *Usage // nil unless it is watched
+	Recipe   *recipe.Recipe
+	root     node
+	alone    node       // what root comes to for one item
+	only     *statement // if that is one kernel call on the source and the destination
+	tables   tableSet
+	reversal sync.Once // completes them
+	usage    *Usage    // nil unless it is watched
 
 	scratchBytes int
 	heldBytes    int64 // tables and programs
@@ -55,6 +57,9 @@ type Call struct {
 // Run takes Src through the chain to Dst. It has written nothing if it fails, unless with ErrInternal.
 // Any further operands follow the call's own.
 func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
+	if c.Inverse {
+		t.PrepareReversal()
+	}
 	needsNoFrame := t.only != nil && c.Items == 1 && recording.Load() == nil
 	if needsNoFrame {
 		return t.callOnly(c)
@@ -77,6 +82,9 @@ func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 	w.walk(t, c)
 	return nil
 }
+
+// PrepareReversal fills the tables that only a call with Inverse reads, which the first such call would otherwise do.
+func (t *Transform) PrepareReversal() { t.reversal.Do(func() { t.tables.complete() }) }
 
 func (f *frame) walk(t *Transform, c *Call) {
 	f.begin(t, c)

@@ -37,11 +37,31 @@ func dotted[T any](factors []T) string {
 	return strings.Join(words, "·")
 }
 
-// cheapestFirst drops the options that are impossible.
+// cheapestFirst drops the options that are impossible, and keeps the order of those that cost the same.
+// Options are few and large, so it sorts their places, and moves each only once.
 func cheapestFirst[F interface{ price() float64 }](options []F) []F {
-	options = slices.DeleteFunc(options, func(f F) bool { return math.IsInf(f.price(), 1) })
-	slices.SortStableFunc(options, func(a, b F) int { return cmp.Compare(a.price(), b.price()) })
-	return options
+	const usualCount = 64
+	type ranked struct {
+		cost  float64
+		index int
+	}
+	order := make([]ranked, 0, usualCount)
+	for i, option := range options {
+		cost := option.price()
+		if math.IsInf(cost, 1) {
+			continue
+		}
+		place := len(order)
+		for place > 0 && cost < order[place-1].cost {
+			place--
+		}
+		order = slices.Insert(order, place, ranked{cost, i})
+	}
+	sorted := slices.Grow([]F(nil), len(order))
+	for _, r := range order {
+		sorted = append(sorted, options[r.index])
+	}
+	return sorted
 }
 
 // kernelCost is infinite if there is no such kernel.

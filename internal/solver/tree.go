@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
@@ -59,7 +60,9 @@ type pass struct {
 	within []axis
 }
 
-func (ps pass) name(topic string) string { return fmt.Sprint(ps.step, " axis ", ps.index, " ", topic) }
+func (ps pass) name(topic string) string {
+	return ps.step + " axis " + strconv.Itoa(ps.index) + " " + topic
+}
 
 // after gives the pass that comes count axes later, and works in place on this one's result.
 func (ps pass) after(count int) pass {
