@@ -8,6 +8,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/tuning"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
@@ -145,7 +146,8 @@ func Inspect() Info {
 func Clear() {
 	const littleBytes = 1 << 20 // not worth a collection
 	engine.DropIdleScratch()
-	engine.DropLineTransforms()
+	engine.ForgetTables()
+	solver.ForgetFacts()
 	cache.Lock()
 	dropped := cache.bytes
 	cache.entries = map[uint64]*list.Element{}

@@ -135,7 +135,7 @@ func TestATransformThatNoCallReversesHasTwiddlesForOneDirection(t *testing.T) {
 }
 
 func TestTransformsForSpectraAreKeptWithinABound(t *testing.T) {
-	DropLineTransforms()
+	dropKeptLines()
 	line := func(n int) *Transform {
 		transform, _, err := lineTransform(lineKey{n, simd.Portable})
 		return must(transform, err)

@@ -106,8 +106,7 @@ func lineTransform(key lineKey) (t *Transform, isKept bool, err error) {
 	return t, true, nil
 }
 
-// DropLineTransforms lets go of those that were kept for making tables.
-func DropLineTransforms() {
+func dropKeptLines() {
 	keptLines.Lock()
 	defer keptLines.Unlock()
 	keptLines.transforms, keptLines.bytes = nil, 0

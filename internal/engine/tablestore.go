@@ -37,6 +37,15 @@ var store = struct {
 	pruneAt int // the size at which to drop the entries of tables that are gone
 }{tables: map[tableKey]weak.Pointer[filledTable]{}}
 
+// ForgetTables lets go of all that is kept to make tables quickly. Transforms keep their own.
+func ForgetTables() {
+	dropKeptLines()
+	store.Lock()
+	defer store.Unlock()
+	store.tables = map[tableKey]weak.Pointer[filledTable]{}
+	store.pruneAt = 0
+}
+
 // A tableSet is the tables that one transform uses.
 type tableSet []*filledTable
 

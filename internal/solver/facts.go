@@ -56,6 +56,13 @@ func factsOf(m machine) *facts {
 	return f
 }
 
+// ForgetFacts gives back the memory of what the searches have found.
+func ForgetFacts() {
+	sharedFacts.Lock()
+	defer sharedFacts.Unlock()
+	clear(sharedFacts.of)
+}
+
 // A memo holds the values of one function.
 type memo[K comparable, V any] struct {
 	sync.Mutex
