@@ -9,7 +9,7 @@
 #   bench_results/remake.sh cluster      cluster.txt, likewise, with dlfft, Dask and SciPy
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
-#   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-handed fftw-programs   FFTW's interface; see docs/fftw.md
+#   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-sweep fftw-programs   FFTW's interface; see docs/fftw.md
 #   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
 #   bench_results/remake.sh loops        loops.txt, by that Python, with PyPI's SciPy
 #   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
@@ -111,18 +111,17 @@ result_fftw-others() {
 	for job in r2c c2r dct2 split; do
 		through_fftw $job 1x{1024,16384,512x512} double 1x{1024,16384,512x512}
 	done
+	through_fftw transpose 1x{256x256,1000x1000,1024x1024} double 1x{256x256,1000x1000,1024x1024}
 }
 
-# Problems that go to FFTW: first in a program that keeps them on dlfft, and then in one that does not.
-result_fftw-handed() {
+# Random plans: first in a program that hands some to FFTW, and then in one that keeps all on dlfft.
+result_fftw-sweep() {
 	build_fftw
 	cc -O2 -o "$work/alone" "$folder/fftw.c" -ldl -lm -Wl,--no-as-needed "$work/libdlfft_fftw3.so" "-Wl,-rpath,$work"
 	local program
-	for program in alone fftw; do
+	for program in fftw alone; do
 		echo "$program:"
-		"$work/$program" "$work/libdlfft_fftw3.so" complex 1x{16,256,2048} 4096x5 double 1x{16,256,2048} 4096x5
-		"$work/$program" "$work/libdlfft_fftw3.so" split 1x1024 64x256 double 1x1024 64x256
-		"$work/$program" "$work/libdlfft_fftw3.so" transpose 1x{256x256,1000x1000} double 1x{256x256,1000x1000}
+		WISDOM=${WISDOM:-$work} "$work/$program" "$work/libdlfft_fftw3.so" sweep "${SEED:-$((16#$(commit)))}" "${COUNT:-700}" | sed -n '/^Of /,$p'
 	done
 }
 

@@ -28,18 +28,25 @@ static bool follows(const request *r, const void *first, const void *second) {
   return (uintptr_t)second - (uintptr_t)first == r->precision->part_bytes;
 }
 
+static bool is_interleaved(const request *r, arrays a) {
+  bool input_is = !has_complex_input(r) || follows(r, a.in, a.in_imag);
+  bool output_is = !has_complex_output(r) || follows(r, a.out, a.out_imag);
+  return input_is && output_is;
+}
+
 // FFTW's split planners can describe interleaved arrays, and exchange the parts to go backward.
 // Planned as what they are, those need no copy.
 static void recognize_interleaved(request *r, dlfft_axis *axes, int count) {
-  arrays a = r->arrays;
-  if (r->job == COMPLEX && follows(r, a.in_imag, a.in) && follows(r, a.out_imag, a.out)) {
-    r->arrays = a = (arrays){a.in_imag, a.in, a.out_imag, a.out};
+  if (r->job == COMPLEX && is_interleaved(r, with_parts_exchanged(r->arrays))) {
+    r->arrays = with_parts_exchanged(r->arrays);
     r->is_backward = true;
   }
-  int in_parts = r->job == R2C ? 1 : 2, out_parts = r->job == C2R ? 1 : 2;
-  if ((in_parts == 2 && !follows(r, a.in, a.in_imag)) || (out_parts == 2 && !follows(r, a.out, a.out_imag))) return;
+  if (!is_interleaved(r, r->arrays)) return;
+  int in_parts = has_complex_input(r) ? 2 : 1;
+  int out_parts = has_complex_output(r) ? 2 : 1;
   for (int i = 0; i < count; i++) {
-    if (axes[i].length > 1 && (axes[i].src_stride % in_parts || axes[i].dst_stride % out_parts)) return;
+    bool counts_whole_elements = axes[i].src_stride % in_parts == 0 && axes[i].dst_stride % out_parts == 0;
+    if (axes[i].length > 1 && !counts_whole_elements) return;
   }
   for (int i = 0; i < count; i++) {
     axes[i].src_stride /= in_parts;
@@ -57,9 +64,9 @@ static void *plan_axes(request r, dlfft_axis *axes, int rank, int batch_rank) {
   return make_plan(&(problem){r, axes, rank, batch_rank, r.precision->threads});
 }
 
-// How many elements a row has in memory, unless an embedding says otherwise.
-static int64_t usual_row(const request *r, bool is_complex, int64_t n) {
-  if (r->job == COMPLEX || r->job == R2R) return n;
+// How many elements an axis has in memory, unless an embedding says otherwise.
+static int64_t usual_room(const request *r, bool is_complex, bool is_last, int64_t n) {
+  if (!is_last || r->job == COMPLEX || r->job == R2R) return n;
   if (is_complex) return n / 2 + 1;
   return r->arrays.in == r->arrays.out ? 2 * (n / 2 + 1) : n;
 }
@@ -73,8 +80,9 @@ void *plan_many(request r, int rank, const int *n, int howmany, spacing in, spac
   int64_t src = in.stride, dst = out.stride;
   for (int i = rank - 1; i >= 0; i--) {
     axes[i] = (dlfft_axis){n[i], dst, src};
-    src = times(src, in.embedding ? in.embedding[i] : i < rank - 1 ? n[i] : usual_row(&r, r.job == C2R, n[i]));
-    dst = times(dst, out.embedding ? out.embedding[i] : i < rank - 1 ? n[i] : usual_row(&r, r.job == R2C, n[i]));
+    bool is_last = i == rank - 1;
+    src = times(src, in.embedding ? in.embedding[i] : usual_room(&r, has_complex_input(&r), is_last, n[i]));
+    dst = times(dst, out.embedding ? out.embedding[i] : usual_room(&r, has_complex_output(&r), is_last, n[i]));
   }
   axes[rank] = (dlfft_axis){howmany, out.distance, in.distance};
   return plan_axes(r, axes, rank, howmany != 1);

@@ -96,8 +96,10 @@ static size_t entry_length(const char *text, bool is_fftws) {
 
 bool keep_list(const precision *p, const char *text) {
   bool is_fftws = is_list_of_fftws(text);
-  if (is_fftws ? !is_in_precision(text, p) : strncmp(text, our_maker, strlen(our_maker)) != 0) return false;
-  const char *first = text + 1 + strcspn(text + 1, "()"), *end = first;
+  bool is_ours = strncmp(text, our_maker, strlen(our_maker)) == 0;
+  if (!is_ours && !(is_fftws && is_in_precision(text, p))) return false;
+  const char *first = text + 1 + strcspn(text + 1, "()");
+  const char *end = first;
   while (entry_length(end, is_fftws) > 0) end = after_space(end + entry_length(end, is_fftws));
   if (*end != ')') return false;
 

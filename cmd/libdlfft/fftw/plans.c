@@ -25,7 +25,8 @@ typedef struct {
 } plan;
 
 static double budget_for(const request *r) {
-  double seconds = budgets[rigour_of(r->flags)], limit = r->precision->time_limit;
+  double seconds = budgets[rigour_of(r->flags)];
+  double limit = r->precision->time_limit;
   return limit >= 0 ? fmin(seconds, limit) : seconds;
 }
 
@@ -213,7 +214,8 @@ void execute_on(void *p, void *in, void *out) { run(required(p), &(arrays){.in =
 
 // A split transform is always forward, which is backward with the parts exchanged.
 void execute_split(void *p, arrays a) {
-  run(p, required(p)->problem.request.is_backward ? &(arrays){a.in_imag, a.in, a.out_imag, a.out} : &a);
+  if (required(p)->problem.request.is_backward) a = with_parts_exchanged(a);
+  run(p, &a);
 }
 
 void *share_plan(void *p) {
@@ -223,7 +225,9 @@ void *share_plan(void *p) {
 
 void release_plan(void *released) {
   plan *p = released;
-  if (!p || --p->owners > 0) return;
+  if (!p) return;
+  bool was_last_owner = --p->owners == 0;
+  if (!was_last_owner) return;
   if (p->made_in == getpid()) dlfft.plan_release((dlfft_plan){p->id});  // a child would start a runtime for nothing
   if (p->substitute) TELL_FFTW(p->problem.request.precision, destroy_plan, (p->substitute));
   free(p);

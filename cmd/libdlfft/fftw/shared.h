@@ -92,6 +92,9 @@ typedef struct {
 
 static inline bool is_in_place(const arrays *a) { return a->in == a->out || (a->in_imag && a->in_imag == a->out_imag); }
 
+// A forward transform of these arrays is a backward one of the given ones.
+static inline arrays with_parts_exchanged(arrays a) { return (arrays){a.in_imag, a.in, a.out_imag, a.out}; }
+
 static inline bool has_complex_input(const request *r) { return r->job == COMPLEX || r->job == C2R; }
 
 static inline bool has_complex_output(const request *r) { return r->job == COMPLEX || r->job == R2C; }

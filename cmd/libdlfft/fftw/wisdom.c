@@ -31,7 +31,8 @@ static void keep_lines(const char *lines, size_t length) {
 
 // The text has a last line of "end". One with no entries needs no runtime.
 static bool import_measurements(const char *text) {
-  const char *lines = strchr(text, '\n'), *end = strrchr(text, 'e');
+  const char *lines = strchr(text, '\n');
+  const char *end = strrchr(text, 'e');
   if (!lines || lines > end) return false;
   bool is_our_version = starts_with(text, first_heading) || starts_with(text, latest_heading);
   if (is_our_version && lines + strspn(lines, "\n") == end) return true;
@@ -98,7 +99,11 @@ typedef struct {
   bool is_systems;
 } reader;
 
-static int next(reader *r) { return r->last = ++r->count > MOST_BYTES ? EOF : r->read_char(r->data); }
+static int next(reader *r) {
+  r->count++;
+  r->last = r->count > MOST_BYTES ? EOF : r->read_char(r->data);
+  return r->last;
+}
 
 static void skip_space(reader *r) {
   while (next(r) != EOF && isspace((unsigned char)r->last)) continue;

@@ -7,7 +7,10 @@
 
 enum { MOST_REALS = 1 << 17 };
 
-typedef enum { COMPLEX, R2C, SPLIT, INTERLEAVED, COSINE, TRANSPOSITION, REVERSED } shape;
+typedef enum {
+  COMPLEX, IN_PLACE, PLANE, R2C, REAL_PLANE, REAL_COLUMNS, SPLIT, INTERLEAVED, COSINE, HALFCOMPLEX,
+  COPY, TRANSPOSITION, TRANSPOSITION_IN_PLACE, REVERSED
+} shape;
 
 static fftw_plan plan_lines(shape s, int count, int n) {
   double *in = fftw_alloc_real(MOST_REALS), *out = fftw_alloc_real(MOST_REALS);
@@ -16,6 +19,13 @@ static fftw_plan plan_lines(shape s, int count, int n) {
   const unsigned flags = FFTW_ESTIMATE;
   switch (s) {
     case COMPLEX: return fftw_plan_guru_dft(1, &line, 1, &batch, x, y, FFTW_FORWARD, flags);
+    case IN_PLACE: return fftw_plan_guru_dft(1, &line, 1, &batch, x, x, FFTW_FORWARD, flags);
+    case PLANE: return fftw_plan_dft_2d(count, n, x, y, FFTW_FORWARD, flags);
+    case REAL_PLANE: return fftw_plan_dft_r2c_2d(count, n, in, y, flags);
+    case REAL_COLUMNS: return fftw_plan_many_dft_r2c(1, &n, count, in, NULL, count, 1, y, NULL, count, 1, flags);
+    case HALFCOMPLEX: return fftw_plan_guru_r2r(1, &line, 1, &batch, in, out, &(fftw_r2r_kind){FFTW_R2HC}, flags);
+    case COPY: return fftw_plan_guru_r2r(0, NULL, 2, (fftw_iodim[]){batch, line}, in, out, NULL, flags);
+    case TRANSPOSITION_IN_PLACE: return fftw_plan_guru_r2r(0, NULL, 2, swapped, in, in, NULL, flags);
     case R2C: return fftw_plan_guru_dft_r2c(1, &line, 1, &batch, in, y, flags);
     case SPLIT: return fftw_plan_guru_split_dft(1, &line, 1, &batch, in, in + count * n, out, out + count * n, flags);
     case INTERLEAVED:
@@ -32,11 +42,20 @@ TEST(each_problem_goes_to_the_faster_library) {
     int count, n;
     bool stays;
   } cases[] = {
-      {COMPLEX, 1, 16, false},   {COMPLEX, 1, 4096, false},  {COMPLEX, 1, 4200, true},      {COMPLEX, 16, 16, false},
-      {COMPLEX, 1024, 16, true}, {COMPLEX, 1024, 15, false}, {R2C, 1, 8192, false},         {R2C, 1, 8400, true},
-      {COSINE, 1, 1000, false},  {COSINE, 1, 1024, true},    {COSINE, 1024, 8, true},       {SPLIT, 16, 2048, false},
-      {SPLIT, 16, 1000, true},   {SPLIT, 16, 4096, true},    {INTERLEAVED, 16, 2048, true}, {TRANSPOSITION, 200, 300, false},
-      {REVERSED, 1, 16, true},   {COMPLEX, 1, 257, false},   {COMPLEX, 1, 17 * 64, true},  {COMPLEX, 1, 13 * 64, false},
+      // Small calls.
+      {COMPLEX, 1, 16, false}, {COMPLEX, 1, 2000, false}, {COMPLEX, 1, 2100, true}, {R2C, 1, 4096, false}, {R2C, 1, 4200, true},
+      {SPLIT, 1, 4000, false}, {SPLIT, 1, 4200, true}, {COSINE, 1, 1000, false}, {COSINE, 1, 1024, true},
+      {COMPLEX, 1, 257, false}, {COMPLEX, 1, 17 * 64, true}, {COMPLEX, 1, 13 * 64, false}, {REVERSED, 1, 16, true},
+      // Short items and rows.
+      {COMPLEX, 1024, 15, false}, {COMPLEX, 1024, 18, true}, {COMPLEX, 1024, 20, false}, {COSINE, 1024, 8, true},
+      {PLANE, 2000, 3, false}, {PLANE, 2000, 4, true}, {REAL_PLANE, 2000, 15, false}, {REAL_PLANE, 2000, 16, true},
+      // Odd numbers of reals.
+      {HALFCOMPLEX, 100, 135, false}, {HALFCOMPLEX, 100, 130, true}, {REAL_COLUMNS, 3, 4096, false}, {REAL_COLUMNS, 2, 4096, true},
+      // Powers of two.
+      {COMPLEX, 16, 2048, false}, {IN_PLACE, 16, 2048, true}, {COMPLEX, 4, 4096, true},
+      {SPLIT, 16, 2048, false}, {SPLIT, 16, 1000, true}, {SPLIT, 16, 4096, true}, {INTERLEAVED, 1, 4000, true},
+      // Copies.
+      {TRANSPOSITION, 200, 300, true}, {TRANSPOSITION, 3, 3000, false}, {TRANSPOSITION_IN_PLACE, 200, 300, false}, {COPY, 200, 300, false},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     bool is_ours = is_dlffts(plan_lines(cases[i].shape, cases[i].count, cases[i].n));
