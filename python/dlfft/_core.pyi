@@ -98,7 +98,7 @@ def transform_trig(
     operation: int,
     dst: object,
     src: object,
-    axes: Iterable[int],
+    axes: Iterable[int] | None,
     kinds: Iterable[int],
     norm: int,
     workers: int,

@@ -70,6 +70,7 @@ def test_calls_find_the_measurements_of_chains_cosines_and_convolvers(run_script
             call()
         path.write_text(re.sub("budget .*", "choose anything = 1", path.read_text()))
         dlfft.load_measurements(path)
+        dlfft.measure((6, 8), "c8", None, seconds=1e-8, kind="dst1")  # which changes no other entry
         for call, want, plans in zip(calls, usual, (1, 1, 1, 2)):  # a convolver's is for slices too
             misses = dlfft.cache_info().misses
             np.testing.assert_array_equal(call(), want)
