@@ -88,7 +88,7 @@ func sampleChains() []*plan.Problem {
 		Kind: plan.RealToReal, Bases: []plan.Basis{{Family: plan.Cosine, Type: 2}, {Family: plan.Sine, Type: 4, Orthogonal: true, Power: 0.5}},
 	})
 
-	tiling := plan.Tiling{Len: 64, Step: 60, Origin: -2, End: 42, Skip: 4, Result: 40} // longer than the source and the result
+	tiling := plan.Tiling{Len: 128, Step: 124, Origin: -2, End: 42, Skip: 4, Result: 40} // whose half spectrum is longer than the source
 	convolution := chained(plan.Real, []int{40}, plan.OverlapSave{Tiling: []plan.Tiling{tiling}, Edge: plan.ReflectEdge, Filter: plan.RealFilterChain.Steps})
 	convolution.Operands = convolution.Operands[:1]
 	convolution.Prepared = true
