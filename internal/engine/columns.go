@@ -194,7 +194,8 @@ func (e *emitter) twiddle(c *solver.Columns, w stageTwiddles, i, top int, work s
 func (e *emitter) negateUntwiddled(c *solver.Columns, panel solver.Layout) {
 	last := len(c.Radices) - 1
 	hasNoTwiddles := last == 0 && c.Joins.Len == 0
-	if !c.Output && !(c.Input && hasNoTwiddles) {
+	lacksSigns := c.Output || c.Input && hasNoTwiddles
+	if !lacksSigns {
 		return
 	}
 	loops := []axis{over(c.Vectors.Count(), e.vectorBytes, e.vectorBytes, 0), over(c.Radices[0]/2, 2*panel.Digits[0], 2*panel.Digits[0], 0)}
