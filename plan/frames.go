@@ -30,6 +30,23 @@ func (f Frames) plan(p part, from, to array) []node {
 	return []node{p.copied(frames, to)}
 }
 
+// nested puts the frames just outside their own dimension. A few interleaved
+// channels come between the two, so that each has rows of its own in scratch.
+func nested(order []int, n nester, source shape) []int {
+	const fewChannels = 32 // more of them go faster side by side, in the lanes of a vector
+	inner, outer := n.nests()
+	order = slices.DeleteFunc(order, func(d int) bool { return d == outer })
+	at, channels := slices.Index(order, inner), 1
+	for _, d := range order[:at] {
+		channels *= source.Lens[d]
+	}
+	order = slices.Insert(order, at+1, outer)
+	if channels <= fewChannels {
+		return slices.Concat([]int{inner}, order[:at], order[at+1:])
+	}
+	return order
+}
+
 // frameBeforeConverting lets a narrow source be converted a few frames at a time, and never as a whole.
 func frameBeforeConverting(s steps, from shape) steps {
 	if !from.Format.IsNarrow() || len(s) < 2 || !is[Frames](s[1]) {

@@ -27,6 +27,7 @@ const none = -1
 // innermostFirst orders the dimensions. A lone transform lays out its scratch as the destination is. Other steps
 // go by the source. The dimensions that this array lacks go outermost, unless the other one's rows lie along them.
 func (p part) innermostFirst(all steps, from, to array) []int {
+	source := from.Shape
 	if _, isLone := lone[transformer](p.fuseFilters(all, from.Shape)); isLone {
 		from, to = to, from
 	}
@@ -48,9 +49,7 @@ func (p part) innermostFirst(all steps, from, to array) []int {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), b-a) })
 	for _, step := range all {
 		if n, isNester := step.(nester); isNester {
-			inner, outer := n.nests()
-			order = slices.DeleteFunc(order, func(d int) bool { return d == outer })
-			order = slices.Insert(order, slices.Index(order, inner)+1, outer)
+			order = nested(order, n, source)
 		}
 	}
 	return order

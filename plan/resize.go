@@ -29,10 +29,30 @@ func (r Resize) plan(p part, from, to array) (nodes []node) {
 		if piece.To > done {
 			nodes = append(nodes, p.cleared(to.narrowed(d, done, piece.To-done)))
 		}
-		if piece.Len > 0 {
+		isThere := from.Place == to.Place && piece.From == piece.To
+		if piece.Len > 0 && !isThere {
 			nodes = append(nodes, p.copied(from.narrowed(d, piece.From, piece.Len), to.narrowed(d, piece.To, piece.Len)))
 		}
 		done = piece.To + piece.Len
 	}
 	return nodes
+}
+
+func onlyPadsEnd(run steps) bool {
+	r, isResize := lone[Resize](run)
+	return isResize && r.padsEnd()
+}
+
+// roomFor gives the shape to lay out scratch for. It is larger than an array's own if the runs
+// that follow work on it in place and then pad it, unless they pad it into their last array.
+func roomFor(s shape, runs []steps, prefersLast bool) shape {
+	next := slices.IndexFunc(runs, func(run steps) bool { return !run.worksInPlace(s) })
+	if next < 0 || !onlyPadsEnd(runs[next]) {
+		return s
+	}
+	padded, rest := runs[next].result(s), steps(slices.Concat(runs[next+1:]...))
+	if len(rest) == 0 || prefersLast && rest.worksInPlace(padded) {
+		return s
+	}
+	return padded
 }

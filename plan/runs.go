@@ -145,9 +145,11 @@ func (p part) oneByOne(s steps, from, to array) []node {
 //  1. a view of the run's source, if nothing has to move;
 //  2. the last array, if the remaining steps work in place there. That spares scratch, so it is for chunks that outgrow the cache;
 //  3. the run's source, if that may be overwritten and the run works in place;
-//  4. scratch, of which two buffers take turns.
+//  4. the run's source, if the run only pads it, and it was laid out with room for that;
+//  5. scratch, of which two buffers take turns.
 func (p part) route(runs []steps, from, to array, prefersLast bool, plan func(p part, run steps, from, to array) []node) (nodes []node) {
 	var spares []recipe.Place
+	var room shape // that the last of those was laid out for
 	scope := p.scope
 	for i, run := range runs {
 		rest := steps(slices.Concat(runs[i+1:]...))
@@ -158,7 +160,7 @@ func (p part) route(runs []steps, from, to array, prefersLast bool, plan func(p 
 			continue
 		}
 		if view, isView := run.view(from); isView && len(rest) > 0 {
-			from = view
+			from, room = view, shape{}
 			continue
 		}
 		result := run.result(from.Shape)
@@ -168,8 +170,13 @@ func (p part) route(runs []steps, from, to array, prefersLast bool, plan func(p 
 			next = to
 		case from.isOwn && run.worksInPlace(from.Shape):
 			next = from
+		case from.isOwn && onlyPadsEnd(run) && room.Equals(result):
+			next = from
+			next.Shape = result
 		default:
-			next = p.inSpare(&spares, from, result)
+			room = roomFor(result, runs[i+1:], prefersLast)
+			next = p.inSpare(&spares, from, room)
+			next.Shape = result
 		}
 		p.scope = fmt.Sprintf("%srun %d ", scope, i+1)
 		nodes = append(nodes, p.Sequence(func() []node { return plan(p, run, from, next) }))

@@ -74,7 +74,9 @@ func (p *Solver) Formula(f *Formula, at Ports, axes []strided.Axis) recipe.Node 
 		}
 	}
 	program := f.Program()
-	return p.piecesForBoth(at, strided.Merged(axes), p.blockLength(program), func(piece []axis) []node {
+	axes = strided.Merged(axes)
+	row, _ := strided.Take(axes, 0)
+	return p.piecesForBoth(at, axes, p.stretched(p.blockLength(program), row.Len), func(piece []axis) []node {
 		return p.block(f, program, at, piece)
 	})
 }
@@ -93,6 +95,18 @@ func (p *Solver) blockLength(program formula.Program) int {
 		return loneKernelFactor * length
 	}
 	return length
+}
+
+// stretched lets the blocks of a row share its last few elements, such as a half spectrum's odd one.
+// A block of their own would cost as many calls as a full one.
+func (p *Solver) stretched(block, row int) int {
+	const fewPerBlock = 8
+	blocks, left := row/block, row%block
+	if blocks == 0 || left > block/fewPerBlock {
+		return block
+	}
+	width := 2 * p.kernels.Lanes
+	return block + ceilDiv(left, blocks*width)*width
 }
 
 // ElementSweep is the leaf for an elementwise kind. Unit has the bytes of an element in each array.

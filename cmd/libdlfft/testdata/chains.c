@@ -88,11 +88,22 @@ TEST(each_other_step_does_what_its_name_says) {
       {RESIZE(2, ), LINE(3 + 4 * I, 0)},
       {RESIZE(2, .anchor = DLFFT_ANCHOR_CENTER), LINE(0, -2)},
       {RESIZE(5, .anchor = DLFFT_ANCHOR_MODES), LINE(3 + 4 * I, 0, 0, -2, I)},
+      {STEP(RESAMPLE, .shape = (const int64_t[]){1}, .count = 1), LINE(0.25 + 1.25 * I)},
+      {STEP(ZOOM, .shape = &(const dlfft_zoom_axis[]){{2, 0.5, -0.25}}->length, .count = 1), LINE(1 + 3 * I, 4 + 4 * I)},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     dlfft_named_operand operand = {"m", lend(modulus)};
     CHECK(close_to(run(chain_of(&cases[i].step, 1, ALL_AXES), x, &operand, cases[i].step.operand != NULL), cases[i].want));
   }
+}
+
+TEST(frames_are_cut_and_added_up) {
+  dlfft_step frames = STEP(FRAMES, .shape = (const int64_t[]){3}, .count = 1, .length = 2);
+  dlfft_chain chain = chain_of(STEPS(frames, STEP(OVERLAP_ADD, .length = 1)), ALL_AXES);
+  CHECK(close_to(run(chain, LINE(1, 2, 30, 400, I, 9), NO_OPERANDS), LINE(1, 32, 430, I)));
+  CHECK(dlfft_chain_create(&chain, STEPS(STEP(FRAMES, .length = 2)), NULL, 0) == DLFFT_ERROR_SHAPE);
+  CHECK(dlfft_chain_create(&chain, STEPS(STEP(ZOOM, )), NULL, 0) == DLFFT_ERROR_SHAPE);
+  CHECK(dlfft_chain_create(&chain, STEPS(STEP(ZOOM, .count = 1)), NULL, 0) == DLFFT_ERROR_ARGUMENT);
 }
 
 TEST(overlapping_frames_of_bytes_are_summed_in_single_precision) {
