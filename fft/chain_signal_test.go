@@ -96,7 +96,6 @@ func (c *chainCase[F]) addOverlapAdd(hop int) {
 	before := convolveNorm(c.want.values)
 	c.chain, c.want = c.chain.OverlapAdd(hop), c.want.overlapAdded(hop)
 	c.growth = (c.growth + 1) * max(1, before/convolveNorm(c.want.values))
-	c.isHalved = false
 }
 
 func TestValuesOfRandomChainsOfFrames(t *testing.T) {

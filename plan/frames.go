@@ -30,19 +30,30 @@ func (f Frames) plan(p part, from, to array) []node {
 	return []node{p.copied(frames, to)}
 }
 
-// nested puts the frames just outside their own dimension. A few interleaved
-// channels come between the two, so that each has rows of its own in scratch.
-func nested(order []int, n nester, source shape) []int {
+// nestFrames puts frames just outside their own dimension, in an order that has the innermost first.
+// A few interleaved channels come between the two, so that each has rows of its own in scratch.
+func nestFrames(order []int, s steps, source shape) []int {
 	const fewChannels = 32 // more of them go faster side by side, in the lanes of a vector
-	inner, outer := n.nests()
-	order = slices.DeleteFunc(order, func(d int) bool { return d == outer })
-	at, channels := slices.Index(order, inner), 1
-	for _, d := range order[:at] {
-		channels *= source.Lens[d]
-	}
-	order = slices.Insert(order, at+1, outer)
-	if channels <= fewChannels {
-		return slices.Concat([]int{inner}, order[:at], order[at+1:])
+	var placed []int
+	for _, step := range s {
+		n, isNester := step.(nester)
+		if !isNester {
+			continue
+		}
+		inner, outer := n.nests()
+		if slices.Contains(placed, outer) {
+			continue
+		}
+		placed = append(placed, outer)
+		order = slices.DeleteFunc(order, func(d int) bool { return d == outer })
+		at, channels := slices.Index(order, inner), 1
+		for _, d := range order[:at] {
+			channels *= source.Lens[d]
+		}
+		order = slices.Insert(order, at+1, outer)
+		if channels <= fewChannels {
+			order = slices.Concat([]int{inner}, order[:at], order[at+1:])
+		}
 	}
 	return order
 }

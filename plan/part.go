@@ -47,12 +47,7 @@ func (p part) innermostFirst(all steps, from, to array) []int {
 		order[d] = d
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), b-a) })
-	for _, step := range all {
-		if n, isNester := step.(nester); isNester {
-			order = nested(order, n, source)
-		}
-	}
-	return order
+	return nestFrames(order, all, source)
 }
 
 // bytes is a float, so that no shape overflows it.
