@@ -162,7 +162,7 @@ func TestFramesOfALongSignalAreNeverWholeInMemory(t *testing.T) {
 	gate := spectra.Map("where(abs2(x) > 1, x, 0)").IRFFT(length).Multiply("window").OverlapAdd(hop)
 	operands := fft.Operands{"window": dense(t, randomParts[float32](newRandom(t), length), length)}
 	reals := dense(t, randomParts[float32](newRandom(t), n), n)
-	for _, c := range []*fft.Chain{gate, gate.Resize([]int{n - length}, fft.AnchorCenter), spectra.Abs2().Sum(0)} {
+	for _, c := range []*fft.Chain{gate, gate.Resize([]int{n - length}, fft.AnchorCenter), gate.Resize([]int{2 * n}, fft.AnchorStart), spectra.Abs2().Sum(0)} {
 		chained[float32](t, c, dense(t, make([]int16, n), n), operands, fft.WithMemoryLimit(limit))
 		alone := chained[float32](t, c, reals, operands, fft.WithMemoryLimit(limit), fft.WithWorkers(1))
 		if !sameBits(alone, chained[float32](t, c, reals, operands, fft.WithWorkers(3))) {

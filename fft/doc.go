@@ -13,7 +13,8 @@
 // single line. [ForwardReal], [RealPlan] and [RFFT] take real data,
 // [ForwardTrig] and [TrigPlan] are cosine and sine transforms, and a [Filter]
 // does a forward transform, a product and an inverse in one go. [Convolve] is
-// linear convolution, and a [Chain] fuses any steps around its transforms.
+// linear convolution, [STFT] is the short-time transform, and a [Chain] fuses
+// any steps around its transforms.
 //
 // Everything here may be called from many goroutines at once, as long as no
 // call writes memory that another uses. A transform borrows its tensors and

@@ -97,6 +97,9 @@ func (o OverlapAdd) planAfter(p part, before steps, from, to array) []node {
 // segment gives the elements from start up to end, which count from the start of the first frame.
 func (o OverlapAdd) segment(p part, before steps, start, end int, from, to array) []node {
 	d, frames := o.Dimension, before.result(from.Shape)
+	if extent := o.extent(frames); start < extent && extent < end { // padding needs no scratch
+		return append(o.segment(p, before, start, extent, from, to), o.segment(p, before, extent, end, from, to)...)
+	}
 	to = to.narrowed(d, start-o.first, end-start)
 	firstFrame := ceilDiv(max(start-frames.Lens[d]+1, 0), o.Hop)
 	count := min(frames.Lens[o.Across], ceilDiv(end, o.Hop)) - firstFrame

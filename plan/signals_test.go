@@ -25,7 +25,7 @@ func TestSignalsTakeTheirFastPathsOnEveryCPU(t *testing.T) {
 		whatIsGone string
 	}{
 		"a spectrum's last bin has no block of its own": {chained(Real, []int{1, 1 << 24}, gate...), "squared modulus;real sum", "512 at a time and last 1:"},
-		"each of two channels has its own rows":         {chained(Real, []int{1, 1 << 24, 2}, gate...), "512;squared modulus;512", "2 × 513"},
+		"each of two channels has its own rows":         {chained(Real, []int{1, 1 << 24, 2}, gate...), "512;squared modulus;512", "→ s1: interleave channels"},
 		"and they share one trip":                       {chained(Real, []int{1, 1 << 24, 2}, gate...), "for 65530", "  for 65530"},
 		"a zoom pads its lines where they lie":          {chained(Complex, []int{900, 512}, Zoom(1, 512, 256, 0, 0.001)...), "product;zero;768;product;768;product", ": copy"},
 	} {

@@ -1,7 +1,7 @@
 """Draw the spectrogram of a siren and a faint rising whistle, recorded in 16 bits.
 
-The frames are overlapping views of the samples. One chain converts each to floats, windows it,
-transforms it and takes its power, so the only new array is the result.
+One chain cuts the samples into frames, converts each to floats, windows it, transforms it and
+takes its power, so the only new array is the result.
 """
 
 import argparse
@@ -25,11 +25,12 @@ tones = np.sin(2 * np.pi * np.cumsum([siren, whistle], axis=1) / RATE)
 sound = 0.5 * tones[0] + 0.01 * tones[1] + np.random.default_rng(1).normal(0, 0.001, time.size)
 samples = np.round(sound * FULL_SCALE).astype(np.int16)
 
-frames = np.lib.stride_tricks.sliding_window_view(samples, LENGTH)[::HOP]
 window = get_window("hann", LENGTH).astype(np.float32)
 window *= 2 / (window.sum() * FULL_SCALE)  # a sine at full scale then has a power of 1
-power = dlfft.Chain(axes=(-1,)).multiply("window").rfft().abs2()(frames, window=window)
+spectrogram = dlfft.Chain(axes=-1).frames(LENGTH, HOP).multiply("window").rfft().abs2()
+power = spectrogram(samples, window=window)
 
+frames = np.lib.stride_tricks.sliding_window_view(samples, LENGTH)[::HOP]
 middles = np.arange(len(frames)) * HOP + LENGTH // 2
 hertz = dlfft.rfftfreq(LENGTH, 1 / RATE)
 pitch_error = abs(hertz[power.argmax(axis=1)] - siren[middles]).max()

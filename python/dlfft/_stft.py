@@ -46,13 +46,13 @@ def stft(
     n_fft, hop = _framing(n_fft, hop_length)
     code_of("pad_mode", pad_mode, get_args(PadMode))
     signal, precision = _as_input(x, "a signal", 1)
-    weights = _as_window(window, n_fft, precision)
     n, pad = signal.shape[-1], n_fft // 2 if center else 0
     if n == 0 or n + 2 * pad < n_fft:
         raise ValueError(f"a signal of {n} samples is shorter than a frame of {n_fft}")
     if pad > {"reflect": n - 1, "circular": n}.get(pad_mode, pad):
         raise ValueError(f'a signal of {n} samples is too short for "{pad_mode}" to add {pad}')
 
+    weights = _as_window(window, n_fft, precision)
     is_real = "c" not in (signal.dtype.kind, weights.dtype.kind)
     count = (n + 2 * pad - n_fft) // hop + 1
     bins = n_fft // 2 + 1 if is_real else n_fft
@@ -85,12 +85,14 @@ def istft(
     """
     n_fft, hop = _framing(n_fft, hop_length)
     spectra, precision = _as_input(z, "a spectrogram", 2)
-    weights = _as_window(window, n_fft, DOUBLE)
     bins, count = spectra.shape[-2:]
-    is_real = bins == n_fft // 2 + 1 and weights.dtype.kind != "c"
+    half = n_fft // 2 + 1
+    if bins not in (half, n_fft):
+        raise ValueError(f"shape {spectra.shape} has {bins} bins, and needs {half} or {n_fft}")
+    weights = _as_window(window, n_fft, DOUBLE)
+    is_real = bins == half and weights.dtype.kind != "c"
     if not is_real and bins != n_fft:
-        half = "" if weights.dtype.kind == "c" else f"{n_fft // 2 + 1} or "
-        raise ValueError(f"shape {spectra.shape} has {bins} bins, and needs {half}{n_fft}")
+        raise ValueError(f"a complex window needs all {n_fft} bins, not {bins}")
     if count == 0:
         raise ValueError(f"shape {spectra.shape} has no frames")
     pad = n_fft // 2 if center else 0

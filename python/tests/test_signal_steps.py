@@ -84,6 +84,7 @@ Z = np.ones((9, 5), "F")
         (lambda: dlfft.istft(Z, 16, 17, window=np.ones(16)), "leave gaps"),
         (lambda: dlfft.istft(Z, 16, window=np.zeros(16)), "all zeros"),
         (lambda: dlfft.istft(Z.T, 16), "has 5 bins, and needs 9 or 16"),
+        (lambda: dlfft.istft(Z, 16, window=np.ones(16, "D")), "needs all 16 bins"),
         (lambda: dlfft.istft(Z[:, :0], 16), "has no frames"),
         (lambda: dlfft.istft(Z, 16, length=0), "would have 0 samples"),
         (lambda: Chain(-1).frames(6, 2)(Z), r"shorter than a frame of 6, in step 1"),
