@@ -149,14 +149,15 @@ func TestAResizeSparesItsNeighboursLines(t *testing.T) {
 	for _, c := range []struct {
 		chain    *fft.Chain
 		dst, src *dlpack.Tensor
+		leaf     string // that resizes
 	}{
-		{fft.NewChain(nil).Resize([]int{48, 80}, fft.AnchorStart).FFT(), large, small},
-		{fft.NewChain(nil).FFT().Resize([]int{24, 40}, fft.AnchorModes), small, large},
+		{fft.NewChain(nil).Resize([]int{48, 80}, fft.AnchorStart).FFT(), large, small, "zero"},
+		{fft.NewChain(nil).FFT().Resize([]int{24, 40}, fft.AnchorModes), small, large, "copy"},
 	} {
 		recipe, err := c.chain.Explain(c.dst, c.src, nil, fft.WithSIMD(0))
 		must(t, err)
 		first, last := strings.Index(recipe, ": columns"), strings.LastIndex(recipe, ": columns")
-		if !strings.Contains(recipe[first:last], "copy") {
+		if !strings.Contains(recipe[first:last], c.leaf) {
 			t.Errorf("(%v) does not resize between its passes:\n%s", c.chain, recipe)
 		}
 	}
