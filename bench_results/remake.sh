@@ -116,14 +116,14 @@ result_fftw-others() {
 	through_fftw transpose 1x{256x256,1000x1000,1024x1024} double 1x{256x256,1000x1000,1024x1024}
 }
 
-# Random plans: first in a program that hands some to FFTW, and then in one that keeps all on dlfft.
+# Random plans: first in a program that hands some to FFTW, and then in one that keeps all on dlfft. SEED and COUNT choose them.
 result_fftw-sweep() {
 	build_fftw
 	cc -O2 -o "$work/alone" "$folder/fftw.c" -ldl -lm -Wl,--no-as-needed "$work/libdlfft_fftw3.so" "-Wl,-rpath,$work"
 	local program
 	for program in fftw alone; do
 		echo "$program:"
-		WISDOM=${WISDOM:-$work} "$work/$program" "$work/libdlfft_fftw3.so" sweep "${SEED:-$((16#$(commit)))}" "${COUNT:-700}" | sed -n '/^Of /,$p'
+		WISDOM=${WISDOM:-$work} "$work/$program" "$work/libdlfft_fftw3.so" sweep "${SEED:-$((16#$(commit)))}" "${COUNT:-300}" | sed -n '/^Of /,$p'
 	done
 }
 

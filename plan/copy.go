@@ -3,7 +3,7 @@ package plan
 import "slices"
 
 // Copy is the step that only copies. No step before it writes the destination,
-// and along its dimensions all has been read before anything is written.
+// and along its dimensions those steps have read all before it writes anything.
 type Copy struct{ Along []int }
 
 func (Copy) result(s shape) shape { return s }

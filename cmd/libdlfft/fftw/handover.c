@@ -105,7 +105,7 @@ static bool has_short_items(const problem *p) {
 // The columns of such an item, or of its half spectrum, do not fill dlfft's vectors.
 static bool has_short_rows(const problem *p) {
   enum { SHORT_COMPLEX_ROW = 4, SHORT_REAL_ROW = 16 };
-  if (p->rank < 2 || p->request.job == R2R) return false;
+  if (p->rank < 2) return false;
   return p->axes[p->rank - 1].length < (p->request.job == COMPLEX ? SHORT_COMPLEX_ROW : SHORT_REAL_ROW);
 }
 
@@ -125,7 +125,8 @@ static bool has_short_powers_of_two(const problem *p) {
   dlfft_axis line = p->axes[0];
   if (!is_power_of_two(line.length) || line.length > short_line) return false;
   if (r->is_split) return r->job == COMPLEX;
-  return line.src_stride == 1 && !is_in_place(&r->arrays) && (is_double(p) || r->job == COMPLEX);
+  bool is_row_or_few_columns = line.src_stride <= 3;
+  return is_row_or_few_columns && !is_in_place(&r->arrays) && (is_double(p) || r->job == COMPLEX);
 }
 
 const char *fftws_advantage(problem *p) {

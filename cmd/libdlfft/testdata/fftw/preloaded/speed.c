@@ -52,7 +52,7 @@ TEST(each_problem_goes_to_the_faster_library) {
       // Odd numbers of reals.
       {HALFCOMPLEX, 100, 135, false}, {HALFCOMPLEX, 100, 130, true}, {REAL_COLUMNS, 3, 4096, false}, {REAL_COLUMNS, 2, 4096, true},
       // Powers of two.
-      {COMPLEX, 16, 2048, false}, {IN_PLACE, 16, 2048, true}, {COMPLEX, 4, 4096, true},
+      {COMPLEX, 16, 2048, false}, {IN_PLACE, 16, 2048, true}, {COMPLEX, 4, 4096, true}, {REAL_COLUMNS, 4, 2048, true},
       {SPLIT, 16, 2048, false}, {SPLIT, 16, 1000, true}, {SPLIT, 16, 4096, true}, {INTERLEAVED, 1, 4000, true},
       // Copies.
       {TRANSPOSITION, 200, 300, true}, {TRANSPOSITION, 3, 3000, false}, {TRANSPOSITION_IN_PLACE, 200, 300, false}, {COPY, 200, 300, false},
