@@ -65,7 +65,8 @@ const (
 // The tensors have one dtype, real or complex, and any strides. [ConvolvedShape]
 // gives the shape of dst, which must not overlap either input. A kernel that is small
 // beside the item goes over it in overlapping tiles, so scratch does not grow with the
-// item. The kernel is transformed on every call; a [Convolver] does that once.
+// item. Few taps are summed directly. Any other kernel is transformed on every call; a
+// [Convolver] does that once.
 func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error {
 	return ConvolveAxes(dst, src, kernel, nil, mode, opts...)
 }
@@ -133,7 +134,8 @@ func convolvedShape(shape, kernelShape, axes []int, mode Mode) (result []int, ch
 		case k > math.MaxInt-n:
 			return nil, chosen, fmt.Errorf("%w: along axis %d, the lengths %d and %d together overflow an int", ErrTooLarge, i, n, k)
 		case min(n, k) > 1:
-			itemLonger, kernelLonger = itemLonger || n > k, kernelLonger || k > n
+			itemLonger = itemLonger || n > k
+			kernelLonger = kernelLonger || k > n
 		}
 		_, result[i] = mode.kept(n, k)
 	}
@@ -152,25 +154,35 @@ func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settin
 	if err := cmp.Or(checkElements(dst, src, op), checkKind(kernel, "kernel", op.Source), checkPrecision(kernel, "kernel", src)); err != nil {
 		return err
 	}
+	var buffer [usualKeyBytes]byte
+	key := convolutionKey(buffer[:0], [...]dlpack.View{dst, src, kernel}, axes, mode, s)
+	m := recentMethods.find(key)
+	if m == nil {
+		var err error
+		m, err = methodForViews(dst, src, kernel, op, axes, mode, s)
+		if m == nil {
+			return err
+		}
+		recentMethods.add(key, m)
+	}
+	if err := cmp.Or(checkApart(dst, src, "source", convolveRule), checkApart(dst, kernel, "kernel", convolveRule)); err != nil {
+		return err
+	}
+	return m.run(dst.Data(), src.Data(), kernel.Data(), s)
+}
+
+// methodForViews checks all that does not depend on where the views are. It gives nil if there is nothing to write.
+func methodForViews(dst, src, kernel dlpack.View, op operation, axes []int, mode Mode, s settings) (*method, error) {
 	shape, chosen, err := convolvedShape(lengthsOf(src), lengthsOf(kernel), axes, mode)
 	if err == nil {
 		err = checkConvolved(dst, src, shape, mode)
 	}
 	if err != nil || slices.Contains(shape, 0) {
-		return err
-	}
-	if err := checkApart(dst, kernel, "kernel", convolveRule); err != nil {
-		return err
+		return nil, err
 	}
 	c := layOutConvolution(layoutOf(dst), layoutOf(src), layoutOf(kernel), chosen, mode, s)
 	slices.SortStableFunc(c.item, func(a, b convolvedAxis) int { return cmp.Compare(abs(b.Src), abs(a.Src)) })
-	const manyItems = 4 // repay the arranging of their response
-	r := new(response)
-	if _, err := c.prepare(r, op, kernel.Data(), manyItems, &s); err != nil {
-		return err
-	}
-	defer r.block.Free()
-	return r.reader.run(dst.Data(), src.Data(), r.block.Data, 1)
+	return c.choose(op, s)
 }
 
 // checkConvolved requires a destination of that shape, apart from the source.

@@ -2,6 +2,7 @@ package fft_test
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 	"testing"
 
@@ -92,15 +93,17 @@ func TestBadConvolveAxesCallsNameTheCauseAndWriteNothing(t *testing.T) {
 	}
 }
 
-func TestConvolveAxesCountsEveryResponseTowardsTheLimit(t *testing.T) {
-	const items, n = 512, 1024
-	src, limit := make([]complex64, items*n), fft.WithMemoryLimit(8*items*n/2)
-	c := convolveCase{[]int{items, n}, []int{1, n}, []int{1}, fft.ModeValid, false}
-	_, err := convolved(t, c, src, src[:n], limit)
-	must(t, err)
-	c.kernel = c.shape
-	_, err = convolved(t, c, src, src, limit)
-	checkError(t, "a kernel for each item", err, fft.ErrTooLarge, "padded to [1024]")
+func TestManyKernelsNeedNoRoomForAllTheirResponses(t *testing.T) {
+	const kernels, n = 256, 1024
+	limit := fft.WithMemoryLimit(8 * kernels * n / 2)
+	for _, items := range []int{1, 2} { // for each kernel
+		c := convolveCase{[]int{items, kernels, n}, []int{kernels, n}, []int{2}, fft.ModeValid, false}
+		got, err := convolved(t, c, filled[complex64](count(c.shape), 1), filled[complex64](count(c.kernel), 2), limit)
+		must(t, err)
+		if slices.ContainsFunc(got, func(z complex64) bool { return !(cmplx.Abs(complex128(z)-2*n) < 1e-2) }) {
+			t.Errorf("%d items for each kernel: got %v", items, got)
+		}
+	}
 }
 
 func TestOversizedConvolveIsRefusedBeforeAllocating(t *testing.T) {

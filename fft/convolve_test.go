@@ -220,16 +220,16 @@ func TestConvolveScratchDoesNotGrowWithTheBatch(t *testing.T) {
 
 func TestConvolvePadsNoMoreThanItsModeNeeds(t *testing.T) {
 	for _, c := range []convolveCase{
-		{[]int{40}, []int{25}, nil, fft.ModeFull, false},
-		{[]int{44}, []int{41}, nil, fft.ModeSame, false},
-		{[]int{44}, []int{40}, nil, fft.ModeSame, true},
-		{[]int{32}, []int{1000}, nil, fft.ModeSame, false},
-		{[]int{64}, []int{50}, nil, fft.ModeValid, false},
-		{[]int{50}, []int{64}, nil, fft.ModeValid, true},
-		{[]int{37, 64}, []int{1, 50}, nil, fft.ModeValid, false},
+		{[]int{600}, []int{425}, nil, fft.ModeFull, false},
+		{[]int{704}, []int{641}, nil, fft.ModeSame, false},
+		{[]int{704}, []int{640}, nil, fft.ModeSame, true},
+		{[]int{512}, []int{9000}, nil, fft.ModeSame, false},
+		{[]int{1024}, []int{800}, nil, fft.ModeValid, false},
+		{[]int{800}, []int{1024}, nil, fft.ModeValid, true},
+		{[]int{37, 1024}, []int{1, 800}, nil, fft.ModeValid, false},
 	} {
 		_, err := convolved(t, c, make([]complex64, count(c.shape)), make([]complex64, count(c.kernel)), fft.WithMemoryLimit(1))
-		checkError(t, fmt.Sprintf("%+v", c), err, fft.ErrTooLarge, "padded to [64]")
+		checkError(t, fmt.Sprintf("%+v", c), err, fft.ErrTooLarge, "padded to [1024]")
 	}
 }
 

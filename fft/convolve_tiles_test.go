@@ -91,7 +91,7 @@ func TestValuesOfConvolutionForEveryEdgeAcrossTiles(t *testing.T) {
 	random := newRandom(t)
 	checks := []func(*testing.T, *rand.Rand, convolveCase, fft.Edge) string{checkEdges[float32], checkEdges[complex128], checkEdges[float64], checkEdges[complex64]}
 	small := [][2][]int{{{1}, {5}}, {{3}, {11}}, {{5, 20}, {4}}, {{2, 9, 1}, {4, 3}}, {{7, 8}, {1, 2}}, {{4, 5, 6}, {3, 2, 7}}, {{1, 1}, {1, 1}}}
-	tiled := sized([][2][]int{{{2, 9001}, {6}}}, [2][]int{{30011}, {33}}, [2][]int{{310, 290}, {3, 2}}, [2][]int{{50, 46, 47}, {2, 2, 2}})
+	tiled := sized([][2][]int{{{2, 20001}, {6}}}, [2][]int{{40009}, {401}}, [2][]int{{30011}, {33}}, [2][]int{{310, 290}, {3, 2}}, [2][]int{{50, 46, 47}, {2, 2, 2}})
 	for i, shapes := range slices.Concat(tiled, small) {
 		for j, c := range convolveCases(shapes[0], shapes[1]) {
 			for k, edge := range edges {

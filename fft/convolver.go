@@ -10,7 +10,7 @@ import (
 	"github.com/dlfft/dlfft/plan"
 )
 
-// Convolver is [Convolve] for items of one shape and one kernel, whose spectrum it keeps. It is
+// Convolver is [Convolve] for items of one shape and one kernel, whose taps or spectrum it keeps. It is
 // immutable, so any number of goroutines may use it at once. A warm call allocates nothing.
 type Convolver[T Float | Complex] struct {
 	response
@@ -55,8 +55,16 @@ func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode 
 	}
 	c := &Convolver[T]{settings: s, layout: layOutConvolution(dst, src, taps, chosen, mode, s), shape: slices.Clone(shape), result: result, mode: mode}
 	c.layout.repeat = axis{Src: srcCount, Dst: dstCount}
-	c.layout.budget = budget
-	if c.problem, err = c.layout.prepare(&c.response, op, untyped(kernel).data, 1, &c.settings); err != nil {
+	c.layout.isKept = true
+	m, err := c.layout.choose(op, s)
+	if err != nil {
+		return nil, err
+	}
+	c.problem = &m.items
+	if err := measure(c.problem, s, budget); err != nil {
+		return nil, err
+	}
+	if err := m.keep(&c.response, untyped(kernel).data, tapCount, &c.settings); err != nil {
 		return nil, err
 	}
 	c.reader.apart = convolveRule
@@ -65,12 +73,14 @@ func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode 
 
 // denseLayoutOf gives that of a row-major array, and its number of elements.
 func denseLayoutOf(dtype dlpack.DType, shape []int) (l tensorLayout, count int, err error) {
-	l, count = tensorLayout{dtype, shape, make([]int, len(shape))}, 1
+	l = tensorLayout{dtype, shape, make([]int, len(shape))}
+	count = 1
 	for i, n := range slices.Backward(shape) {
 		if !addressable(count, n, int(dtype.Bits/8)) {
 			return l, 0, fmt.Errorf("%w: an item of shape %v cannot be addressed", ErrTooLarge, shape)
 		}
-		l.strides[i], count = pairedAxis(n, 0, count).Src, count*n
+		l.strides[i] = pairedAxis(n, 0, count).Src
+		count *= n
 	}
 	return l, count, nil
 }
@@ -85,7 +95,7 @@ func (c *Convolver[T]) Apply(dst, src []T) error {
 		return errUnmade
 	}
 	defer runtime.KeepAlive(c)
-	return c.reader.onSlices(untyped(dst), untyped(src), c.block.Data)
+	return c.reader.onSlices(untyped(dst), untyped(src), c.operand())
 }
 
 // ApplyTensor is like [Convolver.Apply], over the last axes of tensors of T, with any strides. The axes before them are the batch.
@@ -97,7 +107,8 @@ func (c *Convolver[T]) ApplyTensor(dst, src *dlpack.Tensor) error {
 }
 
 func (c *Convolver[T]) applyViews(dst, src dlpack.View) error {
-	problem, batchRank := *c.problem, src.Rank()-len(c.shape)
+	problem := *c.problem
+	batchRank := src.Rank() - len(c.shape)
 	if err := checkElements(dst, src, c.problem.Chain); err != nil {
 		return err
 	}
@@ -112,18 +123,21 @@ func (c *Convolver[T]) applyViews(dst, src dlpack.View) error {
 	restrided := func(axes, prepared []axis, numbered []convolvedAxis) []axis {
 		for i, a := range prepared {
 			if number := src.Rank() + numbered[i].number; number < src.Rank() {
-				a.Src, a.Dst = pairedAxis(src.Len(number), 0, src.Stride(number)).Src, pairedAxis(dst.Len(number), dst.Stride(number), 0).Dst
+				a.Src = pairedAxis(src.Len(number), 0, src.Stride(number)).Src
+				a.Dst = pairedAxis(dst.Len(number), dst.Stride(number), 0).Dst
 			}
 			axes = append(axes, a)
 		}
 		return axes
 	}
 	var item, batch [usualRank]axis
-	problem.Item, problem.Batch = restrided(item[:0], c.problem.Item, c.layout.item), restrided(batch[:0], c.problem.Batch, c.layout.batch)
+	problem.Item = restrided(item[:0], c.problem.Item, c.layout.item)
+	problem.Batch = restrided(batch[:0], c.problem.Batch, c.layout.batch)
 	for i := range batchRank {
 		problem.Batch = append(problem.Batch, pairedAxis(src.Len(i), dst.Stride(i), src.Stride(i)))
 	}
-	if problem.Repeat = (axis{}); emptyBatch(&problem) {
+	problem.Repeat = axis{}
+	if emptyBatch(&problem) {
 		return nil
 	}
 	if err := cmp.Or(checkDistinct(dst), checkApart(dst, src, "source", convolveRule)); err != nil {

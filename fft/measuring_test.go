@@ -79,7 +79,7 @@ func TestCosinesConvolversAndChainsCanBeMeasured(t *testing.T) {
 
 	_, entries := saved(t)
 	text := string(measurements.Format(entries))
-	for words, want := range map[string]int{"Family: dct, Type: 2": 2, "Family: dct, Type: 3": 2, "Family: dst": 2, "OverlapSave": 1, "x / abs(x) * in1": 2, "in-place": 1} {
+	for words, want := range map[string]int{"Family: dct, Type: 2": 2, "Family: dct, Type: 3": 2, "Family: dst": 2, "DirectSum": 1, "x / abs(x) * in1": 2, "in-place": 1} {
 		if strings.Count(text, words) != want {
 			t.Errorf("%q is not there %d times:\n%s", words, want, text)
 		}

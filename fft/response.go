@@ -13,10 +13,11 @@ import (
 	"github.com/dlfft/dlfft/plan"
 )
 
-// A response is a filter's frequency response, in the order in which one runner reads it.
+// A response is a filter's frequency response, in the order in which one runner reads it. For a direct sum, it is the taps.
 type response struct {
 	reader runner
 	block  *pages.Block
+	origin int // the offset in block of the reader's operand, in bytes
 
 	// rowMajor is made from block on first need, for a transform that reads another order.
 	mu            sync.Mutex
@@ -24,30 +25,30 @@ type response struct {
 	rowMajorBytes int
 }
 
+func (r *response) operand() unsafe.Pointer { return unsafe.Add(r.block.Data, r.origin) }
+
 // A responseSource is a row-major response, or the kernels that it is the transform of.
 type responseSource struct {
 	data       unsafe.Pointer
 	toSpectrum *plan.Problem // nil if data is a response
 	items      int           // of that problem
 	elements   float64       // of the whole response
-	points     float64       // that the inverse has to divide by
+	points     float64       // that the inverse has to divide by, or 1 if toSpectrum does that
 }
 
 // prepare plans a filter and makes its response, whose memory it takes from the limit in s.
 // It leaves the response row-major if that has no room for a second copy.
-func (r *response) prepare(filter *plan.Problem, source responseSource, s *settings) (err error) {
+func (r *response) prepare(filter *plan.Problem, source responseSource, s *settings) error {
 	bytes := source.elements * float64(plan.Complex.ElementSize(filter.Double))
 	if bytes >= float64(min(s.limit, math.MaxInt)) {
 		return fmt.Errorf("%w: the response alone needs %.0f bytes, and the limit is %d", ErrTooLarge, bytes, s.limit)
 	}
-	r.rowMajorBytes, s.limit = int(bytes), s.limit-int64(bytes)
-	if r.reader, err = newRunner(filter, *s, forward); err == nil && r.reader.transform.ArrangedBytes() > r.reader.transform.Spare(s.limit) {
-		filter.Prepared = false
-		r.reader, err = newRunner(filter, *s, forward)
-	}
+	r.rowMajorBytes = int(bytes)
+	s.limit -= int64(bytes)
+	err := r.planReader(filter, s)
 	var toSpectrum runner
 	if err == nil && source.toSpectrum != nil {
-		toSpectrum, err = newRunner(source.toSpectrum, *s, forward)
+		err = toSpectrum.plan(source.toSpectrum, s, forward)
 	}
 	if err != nil {
 		return fmt.Errorf("%w, after %.0f bytes for the response", err, bytes)
@@ -55,22 +56,47 @@ func (r *response) prepare(filter *plan.Problem, source responseSource, s *setti
 	if r.block, err = engine.Allocate(r.rowMajorBytes, "the response"); err != nil {
 		return err
 	}
-	if err = toSpectrum.run(r.block.Data, source.data, nil, source.items); source.toSpectrum != nil {
+	if source.toSpectrum != nil {
+		if err := toSpectrum.run(r.block.Data, source.data, nil, source.items); err != nil {
+			return err
+		}
 		source.data = r.block.Data
 	}
-	if filter.Double {
+	isFinished := source.toSpectrum != nil && source.points == 1 && !s.correlate
+	switch {
+	case isFinished:
+	case filter.Double:
 		divide[complex128](r.block.Data, source, s.correlate)
-	} else {
+	default:
 		divide[complex64](r.block.Data, source, s.correlate)
 	}
-	if arranged, rowMajor := r.reader.transform.ArrangedBytes(), r.block; err == nil && arranged > 0 {
-		defer rowMajor.Free()
-		s.limit, r.reader.call.Limit = s.limit-arranged, s.limit-arranged
-		if r.block, err = engine.Allocate(int(arranged), "the response"); err == nil {
-			r.reader.transform.Rearrange(rowMajor.Data, r.block.Data, func(natural, arranged []byte) { copy(arranged, natural) })
-		}
+	return r.arrange(s)
+}
+
+func (r *response) planReader(filter *plan.Problem, s *settings) error {
+	err := r.reader.plan(filter, s, forward)
+	if err != nil || r.reader.transform.ArrangedBytes() <= r.reader.transform.Spare(s.limit) {
+		return err
 	}
-	return err
+	filter.Prepared = false
+	return r.reader.plan(filter, s, forward)
+}
+
+// arrange puts the response in the reader's order, if that has one of its own.
+func (r *response) arrange(s *settings) (err error) {
+	bytes := r.reader.transform.ArrangedBytes()
+	if bytes == 0 {
+		return nil
+	}
+	rowMajor := r.block
+	defer rowMajor.Free()
+	s.limit -= bytes
+	r.reader.call.Limit = s.limit
+	if r.block, err = engine.Allocate(int(bytes), "the response"); err != nil {
+		return err
+	}
+	r.reader.transform.Rearrange(rowMajor.Data, r.block.Data, func(natural, arranged []byte) { copy(arranged, natural) })
+	return nil
 }
 
 // divide folds the inverse's division into a response, with one rounding, so that no call has to scale.
@@ -92,7 +118,8 @@ func (r *response) apply(filter *plan.Problem, s settings, dst, src unsafe.Point
 	reader, err := newRunner(filter, s, forward)
 	block := r.block
 	if err == nil && reader.transform != nil && !slices.Equal(order(reader), order(r.reader)) {
-		if filter.Prepared = false; order(reader) != nil {
+		filter.Prepared = false
+		if order(reader) != nil {
 			reader, err = newRunner(filter, s, forward)
 		}
 		if err == nil && order(r.reader) != nil {
@@ -103,7 +130,7 @@ func (r *response) apply(filter *plan.Problem, s settings, dst, src unsafe.Point
 		return err
 	}
 	defer runtime.KeepAlive(r)
-	return reader.run(dst, src, block.Data, 1)
+	return reader.run(dst, src, unsafe.Add(block.Data, r.origin), 1)
 }
 
 func (r *response) inRowMajor() (block *pages.Block, err error) {

@@ -90,6 +90,9 @@ var (
 // timesResponse multiplies a spectrum by the first operand.
 var timesResponse = timesFirstInput(Complex)
 
+// Conjugation is the step that conjugates complex values.
+var Conjugation = builtinFormula("conj(x)", Complex, Complex)
+
 // timesFirstInput multiplies values of a format by input 1, which is complex.
 func timesFirstInput(value Format) Formula { return builtinFormula("x * y", value, Complex) }
 

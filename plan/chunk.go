@@ -100,8 +100,8 @@ func (p part) inChunks(s steps, from, to array) node {
 		return b.ofTransform(t)
 	}
 	defer p.Within(p.scope)()
-	if _, isLone := lone[OverlapSave](s); isLone {
-		return b.inGroups(0, false) // its tiles are in scratch, whatever the source's order
+	if t, isLone := lone[tiler](s); isLone {
+		return t.planBatch(b)
 	}
 	if b.isCrossedSweep() {
 		return b.inGroups(b.closed(), false) // the solver cuts it into pieces that suit both arrays
@@ -251,7 +251,7 @@ func (b batch) prefetchNext(length int) {
 		}
 	}
 	others = append(others, b.to.Array)
-	if is[OverlapSave](b.steps[0]) {
+	if is[tiler](b.steps[0]) {
 		others = nil // its tiles prefetch what they write
 	}
 	read := b.from.Array

@@ -13,7 +13,10 @@ func (p *Problem) OperandLens(operand int) []int {
 		}
 		beside := shapes[i]
 		if tiles, isTiled := step.(OverlapSave); isTiled {
-			beside = tiles.with(beside, tiles.tileLens())
+			beside = tiles.with(beside, tiles.tileLens()) // no kernel is longer
+		}
+		if sum, isSum := step.(DirectSum); isSum {
+			beside = sum.tapShape(beside)
 		}
 		for d := range lens {
 			lens[d] = max(lens[d], beside.Lens[d])

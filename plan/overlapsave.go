@@ -1,9 +1,9 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
@@ -24,7 +24,15 @@ type OverlapSave struct {
 	Tiling []Tiling // for each of the item's axes
 	Edge   Edge
 	Filter []Step // which work in place
+
+	// With these, the first operand is not a response but a kernel for each item, of those lengths.
+	// Each chunk takes its own through the steps ToResponse, so no response outlasts its stay in cache.
+	Taps       []int
+	ToResponse []Step
 }
+
+// tapsInput is the number of the first operand.
+const tapsInput = 1
 
 // A Tiling cuts one axis. Tile t has Len elements from index Origin + t·Step on, with zeros from index End on.
 // Once filtered, its elements from Skip on give Step of the Result, or as many as are left.
@@ -58,57 +66,82 @@ func (o OverlapSave) reads() []int { return steps(o.Filter).reads() }
 
 func (o OverlapSave) longestLine(shape) int { return slices.Max(o.tileLens()) }
 
-// TileCopy is the leaf that fills a tile from the item, or if Out is set keeps its part. The item's buffer is at index t·Step
-// along each axis, and With is a cursor that counts the tiles in row-major order. Axes has the source's lengths, and then the batch.
-type TileCopy struct {
-	OverlapSave
-	solver.Ports
-	Axes []strided.Axis
-	Size int
-	Out  bool
-}
-
-func (c TileCopy) String() string {
-	if c.Out {
-		return fmt.Sprint("keep ", c.lengths(func(t Tiling) int { return min(t.Step, t.Result) }))
+// planBatch takes a few items at a time, each row-major in its tile. Of those that lie
+// side by side, such as columns, it takes enough to use whole cache lines and to transpose in vectors.
+func (o OverlapSave) planBatch(b batch) node {
+	tileBytes := b.bytes(o.with(b.narrowed(0, 1).from.Shape, o.tileLens()))
+	size := b.GroupSize(int(min(tileBytes, float64(b.L2())))/b.ElementBytes()+1, len(o.Tiling) == 1)
+	if b.closed() > 0 {
+		elementBytes := b.SizeOf(b.from.Format)
+		isSideBySide := abs(b.axes[0].Src) == elementBytes || abs(b.axes[0].Dst) == elementBytes
+		inLine := kernel.LineBytes / elementBytes
+		fitting := int(float64(b.L2()) / tileBytes)
+		if isSideBySide && fitting >= inLine/2 {
+			size = max(size/inLine*inLine, min(inLine, fitting/(inLine/2)*(inLine/2)))
+		}
 	}
-	return fmt.Sprint("fill a tile of ", c.tileLens())
+	var rowMajor []int
+	for d := range slices.Backward(o.Tiling) {
+		rowMajor = append(rowMajor, d)
+	}
+	b.order = append(rowMajor, slices.DeleteFunc(slices.Clone(b.order), o.spans)...)
+	return b.loop(0, b.chooseSize(0, size), func(c batch) []node { return o.plan(c.part, c.from, c.to) })
 }
 
-func (o OverlapSave) plan(p part, from, to array) []node {
-	const copyCost = 8 // instructions for a vector
+func (o OverlapSave) plan(p part, from, to array) (nodes []node) {
+	lastLen := o.Tiling[len(o.Tiling)-1].Len
+	if o.Taps != nil {
+		var responses array
+		responses, nodes = o.transformTaps(p, from.Shape)
+		p.inputs = map[int]solver.Array{tapsInput: responses.Array}
+	}
+	return append(nodes, o.eachTile(p, from, to, func(t tileInHand) []node {
+		tile := p.inScratch(o.with(from.Shape, o.tileLens()))
+		filter := p.rewrite(p.problem.completed(o.Filter, lastLen), tile.Shape)
+		return slices.Concat(t.fill(tile), p.oneByOne(filter, tile, tile), t.keep(tile))
+	})...)
+}
+
+// transformTaps makes the responses of a chunk's items, in scratch.
+func (o OverlapSave) transformTaps(p part, chunk shape) (responses array, nodes []node) {
+	taps := array{Array: p.inputs[tapsInput]}
+	taps.Shape = o.with(chunk, o.Taps)
+	s := p.rewrite(p.problem.completed(o.ToResponse, o.Tiling[len(o.Tiling)-1].Len), taps.Shape)
+	p.scope = "kernel "
+	for i, step := range s {
+		if t, isTransform := step.(Transform); isTransform {
+			t.scope = p.scope + t.scope
+			s[i] = t
+		}
+	}
+	responses = p.inScratch(s.result(taps.Shape))
+	return responses, []node{p.Sequence(func() []node { return []node{p.inChunks(s, taps, responses)} })}
+}
+
+// eachTile loops over the tiles of a chunk.
+func (o OverlapSave) eachTile(p part, from, to array, body func(tileInHand) []node) []node {
 	defer p.Follow()()
-	rank := len(o.Tiling)
 	var tiles []strided.Axis
-	var rowMajor []int
 	for d, t := range slices.Backward(o.Tiling) {
 		along := strided.Axis{Len: t.Tiles(), Src: t.Step * from.Strides[d], Dst: t.Step * to.Strides[d], Operand: strided.Volume(tiles)}
 		tiles = append(tiles, along)
-		rowMajor = append(rowMajor, d)
 	}
 	tiles = strided.Joined(tiles)
-	p.order = append(rowMajor, slices.DeleteFunc(slices.Clone(p.order), o.spans)...)
 	at := solver.Ports{From: from.Place, To: to.Place, With: p.Cursor()}
 	return []node{p.Loop(at, solver.CutInto(1, tiles), func(int) []node {
-		tile := p.inScratch(o.with(from.Shape, o.tileLens()))
 		if len(tiles) > 0 && p.IsDistant() {
 			o.prefetchNext(p, tiles[0], from, to)
 		}
-		copying := func(from, to array, out bool) node {
-			axes := p.axes(from, to)
-			axes = slices.Concat(axes[:rank], strided.Joined(axes[rank:]))
-			leaf := TileCopy{o, solver.Ports{From: from.Place, To: to.Place, With: at.With}, axes, p.SizeOf(from.Format), out}
-			return p.Leaf(leaf, from.Place, to.Place, solver.Product(tile.Lens), copyCost, 0)
-		}
-		filter := p.rewrite(p.problem.completed(o.Filter, o.Tiling[rank-1].Len), tile.Shape)
-		return slices.Concat([]node{copying(from, tile, false)}, p.oneByOne(filter, tile, tile), []node{copying(tile, to, true)})
+		return body(tileInHand{part: p, tiles: o, from: from, to: to, cursor: at.With})
 	})}
 }
 
 // prefetchNext asks for the next tile of a line or of a plane, on both sides, where its rows are contiguous.
 func (o OverlapSave) prefetchNext(p part, next strided.Axis, from, to array) {
-	size, last := p.SizeOf(from.Format), len(o.Tiling)-1
-	row, column := o.Tiling[last], Tiling{Len: 1, Step: 1}
+	size := p.SizeOf(from.Format)
+	last := len(o.Tiling) - 1
+	row := o.Tiling[last]
+	column := Tiling{Len: 1, Step: 1}
 	if last == 1 {
 		column = o.Tiling[0]
 	}

@@ -46,6 +46,11 @@ type nester interface {
 	nests() (inner, outer int)
 }
 
+// A tiler copies its items to scratch a tile at a time, and so has its own way to cut a batch.
+type tiler interface {
+	planBatch(batch) node
+}
+
 // A reader has formulas, and lists the inputs that those read.
 type reader interface {
 	reads() []int

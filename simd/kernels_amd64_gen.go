@@ -335,6 +335,38 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 307},
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 136},
 	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 136},
+	{Kind: kernel.RealTaps, Radix: 1, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealTaps, Radix: 2, Arithmetic: 12, Instructions: 22},
+	{Kind: kernel.RealTaps, Radix: 3, Arithmetic: 16, Instructions: 27},
+	{Kind: kernel.RealTaps, Radix: 4, Arithmetic: 20, Instructions: 32},
+	{Kind: kernel.RealTaps, Radix: 5, Arithmetic: 24, Instructions: 37},
+	{Kind: kernel.RealTaps, Radix: 6, Arithmetic: 28, Instructions: 42},
+	{Kind: kernel.RealTaps, Radix: 7, Arithmetic: 32, Instructions: 47},
+	{Kind: kernel.RealTaps, Radix: 8, Arithmetic: 36, Instructions: 52},
+	{Kind: kernel.ComplexTaps, Radix: 1, Arithmetic: 16, Instructions: 34},
+	{Kind: kernel.ComplexTaps, Radix: 2, Arithmetic: 24, Instructions: 48},
+	{Kind: kernel.ComplexTaps, Radix: 3, Arithmetic: 32, Instructions: 62},
+	{Kind: kernel.ComplexTaps, Radix: 4, Arithmetic: 40, Instructions: 76},
+	{Kind: kernel.ComplexTaps, Radix: 5, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.ComplexTaps, Radix: 6, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.ComplexTaps, Radix: 7, Arithmetic: 64, Instructions: 118},
+	{Kind: kernel.ComplexTaps, Radix: 8, Arithmetic: 72, Instructions: 132},
+	{Kind: kernel.RealLaneTaps, Radix: 1, Arithmetic: 2, Instructions: 5},
+	{Kind: kernel.RealLaneTaps, Radix: 2, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.RealLaneTaps, Radix: 3, Arithmetic: 4, Instructions: 9},
+	{Kind: kernel.RealLaneTaps, Radix: 4, Arithmetic: 5, Instructions: 11},
+	{Kind: kernel.RealLaneTaps, Radix: 5, Arithmetic: 6, Instructions: 13},
+	{Kind: kernel.RealLaneTaps, Radix: 6, Arithmetic: 7, Instructions: 15},
+	{Kind: kernel.RealLaneTaps, Radix: 7, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealLaneTaps, Radix: 8, Arithmetic: 9, Instructions: 19},
+	{Kind: kernel.ComplexLaneTaps, Radix: 1, Arithmetic: 5, Instructions: 13},
+	{Kind: kernel.ComplexLaneTaps, Radix: 2, Arithmetic: 7, Instructions: 18},
+	{Kind: kernel.ComplexLaneTaps, Radix: 3, Arithmetic: 9, Instructions: 23},
+	{Kind: kernel.ComplexLaneTaps, Radix: 4, Arithmetic: 11, Instructions: 28},
+	{Kind: kernel.ComplexLaneTaps, Radix: 5, Arithmetic: 13, Instructions: 33},
+	{Kind: kernel.ComplexLaneTaps, Radix: 6, Arithmetic: 15, Instructions: 38},
+	{Kind: kernel.ComplexLaneTaps, Radix: 7, Arithmetic: 17, Instructions: 43},
+	{Kind: kernel.ComplexLaneTaps, Radix: 8, Arithmetic: 19, Instructions: 48},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26},
@@ -419,7 +451,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [406]uintptr
+var avx2SingleEntries [438]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1394,6 +1426,102 @@ func avx2SingleMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kern
 func avx2SingleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1972,6 +2100,38 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120},
 	{Kind: kernel.TransposedMatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44},
 	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120},
+	{Kind: kernel.RealTaps, Radix: 1, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealTaps, Radix: 2, Arithmetic: 12, Instructions: 22},
+	{Kind: kernel.RealTaps, Radix: 3, Arithmetic: 16, Instructions: 27},
+	{Kind: kernel.RealTaps, Radix: 4, Arithmetic: 20, Instructions: 32},
+	{Kind: kernel.RealTaps, Radix: 5, Arithmetic: 24, Instructions: 37},
+	{Kind: kernel.RealTaps, Radix: 6, Arithmetic: 28, Instructions: 42},
+	{Kind: kernel.RealTaps, Radix: 7, Arithmetic: 32, Instructions: 47},
+	{Kind: kernel.RealTaps, Radix: 8, Arithmetic: 36, Instructions: 52},
+	{Kind: kernel.ComplexTaps, Radix: 1, Arithmetic: 16, Instructions: 34},
+	{Kind: kernel.ComplexTaps, Radix: 2, Arithmetic: 24, Instructions: 48},
+	{Kind: kernel.ComplexTaps, Radix: 3, Arithmetic: 32, Instructions: 62},
+	{Kind: kernel.ComplexTaps, Radix: 4, Arithmetic: 40, Instructions: 76},
+	{Kind: kernel.ComplexTaps, Radix: 5, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.ComplexTaps, Radix: 6, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.ComplexTaps, Radix: 7, Arithmetic: 64, Instructions: 118},
+	{Kind: kernel.ComplexTaps, Radix: 8, Arithmetic: 72, Instructions: 132},
+	{Kind: kernel.RealLaneTaps, Radix: 1, Arithmetic: 2, Instructions: 5},
+	{Kind: kernel.RealLaneTaps, Radix: 2, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.RealLaneTaps, Radix: 3, Arithmetic: 4, Instructions: 9},
+	{Kind: kernel.RealLaneTaps, Radix: 4, Arithmetic: 5, Instructions: 11},
+	{Kind: kernel.RealLaneTaps, Radix: 5, Arithmetic: 6, Instructions: 13},
+	{Kind: kernel.RealLaneTaps, Radix: 6, Arithmetic: 7, Instructions: 15},
+	{Kind: kernel.RealLaneTaps, Radix: 7, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealLaneTaps, Radix: 8, Arithmetic: 9, Instructions: 19},
+	{Kind: kernel.ComplexLaneTaps, Radix: 1, Arithmetic: 5, Instructions: 13},
+	{Kind: kernel.ComplexLaneTaps, Radix: 2, Arithmetic: 7, Instructions: 18},
+	{Kind: kernel.ComplexLaneTaps, Radix: 3, Arithmetic: 9, Instructions: 23},
+	{Kind: kernel.ComplexLaneTaps, Radix: 4, Arithmetic: 11, Instructions: 28},
+	{Kind: kernel.ComplexLaneTaps, Radix: 5, Arithmetic: 13, Instructions: 33},
+	{Kind: kernel.ComplexLaneTaps, Radix: 6, Arithmetic: 15, Instructions: 38},
+	{Kind: kernel.ComplexLaneTaps, Radix: 7, Arithmetic: 17, Instructions: 43},
+	{Kind: kernel.ComplexLaneTaps, Radix: 8, Arithmetic: 19, Instructions: 48},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26},
@@ -2050,7 +2210,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
 }}
 
-var avx2DoubleEntries [408]uintptr
+var avx2DoubleEntries [440]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3049,6 +3209,102 @@ func avx2DoubleTransposedMatrixRows4(dst, src, table, constants unsafe.Pointer, 
 func avx2DoubleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3583,6 +3839,38 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 176},
 	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 304},
 	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 304},
+	{Kind: kernel.RealTaps, Radix: 1, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealTaps, Radix: 2, Arithmetic: 12, Instructions: 22},
+	{Kind: kernel.RealTaps, Radix: 3, Arithmetic: 16, Instructions: 27},
+	{Kind: kernel.RealTaps, Radix: 4, Arithmetic: 20, Instructions: 32},
+	{Kind: kernel.RealTaps, Radix: 5, Arithmetic: 24, Instructions: 37},
+	{Kind: kernel.RealTaps, Radix: 6, Arithmetic: 28, Instructions: 42},
+	{Kind: kernel.RealTaps, Radix: 7, Arithmetic: 32, Instructions: 47},
+	{Kind: kernel.RealTaps, Radix: 8, Arithmetic: 36, Instructions: 52},
+	{Kind: kernel.ComplexTaps, Radix: 1, Arithmetic: 16, Instructions: 34},
+	{Kind: kernel.ComplexTaps, Radix: 2, Arithmetic: 24, Instructions: 48},
+	{Kind: kernel.ComplexTaps, Radix: 3, Arithmetic: 32, Instructions: 62},
+	{Kind: kernel.ComplexTaps, Radix: 4, Arithmetic: 40, Instructions: 76},
+	{Kind: kernel.ComplexTaps, Radix: 5, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.ComplexTaps, Radix: 6, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.ComplexTaps, Radix: 7, Arithmetic: 64, Instructions: 118},
+	{Kind: kernel.ComplexTaps, Radix: 8, Arithmetic: 72, Instructions: 132},
+	{Kind: kernel.RealLaneTaps, Radix: 1, Arithmetic: 2, Instructions: 5},
+	{Kind: kernel.RealLaneTaps, Radix: 2, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.RealLaneTaps, Radix: 3, Arithmetic: 4, Instructions: 9},
+	{Kind: kernel.RealLaneTaps, Radix: 4, Arithmetic: 5, Instructions: 11},
+	{Kind: kernel.RealLaneTaps, Radix: 5, Arithmetic: 6, Instructions: 13},
+	{Kind: kernel.RealLaneTaps, Radix: 6, Arithmetic: 7, Instructions: 15},
+	{Kind: kernel.RealLaneTaps, Radix: 7, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealLaneTaps, Radix: 8, Arithmetic: 9, Instructions: 19},
+	{Kind: kernel.ComplexLaneTaps, Radix: 1, Arithmetic: 5, Instructions: 13},
+	{Kind: kernel.ComplexLaneTaps, Radix: 2, Arithmetic: 7, Instructions: 18},
+	{Kind: kernel.ComplexLaneTaps, Radix: 3, Arithmetic: 9, Instructions: 23},
+	{Kind: kernel.ComplexLaneTaps, Radix: 4, Arithmetic: 11, Instructions: 28},
+	{Kind: kernel.ComplexLaneTaps, Radix: 5, Arithmetic: 13, Instructions: 33},
+	{Kind: kernel.ComplexLaneTaps, Radix: 6, Arithmetic: 15, Instructions: 38},
+	{Kind: kernel.ComplexLaneTaps, Radix: 7, Arithmetic: 17, Instructions: 43},
+	{Kind: kernel.ComplexLaneTaps, Radix: 8, Arithmetic: 19, Instructions: 48},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 5},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 22},
@@ -3667,7 +3955,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [388]uintptr
+var avx512SingleEntries [420]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4588,6 +4876,102 @@ func avx512SingleMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512SingleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -5160,6 +5544,38 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 272},
 	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104},
 	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 272},
+	{Kind: kernel.RealTaps, Radix: 1, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealTaps, Radix: 2, Arithmetic: 12, Instructions: 22},
+	{Kind: kernel.RealTaps, Radix: 3, Arithmetic: 16, Instructions: 27},
+	{Kind: kernel.RealTaps, Radix: 4, Arithmetic: 20, Instructions: 32},
+	{Kind: kernel.RealTaps, Radix: 5, Arithmetic: 24, Instructions: 37},
+	{Kind: kernel.RealTaps, Radix: 6, Arithmetic: 28, Instructions: 42},
+	{Kind: kernel.RealTaps, Radix: 7, Arithmetic: 32, Instructions: 47},
+	{Kind: kernel.RealTaps, Radix: 8, Arithmetic: 36, Instructions: 52},
+	{Kind: kernel.ComplexTaps, Radix: 1, Arithmetic: 16, Instructions: 34},
+	{Kind: kernel.ComplexTaps, Radix: 2, Arithmetic: 24, Instructions: 48},
+	{Kind: kernel.ComplexTaps, Radix: 3, Arithmetic: 32, Instructions: 62},
+	{Kind: kernel.ComplexTaps, Radix: 4, Arithmetic: 40, Instructions: 76},
+	{Kind: kernel.ComplexTaps, Radix: 5, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.ComplexTaps, Radix: 6, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.ComplexTaps, Radix: 7, Arithmetic: 64, Instructions: 118},
+	{Kind: kernel.ComplexTaps, Radix: 8, Arithmetic: 72, Instructions: 132},
+	{Kind: kernel.RealLaneTaps, Radix: 1, Arithmetic: 2, Instructions: 5},
+	{Kind: kernel.RealLaneTaps, Radix: 2, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.RealLaneTaps, Radix: 3, Arithmetic: 4, Instructions: 9},
+	{Kind: kernel.RealLaneTaps, Radix: 4, Arithmetic: 5, Instructions: 11},
+	{Kind: kernel.RealLaneTaps, Radix: 5, Arithmetic: 6, Instructions: 13},
+	{Kind: kernel.RealLaneTaps, Radix: 6, Arithmetic: 7, Instructions: 15},
+	{Kind: kernel.RealLaneTaps, Radix: 7, Arithmetic: 8, Instructions: 17},
+	{Kind: kernel.RealLaneTaps, Radix: 8, Arithmetic: 9, Instructions: 19},
+	{Kind: kernel.ComplexLaneTaps, Radix: 1, Arithmetic: 5, Instructions: 13},
+	{Kind: kernel.ComplexLaneTaps, Radix: 2, Arithmetic: 7, Instructions: 18},
+	{Kind: kernel.ComplexLaneTaps, Radix: 3, Arithmetic: 9, Instructions: 23},
+	{Kind: kernel.ComplexLaneTaps, Radix: 4, Arithmetic: 11, Instructions: 28},
+	{Kind: kernel.ComplexLaneTaps, Radix: 5, Arithmetic: 13, Instructions: 33},
+	{Kind: kernel.ComplexLaneTaps, Radix: 6, Arithmetic: 15, Instructions: 38},
+	{Kind: kernel.ComplexLaneTaps, Radix: 7, Arithmetic: 17, Instructions: 43},
+	{Kind: kernel.ComplexLaneTaps, Radix: 8, Arithmetic: 19, Instructions: 48},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 5},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 22},
@@ -5238,7 +5654,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var avx512DoubleEntries [402]uintptr
+var avx512DoubleEntries [434]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6217,6 +6633,102 @@ func avx512DoubleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer
 
 //go:noescape
 func avx512DoubleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

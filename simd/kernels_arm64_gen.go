@@ -345,6 +345,38 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44},
 	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120},
 	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 368},
+	{Kind: kernel.RealTaps, Radix: 1, Arithmetic: 8, Instructions: 21},
+	{Kind: kernel.RealTaps, Radix: 2, Arithmetic: 12, Instructions: 30},
+	{Kind: kernel.RealTaps, Radix: 3, Arithmetic: 16, Instructions: 39},
+	{Kind: kernel.RealTaps, Radix: 4, Arithmetic: 20, Instructions: 48},
+	{Kind: kernel.RealTaps, Radix: 5, Arithmetic: 24, Instructions: 57},
+	{Kind: kernel.RealTaps, Radix: 6, Arithmetic: 28, Instructions: 66},
+	{Kind: kernel.RealTaps, Radix: 7, Arithmetic: 32, Instructions: 75},
+	{Kind: kernel.RealTaps, Radix: 8, Arithmetic: 36, Instructions: 84},
+	{Kind: kernel.ComplexTaps, Radix: 1, Arithmetic: 16, Instructions: 34},
+	{Kind: kernel.ComplexTaps, Radix: 2, Arithmetic: 24, Instructions: 48},
+	{Kind: kernel.ComplexTaps, Radix: 3, Arithmetic: 32, Instructions: 62},
+	{Kind: kernel.ComplexTaps, Radix: 4, Arithmetic: 40, Instructions: 76},
+	{Kind: kernel.ComplexTaps, Radix: 5, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.ComplexTaps, Radix: 6, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.ComplexTaps, Radix: 7, Arithmetic: 64, Instructions: 118},
+	{Kind: kernel.ComplexTaps, Radix: 8, Arithmetic: 72, Instructions: 132},
+	{Kind: kernel.RealLaneTaps, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.RealLaneTaps, Radix: 2, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.RealLaneTaps, Radix: 3, Arithmetic: 4, Instructions: 12},
+	{Kind: kernel.RealLaneTaps, Radix: 4, Arithmetic: 5, Instructions: 15},
+	{Kind: kernel.RealLaneTaps, Radix: 5, Arithmetic: 6, Instructions: 18},
+	{Kind: kernel.RealLaneTaps, Radix: 6, Arithmetic: 7, Instructions: 21},
+	{Kind: kernel.RealLaneTaps, Radix: 7, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.RealLaneTaps, Radix: 8, Arithmetic: 9, Instructions: 27},
+	{Kind: kernel.ComplexLaneTaps, Radix: 1, Arithmetic: 5, Instructions: 13},
+	{Kind: kernel.ComplexLaneTaps, Radix: 2, Arithmetic: 7, Instructions: 18},
+	{Kind: kernel.ComplexLaneTaps, Radix: 3, Arithmetic: 9, Instructions: 23},
+	{Kind: kernel.ComplexLaneTaps, Radix: 4, Arithmetic: 11, Instructions: 28},
+	{Kind: kernel.ComplexLaneTaps, Radix: 5, Arithmetic: 13, Instructions: 33},
+	{Kind: kernel.ComplexLaneTaps, Radix: 6, Arithmetic: 15, Instructions: 38},
+	{Kind: kernel.ComplexLaneTaps, Radix: 7, Arithmetic: 17, Instructions: 43},
+	{Kind: kernel.ComplexLaneTaps, Radix: 8, Arithmetic: 19, Instructions: 48},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26},
@@ -429,7 +461,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [416]uintptr
+var neonSingleEntries [448]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1434,6 +1466,102 @@ func neonSingleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, 
 func neonSingleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1835,6 +1963,38 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrixRows, Radix: 4, Arithmetic: 12, Instructions: 36},
 	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104},
 	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 336},
+	{Kind: kernel.RealTaps, Radix: 1, Arithmetic: 8, Instructions: 21},
+	{Kind: kernel.RealTaps, Radix: 2, Arithmetic: 12, Instructions: 30},
+	{Kind: kernel.RealTaps, Radix: 3, Arithmetic: 16, Instructions: 39},
+	{Kind: kernel.RealTaps, Radix: 4, Arithmetic: 20, Instructions: 48},
+	{Kind: kernel.RealTaps, Radix: 5, Arithmetic: 24, Instructions: 57},
+	{Kind: kernel.RealTaps, Radix: 6, Arithmetic: 28, Instructions: 66},
+	{Kind: kernel.RealTaps, Radix: 7, Arithmetic: 32, Instructions: 75},
+	{Kind: kernel.RealTaps, Radix: 8, Arithmetic: 36, Instructions: 84},
+	{Kind: kernel.ComplexTaps, Radix: 1, Arithmetic: 16, Instructions: 34},
+	{Kind: kernel.ComplexTaps, Radix: 2, Arithmetic: 24, Instructions: 48},
+	{Kind: kernel.ComplexTaps, Radix: 3, Arithmetic: 32, Instructions: 62},
+	{Kind: kernel.ComplexTaps, Radix: 4, Arithmetic: 40, Instructions: 76},
+	{Kind: kernel.ComplexTaps, Radix: 5, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.ComplexTaps, Radix: 6, Arithmetic: 56, Instructions: 104},
+	{Kind: kernel.ComplexTaps, Radix: 7, Arithmetic: 64, Instructions: 118},
+	{Kind: kernel.ComplexTaps, Radix: 8, Arithmetic: 72, Instructions: 132},
+	{Kind: kernel.RealLaneTaps, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.RealLaneTaps, Radix: 2, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.RealLaneTaps, Radix: 3, Arithmetic: 4, Instructions: 12},
+	{Kind: kernel.RealLaneTaps, Radix: 4, Arithmetic: 5, Instructions: 15},
+	{Kind: kernel.RealLaneTaps, Radix: 5, Arithmetic: 6, Instructions: 18},
+	{Kind: kernel.RealLaneTaps, Radix: 6, Arithmetic: 7, Instructions: 21},
+	{Kind: kernel.RealLaneTaps, Radix: 7, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.RealLaneTaps, Radix: 8, Arithmetic: 9, Instructions: 27},
+	{Kind: kernel.ComplexLaneTaps, Radix: 1, Arithmetic: 5, Instructions: 13},
+	{Kind: kernel.ComplexLaneTaps, Radix: 2, Arithmetic: 7, Instructions: 18},
+	{Kind: kernel.ComplexLaneTaps, Radix: 3, Arithmetic: 9, Instructions: 23},
+	{Kind: kernel.ComplexLaneTaps, Radix: 4, Arithmetic: 11, Instructions: 28},
+	{Kind: kernel.ComplexLaneTaps, Radix: 5, Arithmetic: 13, Instructions: 33},
+	{Kind: kernel.ComplexLaneTaps, Radix: 6, Arithmetic: 15, Instructions: 38},
+	{Kind: kernel.ComplexLaneTaps, Radix: 7, Arithmetic: 17, Instructions: 43},
+	{Kind: kernel.ComplexLaneTaps, Radix: 8, Arithmetic: 19, Instructions: 48},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26},
@@ -1913,7 +2073,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [231]uintptr
+var neonDoubleEntries [263]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2379,6 +2539,102 @@ func neonDoubleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, 
 
 //go:noescape
 func neonDoubleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

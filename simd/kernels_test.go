@@ -206,6 +206,8 @@ func (m model) run(kind kernel.Kind, lane int) {
 		if lane == 0 {
 			m.runMirrorMap(kind)
 		}
+	case kernel.RealTaps, kernel.ComplexTaps, kernel.RealLaneTaps, kernel.ComplexLaneTaps:
+		m.addTaps(kind, lane)
 	case kernel.Negate:
 		m.dst[lane] = -x[0]
 	case kernel.Zero:

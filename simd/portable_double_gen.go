@@ -7761,6 +7761,1726 @@ func portableDoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, ne
 	}
 }
 
+func portableDoubleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+32))), i0+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+32))), i1+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+32))), i2+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+32))), i3+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+32))), i0+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+32))), i1+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+32))), i2+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+32))), i3+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+40))), i0+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+40))), i1+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+40))), i2+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+40))), i3+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+32))), i0+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+32))), i1+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+32))), i2+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+32))), i3+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+40))), i0+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+40))), i1+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+40))), i2+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+40))), i3+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+48))), i0+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+48))), i1+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+48))), i2+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+48))), i3+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+32))), i0+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+32))), i1+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+32))), i2+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+32))), i3+i4*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+40))), i0+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+40))), i1+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+40))), i2+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+40))), i3+i4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+48))), i0+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+48))), i1+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+48))), i2+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+48))), i3+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+56))), i0+i4*(*(*F)(unsafe.Add(table, t+56)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+56))), i1+i4*(*(*F)(unsafe.Add(table, t+56)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+32))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+56))), i2+i4*(*(*F)(unsafe.Add(table, t+56)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+48))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+56))), i3+i4*(*(*F)(unsafe.Add(table, t+56)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+40))), i0+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+40))), i2+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+40))), i4+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+40))), i6+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+40))), i0+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+40))), i2+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+40))), i4+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+40))), i6+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+56))), i0+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+56))), i2+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+56))), i4+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+56))), i6+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+40))), i0+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+40))), i2+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+40))), i4+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+40))), i6+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+56))), i0+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+56))), i2+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+56))), i4+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+56))), i6+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+64))), i1+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+72))), i0+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+64))), i3+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+72))), i2+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+64))), i5+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+72))), i4+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+64))), i7+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+72))), i6+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+40))), i0+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+40))), i2+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+40))), i4+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+40))), i6+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+56))), i0+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+56))), i2+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+56))), i4+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+56))), i6+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+64))), i1+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+72))), i0+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+64))), i3+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+72))), i2+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+64))), i5+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+72))), i4+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+64))), i7+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+72))), i6+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+80))), i1+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+88))), i0+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+80))), i3+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+88))), i2+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+80))), i5+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+88))), i4+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+80))), i7+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+88))), i6+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+40))), i0+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+40))), i2+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+40))), i4+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+40))), i6+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+56))), i0+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+56))), i2+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+56))), i4+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+56))), i6+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+64))), i1+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+72))), i0+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+64))), i3+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+72))), i2+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+64))), i5+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+72))), i4+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+64))), i7+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+72))), i6+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+80))), i1+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+88))), i0+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+80))), i3+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+88))), i2+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+80))), i5+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+88))), i4+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+80))), i7+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+88))), i6+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+96))), i1+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+104))), i0+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+96))), i3+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+104))), i2+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+96))), i5+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+104))), i4+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+96))), i7+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+104))), i6+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+8))), i0*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+8))), i2*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+32))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+8))), i4*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+48))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+8))), i6*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+24))), i0+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+24))), i2+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+24))), i4+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+24))), i6+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+40))), i0+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+40))), i2+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+40))), i4+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+40))), i6+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+56))), i0+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+56))), i2+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+56))), i4+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+56))), i6+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+64))), i1+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+72))), i0+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+64))), i3+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+72))), i2+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+64))), i5+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+72))), i4+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+64))), i7+i8*(*(*F)(unsafe.Add(table, t+64)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+72))), i6+i8*(*(*F)(unsafe.Add(table, t+72)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+80))), i1+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+88))), i0+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+80))), i3+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+88))), i2+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+80))), i5+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+88))), i4+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+80))), i7+i8*(*(*F)(unsafe.Add(table, t+80)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+88))), i6+i8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+96))), i1+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+104))), i0+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+96))), i3+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+104))), i2+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+96))), i5+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+104))), i4+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+96))), i7+i8*(*(*F)(unsafe.Add(table, t+96)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+104))), i6+i8*(*(*F)(unsafe.Add(table, t+104)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+112))), i1+i8*(*(*F)(unsafe.Add(table, t+112)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+120))), i0+i8*(*(*F)(unsafe.Add(table, t+120)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+112))), i3+i8*(*(*F)(unsafe.Add(table, t+112)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+120))), i2+i8*(*(*F)(unsafe.Add(table, t+120)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+32))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+32))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+112))), i5+i8*(*(*F)(unsafe.Add(table, t+112)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+120))), i4+i8*(*(*F)(unsafe.Add(table, t+120)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+48))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+48))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+112))), i7+i8*(*(*F)(unsafe.Add(table, t+112)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+120))), i6+i8*(*(*F)(unsafe.Add(table, t+120)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+32)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+48)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
 func portableDoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int

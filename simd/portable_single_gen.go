@@ -7761,6 +7761,1726 @@ func portableSingleTransposeReals1(dst, src, table, constants unsafe.Pointer, ne
 	}
 }
 
+func portableSingleRealTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+12))), i0+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+12))), i1+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+12))), i2+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+12))), i3+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+12))), i0+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+12))), i1+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+12))), i2+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+12))), i3+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+12))), i0+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+12))), i1+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+12))), i2+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+12))), i3+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+20))), i0+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+20))), i1+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+20))), i2+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+20))), i3+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+12))), i0+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+12))), i1+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+12))), i2+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+12))), i3+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+20))), i0+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+20))), i1+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+20))), i2+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+20))), i3+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+0))), i1*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+0))), i3*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+4))), i0+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+4))), i1+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+4))), i2+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+4))), i3+i4*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+8))), i0+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+8))), i1+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+8))), i2+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+8))), i3+i4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+12))), i0+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+12))), i1+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+12))), i2+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+12))), i3+i4*(*(*F)(unsafe.Add(table, t+12)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+16))), i0+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+16))), i1+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+16))), i2+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+16))), i3+i4*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+20))), i0+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+20))), i1+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+20))), i2+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+20))), i3+i4*(*(*F)(unsafe.Add(table, t+20)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+24))), i0+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+24))), i1+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+24))), i2+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+24))), i3+i4*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+28))), i0+i4*(*(*F)(unsafe.Add(table, t+28)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+8))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+28))), i1+i4*(*(*F)(unsafe.Add(table, t+28)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[1]
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+28))), i2+i4*(*(*F)(unsafe.Add(table, t+28)))
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+24))[1]
+				r3, i3 = r3+r4*(*(*F)(unsafe.Add(table, t+28))), i3+i4*(*(*F)(unsafe.Add(table, t+28)))
+				r4, i4 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r4, i0+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r1+r0, i1+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r2+r0, i2+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r3+r0, i3+i0
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+20))), i0+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+20))), i2+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+20))), i4+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+20))), i6+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+20))), i0+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+20))), i2+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+20))), i4+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+20))), i6+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+24))), i1+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+28))), i0+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+24))), i3+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+28))), i2+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+24))), i5+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+28))), i4+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+24))), i7+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+28))), i6+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+20))), i0+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+20))), i2+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+20))), i4+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+20))), i6+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+24))), i1+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+28))), i0+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+24))), i3+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+28))), i2+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+24))), i5+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+28))), i4+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+24))), i7+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+28))), i6+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+36))), i0+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+36))), i2+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+36))), i4+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+36))), i6+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+20))), i0+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+20))), i2+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+20))), i4+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+20))), i6+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+24))), i1+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+28))), i0+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+24))), i3+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+28))), i2+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+24))), i5+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+28))), i4+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+24))), i7+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+28))), i6+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+36))), i0+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+36))), i2+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+36))), i4+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+36))), i6+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+40))), i1+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+44))), i0+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+40))), i3+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+44))), i2+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+40))), i5+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+44))), i4+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+40))), i7+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+44))), i6+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+20))), i0+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+20))), i2+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+20))), i4+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+20))), i6+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+24))), i1+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+28))), i0+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+24))), i3+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+28))), i2+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+24))), i5+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+28))), i4+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+24))), i7+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+28))), i6+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+36))), i0+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+36))), i2+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+36))), i4+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+36))), i6+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+40))), i1+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+44))), i0+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+40))), i3+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+44))), i2+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+40))), i5+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+44))), i4+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+40))), i7+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+44))), i6+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+52))), i0+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+52))), i2+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+52))), i4+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+52))), i6+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+0))), i0*(*(*F)(unsafe.Add(table, t+0)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+4))), i0*(*(*F)(unsafe.Add(table, t+4)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+8))[1]
+				r3, i3 := r2*(*(*F)(unsafe.Add(table, t+0))), i2*(*(*F)(unsafe.Add(table, t+0)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+4))), i2*(*(*F)(unsafe.Add(table, t+4)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+16))[1]
+				r5, i5 := r4*(*(*F)(unsafe.Add(table, t+0))), i4*(*(*F)(unsafe.Add(table, t+0)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+4))), i4*(*(*F)(unsafe.Add(table, t+4)))
+				r6, i6 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride+24))[1]
+				r7, i7 := r6*(*(*F)(unsafe.Add(table, t+0))), i6*(*(*F)(unsafe.Add(table, t+0)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+4))), i6*(*(*F)(unsafe.Add(table, t+4)))
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+8))), i1+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+12))), i0+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+8))), i3+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+12))), i2+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+8))), i5+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+12))), i4+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+8))), i7+i8*(*(*F)(unsafe.Add(table, t+8)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+12))), i6+i8*(*(*F)(unsafe.Add(table, t+12)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+16))), i1+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+20))), i0+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+16))), i3+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+20))), i2+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+16))), i5+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+20))), i4+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+16))), i7+i8*(*(*F)(unsafe.Add(table, t+16)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+20))), i6+i8*(*(*F)(unsafe.Add(table, t+20)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+24))), i1+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+28))), i0+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+24))), i3+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+28))), i2+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+24))), i5+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+28))), i4+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+24))), i7+i8*(*(*F)(unsafe.Add(table, t+24)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+28))), i6+i8*(*(*F)(unsafe.Add(table, t+28)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+32))), i1+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+36))), i0+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+32))), i3+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+36))), i2+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+32))), i5+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+36))), i4+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+32))), i7+i8*(*(*F)(unsafe.Add(table, t+32)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+36))), i6+i8*(*(*F)(unsafe.Add(table, t+36)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+40))), i1+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+44))), i0+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+40))), i3+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+44))), i2+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+40))), i5+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+44))), i4+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+40))), i7+i8*(*(*F)(unsafe.Add(table, t+40)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+44))), i6+i8*(*(*F)(unsafe.Add(table, t+44)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+48))), i1+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+52))), i0+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+48))), i3+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+52))), i2+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+48))), i5+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+52))), i4+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+48))), i7+i8*(*(*F)(unsafe.Add(table, t+48)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+52))), i6+i8*(*(*F)(unsafe.Add(table, t+52)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r1, i1 = r1+r8*(*(*F)(unsafe.Add(table, t+56))), i1+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r0, i0 = r0+r8*(*(*F)(unsafe.Add(table, t+60))), i0+i8*(*(*F)(unsafe.Add(table, t+60)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+8))[1]
+				r3, i3 = r3+r8*(*(*F)(unsafe.Add(table, t+56))), i3+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r2, i2 = r2+r8*(*(*F)(unsafe.Add(table, t+60))), i2+i8*(*(*F)(unsafe.Add(table, t+60)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+16))[1]
+				r5, i5 = r5+r8*(*(*F)(unsafe.Add(table, t+56))), i5+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r4, i4 = r4+r8*(*(*F)(unsafe.Add(table, t+60))), i4+i8*(*(*F)(unsafe.Add(table, t+60)))
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+24))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride+24))[1]
+				r7, i7 = r7+r8*(*(*F)(unsafe.Add(table, t+56))), i7+i8*(*(*F)(unsafe.Add(table, t+56)))
+				r6, i6 = r6+r8*(*(*F)(unsafe.Add(table, t+60))), i6+i8*(*(*F)(unsafe.Add(table, t+60)))
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+8)) = [2]F{r0, i0}
+				r0, i0 = r5-i4*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r4*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+16)) = [2]F{r0, i0}
+				r0, i0 = r7-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i7-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride+24)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleRealLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r0, i0 = r0*r1, i0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r2, i2 = (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[1]
+				r0, i0 = r0+r1*r2, i0+i1*i2
+				r1, i1 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleComplexLaneTaps8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+0*nest.DstStride))[1]
+				r2, i2 := r0*r1, i0*i1
+				r0, i0 = i0*r1, r0*i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+1*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+2*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+3*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+4*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+5*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+6*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r3, i3 = (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[0], (*[2]F)(unsafe.Add(table, t+7*nest.DstStride))[1]
+				r2, i2 = r2+r1*r3, i2+i1*i3
+				r0, i0 = r0+i1*r3, i0+r1*i3
+				r1, i1 = r2-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0+i0*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r0*(*[2]F)(unsafe.Add(constants, 128))[1]
+				_, _ = i1, i0
+				r2, i2 = (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[0], (*[2]F)(unsafe.Add(dst, d+0*nest.DstStride))[1]
+				r0, i0 = r1+r2, r0+i2
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
 func portableSingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int

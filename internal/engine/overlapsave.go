@@ -10,17 +10,15 @@ import (
 
 func init() { register((*emitter).tileCopy) }
 
-// maxTileRank has room for an item's axes and that of its chunk.
-const maxTileRank = 65
-
 // A tileCopier works out its boxes as it runs, so one program serves the tiles at every edge.
 type tileCopier struct {
 	plan.TileCopy
 	tilesWithin []int // one tile of each axis
+	boxes       boxCopier
 }
 
 func (e *emitter) tileCopy(leaf plan.TileCopy) {
-	c := &tileCopier{leaf, make([]int, len(leaf.Tiling))}
+	c := &tileCopier{leaf, make([]int, len(leaf.Tiling)), e.boxCopier(leaf.Size)}
 	count := 1
 	for d, t := range slices.Backward(leaf.Tiling) {
 		c.tilesWithin[d] = count
@@ -34,52 +32,70 @@ func (c *tileCopier) first(f *frame, d int) int {
 	return f.offsets[c.With.Buffer] / c.tilesWithin[d] % c.Tiling[d].Tiles() * c.Tiling[d].Step
 }
 
-// run keeps the box in hand innermost first: the item's axes from the last, and then the batch's.
+// usualRank is how many axes a box has without allocating.
+const usualRank = 12
+
 func (c *tileCopier) run(f *frame) {
-	var buffer [maxTileRank]axis
+	var buffer [usualRank]axis
 	box := append(buffer[:0], c.Axes...)
-	rank := len(c.Tiling)
-	slices.Reverse(box[:rank])
 	if !c.Out {
 		c.fill(f, box, 0, 0, 0)
 		return
 	}
 	skipped := 0
 	for d, t := range c.Tiling {
-		box[rank-1-d].Len = min(t.Step, t.Result-c.first(f, d))
+		box[d].Len = min(t.Step, t.Result-c.first(f, d))
 		skipped += t.Skip * c.Axes[d].Src
 	}
-	strided.Copy(f.at(c.To, 0), f.at(c.From, skipped), box, c.Size)
+	c.copy(f, box, skipped, 0)
+}
+
+func (c *tileCopier) copy(f *frame, box []axis, src, dst int) {
+	var buffer [usualRank]axis
+	axes := buffer[:0]
+	for _, d := range c.Order {
+		axes = strided.Join(axes, box[d])
+	}
+	c.boxes.copy(f, c.To.Plus(dst), c.From.Plus(src), axes)
 }
 
 // fill covers the axes from d on, at some offsets.
 func (c *tileCopier) fill(f *frame, box []axis, d, src, dst int) {
-	rank := len(c.Tiling)
-	if d == rank {
-		strided.Copy(f.at(c.To, dst), f.at(c.From, src), box, c.Size)
+	if d == len(c.Tiling) {
+		c.copy(f, box, src, dst)
 		return
 	}
-	t, a := c.Tiling[d], c.Axes[d]
+	t := c.Tiling[d]
+	a := c.Axes[d]
 	first := c.first(f, d)
-	for j := 0; j < t.Len; {
+	for j := 0; j < t.Len; j += box[d].Len {
 		index := t.Origin + first + j
 		r := run{count: math.MaxInt, zeros: true}
 		if index < t.End {
 			r = runAt(c.Edge, index, a.Len)
 			r.count = min(r.count, t.End-index)
 		}
-		count := min(r.count, t.Len-j)
-		box[rank-1-d] = axis{Len: count, Src: r.direction * a.Src, Dst: a.Dst}
-		if r.zeros {
-			for inner := d + 1; inner < rank; inner++ {
-				box[rank-1-inner].Len = c.Tiling[inner].Len
-			}
-			strided.Clear(f.at(c.To, dst+j*a.Dst), box, c.Size)
-		} else {
+		box[d] = axis{Len: min(r.count, t.Len-j), Src: r.direction * a.Src, Dst: a.Dst}
+		switch {
+		case !r.zeros:
 			c.fill(f, box, d+1, src+(r.from-first)*a.Src, dst+j*a.Dst)
+		case !c.IsCleared:
+			c.clear(f, box, d+1, dst+j*a.Dst)
 		}
-		j += count
 	}
+}
+
+// clear zeroes a box that has the tile's whole length along the axes from d on.
+func (c *tileCopier) clear(f *frame, box []axis, d, dst int) {
+	for ; d < len(c.Tiling); d++ {
+		box[d].Len = c.Tiling[d].Len
+	}
+	var buffer [usualRank]axis
+	axes := buffer[:0]
+	for _, d := range c.Order {
+		axes = append(axes, box[d])
+	}
+	strided.Clear(f.at(c.To, dst), axes, c.Size)
 }
 
 // A run is elements of an extended axis that are zeros, or come from an index on in one direction.

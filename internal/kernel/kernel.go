@@ -90,6 +90,14 @@ const (
 	MatrixRows       // those two, along each of 2L contiguous rows
 	TransposedMatrixRows
 
+	// The kinds of a direct convolution. They add to the destination's one row the sum of R source rows,
+	// each times a tap. Going back, they conjugate the taps.
+
+	RealTaps        // on TapVectors neighbouring vectors, with R reals in the table
+	ComplexTaps     // likewise, with R table entries
+	RealLaneTaps    // on one vector, with a tap for each real. The table has R rows, which are DstStride apart
+	ComplexLaneTaps // likewise, with a tap for each lane
+
 	// The kinds whose table names their rows: as int32s, all that they read and then all that they write. From
 	// the next multiple of 16 bytes on, it has a factor f for each row, and then a twiddle for each.
 	// A Mirror kind has 2R rows for two DFTs, and takes each row z with the one that is as far from
@@ -180,6 +188,9 @@ var InRuns = map[Kind]Kind{UntangleLanes: UntangleRun}
 
 // RunVectors is the radix of the kinds for runs.
 const RunVectors = 4
+
+// TapVectors is how many vectors share each load of a tap, and MostTaps is the largest radix of the kinds for taps.
+const TapVectors, MostTaps = 4, 8
 
 // MaxRadix bounds the radix of every kernel.
 const MaxRadix = 32

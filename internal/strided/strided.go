@@ -44,15 +44,22 @@ func Sorted(lists ...[]Axis) []Axis {
 func Joined(axes []Axis) []Axis {
 	var joined []Axis
 	for _, a := range axes {
-		switch last := len(joined) - 1; {
-		case a.Len == 1:
-		case last >= 0 && a.continues(joined[last]):
-			joined[last].Len *= a.Len
-		default:
-			joined = append(joined, a)
-		}
+		joined = Join(joined, a)
 	}
 	return joined
+}
+
+// Join adds an outer axis to a list, by lengthening the last one if it can.
+func Join(axes []Axis, a Axis) []Axis {
+	last := len(axes) - 1
+	switch {
+	case a.Len == 1:
+	case last >= 0 && a.continues(axes[last]):
+		axes[last].Len *= a.Len
+	default:
+		axes = append(axes, a)
+	}
+	return axes
 }
 
 func (a Axis) continues(inner Axis) bool {

@@ -1,19 +1,17 @@
 """Linear convolution, with the arguments and results of scipy.signal.fftconvolve."""
 
 import functools
-import math
 import operator
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, Array, DType, allocate, dtype_code, fit, working_dtype
+from ._arrays import DOUBLE, Array, DType, dtype_code, fit, working_dtype
 from ._interop import Tensor, as_array, like
-from ._numpy_api import fftn, ifftn, irfftn, rfftn
 from ._numpy_versions import normalize_axis_tuple
-from ._options import code_of, worker_count
+from ._options import code_of, integers, worker_count
 
 # In the order of their codes in dlfft.h.
 Mode: TypeAlias = Literal["full", "same", "valid"]
@@ -70,47 +68,59 @@ def fftconvolve(
         second = np.flip(second, axes)
     if correlate and second.dtype.kind == "c":
         second = np.asarray(second.conj())
-    convolution = arrange(first, second, mode, axes, edge)
-    if convolution is None:
+    outline = outline_of(first, second, mode, axes, edge)
+    if outline is None:
+        _common_dtype(first.dtype, second.dtype)  # refuses what is no number
         is_empty = first.size == 0 or second.size == 0
         return like(in1, np.empty(0) if is_empty else _product(first, second, mode))
-    data, kernel, axes, shape = convolution
-    result = allocate(shape, data.dtype, data)
-    convolve_into(result, data, kernel, axes, mode, edge, workers)
+    if outline.swaps_inputs:
+        first, second = second, first
+    result = _core.convolve_arrays(first, second, *outline.arguments, workers)
+    if result is None:
+        result = _core.convolve_arrays(*converted(first, second), *outline.arguments, workers)
     return like(in1, result)
 
 
-class Convolution(NamedTuple):
-    """The inputs of `fftconvolve` as the library takes them: lendable, and of one dtype."""
+class Outline(NamedTuple):
+    """What follows from the shapes. Working it out takes longer than a small convolution."""
 
-    data: Array
-    kernel: Array
-    axes: list[int]
-    result_shape: tuple[int, ...]
+    arguments: tuple[tuple[int, ...], tuple[int, ...], int, int]  # shape, axes, mode and flags
+    swaps_inputs: bool  # as SciPy does: a batch in in2 is then data, not many kernels
 
 
-def arrange(
-    first: Array, second: Array, mode: Mode, axes: int | Sequence[int] | None, edge: Edge
-) -> Convolution | None:
-    """None if there is nothing to transform."""
+def outline_of(first: Array, second: Array, mode: Mode, axes: Any, edge: Edge) -> Outline | None:
+    """None if there is nothing to convolve."""
+    if type(mode) is not str or type(edge) is not str:  # they may be no keys for the cache
+        check_convolution(first.ndim, second.ndim, mode, edge)
+    if axes is not None:  # in a key, 1.0 would pass for 1
+        axes = tuple(map(operator.index, axes) if type(axes) is tuple else integers(axes))
+    return _outline(first.shape, second.shape, mode, axes, edge)
+
+
+@functools.lru_cache
+def _outline(
+    lengths: tuple[int, ...],
+    taps: tuple[int, ...],
+    mode: Mode,
+    axes: tuple[int, ...] | None,
+    edge: Edge,
+) -> Outline | None:
+    check_convolution(len(lengths), len(taps), mode, edge)
+    if 0 in lengths or 0 in taps:
+        return None
+    convolved = convolved_axes(lengths, taps, _chosen_axes(len(lengths), axes), mode, edge)
+    if not convolved:
+        return None
+    shape = _core.convolved_shape(lengths, taps, convolved, mode_code(mode))
+    is_second_longer = any(lengths[axis] < taps[axis] for axis in convolved)
+    arguments = shape, tuple(convolved), mode_code(mode), edge_flag(edge)
+    return Outline(arguments, swaps_inputs=mode == "valid" and is_second_longer)
+
+
+def converted(first: Array, second: Array) -> tuple[Array, Array]:
+    """The inputs as the library takes them: lendable, and of one dtype."""
     dtype = _common_dtype(first.dtype, second.dtype)
-    check_convolution(first.ndim, second.ndim, mode, edge)
-    if first.size == 0 or second.size == 0:
-        return None
-    lengths, taps = first.shape, second.shape
-    axes = convolved_axes(lengths, taps, _chosen_axes(first.ndim, axes), mode, edge)
-    if not axes:
-        return None
-    shape = _core.convolved_shape(lengths, taps, axes, mode_code(mode))
-    data, kernel = fit(first, lengths, dtype)[0], fit(second, taps, dtype)[0]
-    if mode == "valid" and any(lengths[axis] < taps[axis] for axis in axes):
-        data, kernel = kernel, data  # as in SciPy: a batch in in2 is then data, not many kernels
-    return Convolution(data, kernel, axes, shape)
-
-
-def is_one_kernel(kernel: Array, axes: Sequence[int]) -> bool:
-    taps: int = math.prod(kernel.shape[axis] for axis in axes)
-    return kernel.size == taps
+    return fit(first, first.shape, dtype)[0], fit(second, second.shape, dtype)[0]
 
 
 def check_convolution(first_rank: int, second_rank: int, mode: Mode, edge: Edge) -> None:
@@ -137,18 +147,13 @@ def convolve_into(
     result: Array,
     first: Array,
     second: Array,
-    axes: list[int],
+    axes: Sequence[int],
     mode: Mode,
     edge: Edge,
     workers: int,
 ) -> None:
     """The three arrays are lendable, and have one dtype."""
-    try:
-        _core.convolve(result, first, second, axes, mode_code(mode), edge_flag(edge), workers)
-    except MemoryError:
-        if is_one_kernel(second, axes) or reads_edge(mode, edge):
-            raise
-        _convolve_past_limit(result, first, second, axes, workers)
+    _core.convolve(result, first, second, axes, mode_code(mode), edge_flag(edge), workers)
 
 
 @functools.lru_cache
@@ -172,17 +177,3 @@ def _product(first: Array, second: Array, mode: Mode) -> Array:
             if first.shape[axis] == 1:
                 second = second.take([(length - 1) // 2], axis)
     return np.array(first * second)
-
-
-def _convolve_past_limit(
-    result: Array, first: Array, second: Array, axes: list[int], workers: int
-) -> None:
-    """Keep the spectra of many kernels in NumPy's memory, to which the limit does not apply."""
-    real = result.dtype.kind != "c"
-    forward, inverse = (rfftn, irfftn) if real else (fftn, ifftn)
-    full = _core.convolved_shape(first.shape, second.shape, axes, mode_code("full"))
-    lengths = [next_fast_len(full[axis], real) for axis in axes]
-    spectra = (forward(array, lengths, axes, workers=workers) for array in (first, second))
-    padded = inverse(operator.mul(*spectra), lengths, axes, workers=workers)
-    spans = zip(full, result.shape, strict=True)
-    result[...] = padded[tuple(slice((n - kept) // 2, (n + kept) // 2) for n, kept in spans)]

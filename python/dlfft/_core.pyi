@@ -117,6 +117,16 @@ def convolve(
     workers: int,
     /,
 ) -> None: ...
+def convolve_arrays(
+    src: NDArray[Any],
+    kernel: NDArray[Any],
+    shape: Iterable[int],
+    axes: Iterable[int],
+    mode: int,
+    flags: int,
+    workers: int,
+    /,
+) -> NDArray[Any] | None: ...
 def convolved_shape(
     shape: Iterable[int], kernel_shape: Iterable[int], axes: Iterable[int] | None, mode: int, /
 ) -> tuple[int, ...]: ...

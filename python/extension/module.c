@@ -82,6 +82,30 @@ static PyObject *convolve(PyObject *module, PyObject *args) {
   return operands_end(&held, ok);
 }
 
+/* Gives None unless the inputs have one dtype, and the library can read them as they lie. */
+static PyObject *convolve_arrays(PyObject *module, PyObject *args) {
+  PyObject *src_object, *kernel_object;
+  ndarray dst, src, kernel;
+  integers shape;
+  axis_list axes;
+  int mode;
+  if (!library_load(module)) return NULL;
+  dlfft_options options = library.defaults;
+  if (!PyArg_ParseTuple(args, "OOO&O&iIi", &src_object, &kernel_object, parse_integers, &shape, parse_axes, &axes, &mode,
+                        &options.flags, &options.workers)) {
+    return NULL;
+  }
+  if (!ndarray_check(src_object) || !ndarray_check(kernel_object)) return none_if(true);
+  if (!ndarray_describe(&src, src_object) || !ndarray_describe(&kernel, kernel_object)) return NULL;
+  if (!src.tensor.dtype || src.tensor.dtype != kernel.tensor.dtype) return none_if(true);
+  if (shape.count != src.tensor.ndim) return PyErr_Format(PyExc_ValueError, "the result and the source differ in rank");
+  PyObject *result = ndarray_new(&dst, shape.values, src.tensor.dtype, ALIGNED, &src);
+  bool ok = result && LIBRARY_CALL(library.convolve_axes(dlfft_bare(&dst.tensor), dlfft_bare(&src.tensor),
+                                                         dlfft_bare(&kernel.tensor), axes.values, axes.count, mode, &options));
+  if (!ok) Py_CLEAR(result);
+  return result;
+}
+
 static PyObject *convolved_shape(PyObject *module, PyObject *args) {
   integers shape, kernel;
   axis_list axes;
@@ -218,6 +242,7 @@ static PyMethodDef methods[] = {
     METHOD(transform_trig, METH_VARARGS),
     METHOD(explain, METH_VARARGS),
     METHOD(convolve, METH_VARARGS),
+    METHOD(convolve_arrays, METH_VARARGS),
     METHOD(convolved_shape, METH_VARARGS),
     METHOD(filter_create, METH_VARARGS),
     METHOD(filter_apply, METH_VARARGS),

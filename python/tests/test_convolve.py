@@ -18,6 +18,7 @@ EDGES = ["constant", "wrap", "reflect", "nearest"]
 
 # Each is long enough for several tiles along an axis.
 TILED = [((100_003,), (31,)), ((40_000,), (64,)), ((611, 530), (3, 4)), ((70, 90, 80), (2, 3, 2))]
+TILED += [((30_000,), (401,))]  # too many taps for a direct sum
 
 
 def direct_sum(x, kernel, mode, edge, correlate):

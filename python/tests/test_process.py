@@ -41,11 +41,12 @@ def test_many_kernels_are_convolved_past_the_memory_limit(
         resource.setrlimit(resource.RLIMIT_DATA, before)
         warnings.simplefilter("error")
 
-        x = np.broadcast_to(np.arange(1.0, 2**14 - 1), (1700, 2**14 - 2))
-        kernels = np.arange(1.0, 1701)[:, None] * [0, 1, 0]  # their responses take 212 MiB
-        result = dlfft.fftconvolve(x, kernels, "same", axes=1)
-        assert result.shape == x.shape
-        np.testing.assert_allclose(result[::99], x[::99] * kernels[::99, 1:2], rtol=1e-9)
+        x = np.broadcast_to(1.0, (2, 1700, 2**14))
+        gains = np.arange(1.0, 1701)[None, :, None]
+        kernels = np.broadcast_to(gains, (1, 1700, 2**14))  # their responses would take 212 MiB
+        result = dlfft.fftconvolve(x, kernels, "valid", axes=2)
+        assert result.shape == (2, 1700, 1)
+        np.testing.assert_allclose(result / gains, 2**14, rtol=1e-9)
 
         long = np.broadcast_to(1j, 2**24)
         with pytest.raises(MemoryError, match="limit"):

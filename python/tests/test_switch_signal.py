@@ -74,20 +74,14 @@ def test_an_image_is_convolved_in_tiles(rng, call, dtype):
 
 
 @pytest.mark.parametrize(
-    ("shape", "taps", "is_whole"),
-    [
-        ((100, 64), (1, 16), True),
-        ((100, 64), (1, 17), False),
-        ((100, 63), (1, 3), False),
-        ((10, 63), (1, 63), True),
-        ((10, 1000), (10, 3), False),
-    ],
+    ("shape", "taps"),
+    [((100, 64), (1, 64)), ((100, 7), (1, 3)), ((10, 1000), (10, 3)), ((10, 1000), (10, 900))],
 )
-def test_where_tiles_do_not_pay_only_the_transforms_are_dlffts(shape, taps, is_whole):
-    arguments = np.ones(shape), np.ones(taps), "full", 1
+def test_short_lines_and_long_or_many_kernels_are_dlffts_too(rng, shape, taps):
+    arguments = noise(rng, shape, "f8"), noise(rng, taps, "f8"), "full", 1
     with dlfft.enable():
-        assert runs_on_dlfft(fftconvolve, *arguments)
-        assert runs_whole_on_dlfft(fftconvolve, *arguments) == is_whole
+        assert runs_whole_on_dlfft(fftconvolve, *arguments)
+    assert_same_outcome(lambda: fftconvolve(*arguments), 1e-12)
 
 
 @both_functions

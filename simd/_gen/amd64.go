@@ -20,6 +20,7 @@ type side struct{ base, stride, stride3 string }
 var (
 	amd64Src     = side{"SI", "R8", "R9"}
 	amd64Dst     = side{"DI", "R10", "R11"}
+	amd64Table   = side{"BX", "R10", "R11"}
 	amd64Anchors = []string{"R13", "R14", "R15"}
 )
 
@@ -239,6 +240,10 @@ func (p *amd64Printer) instruction(in instruction) {
 	switch n.op {
 	case opLoad:
 		out.code("VMOVUPS %s, %s", p.address(amd64Src, n.at), args[0])
+	case opLoadDestination:
+		out.code("VMOVUPS %s, %s", p.address(amd64Dst, n.at), args[0])
+	case opLoadTableRow:
+		out.code("VMOVUPS %s, %s", p.address(amd64Table, n.at), args[0])
 	case opStore:
 		out.code("VMOVUPS %s, %s", args[0], p.address(amd64Dst, n.at))
 	case opLoadHalves:

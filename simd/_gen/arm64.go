@@ -11,8 +11,9 @@ import "fmt"
 //	R12         aligned spill slots
 //	R13, R14    temporaries
 var (
-	arm64Src = side{"R1", "R5", "R6"}
-	arm64Dst = side{"R0", "R7", "R8"}
+	arm64Src   = side{"R1", "R5", "R6"}
+	arm64Dst   = side{"R0", "R7", "R8"}
+	arm64Table = side{"R2", "R7", "R8"}
 )
 
 type arm64Printer struct {
@@ -75,6 +76,10 @@ func (p arm64Printer) instruction(in instruction) {
 	switch n.op {
 	case opLoad:
 		p.move(in.dst, location{leaf: n})
+	case opLoadDestination:
+		p.code("FMOVQ %s, F%d", p.address(arm64Dst, n.at), d)
+	case opLoadTableRow:
+		p.code("FMOVQ %s, F%d", p.address(arm64Table, n.at), d)
 	case opStore:
 		p.code("FMOVQ F%d, %s", a, p.address(arm64Dst, n.at))
 	case opLoadParts:

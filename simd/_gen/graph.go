@@ -7,14 +7,16 @@ import "slices"
 type op int
 
 const (
-	opLoad        op = iota // from the source, at the node's place
-	opLoadIndexed           // vector at.row of the source row that table entry at.elem names
-	opLoadParts             // real parts from one row of reals, imaginary parts from the next
-	opLoadHalves            // half a vector from a row, and half from the next row that starts a 128-bit chunk
-	opLoadNarrow            // a vector of reals, from numbers in the kind's narrow format
-	opConstant              // entry at.row of the constants
-	opScale                 // the call's scale factor
-	opTableRe               // the real part of table entry at.elem, in both components
+	opLoad            op = iota // from the source, at the node's place
+	opLoadDestination           // from the destination
+	opLoadTableRow              // from the table, whose rows are the destination's stride apart
+	opLoadIndexed               // vector at.row of the source row that table entry at.elem names
+	opLoadParts                 // real parts from one row of reals, imaginary parts from the next
+	opLoadHalves                // half a vector from a row, and half from the next row that starts a 128-bit chunk
+	opLoadNarrow                // a vector of reals, from numbers in the kind's narrow format
+	opConstant                  // entry at.row of the constants
+	opScale                     // the call's scale factor
+	opTableRe                   // the real part of table entry at.elem, in both components
 	opTableIm
 	opLanesRe // as opTableRe, with consecutive entries in consecutive lanes
 	opLanesIm

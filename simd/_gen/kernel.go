@@ -37,7 +37,7 @@ func (k *kernel) has(ops ...op) bool {
 }
 
 func (k *kernel) readsTable() bool {
-	return k.has(opTableRe, opLanesRe, opTable, opLoadIndexed, opStoreIndexed)
+	return k.has(opTableRe, opLanesRe, opTable, opLoadTableRow, opLoadIndexed, opStoreIndexed)
 }
 
 // places lists those that nodes of one op reach, row by row.

@@ -62,6 +62,10 @@ func printGo(out *listing, k *kernel) {
 		switch n.op {
 		case opLoad, opLoadIndexed:
 			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*%s%s))", row, srcStride, further))
+		case opLoadDestination:
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(dst, d+%s*%s%s))", row, dstStride, further))
+		case opLoadTableRow:
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(table, t+%s*%s%s))", row, dstStride, further))
 		case opStore, opStoreIndexed:
 			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*%s%s)) = [2]F{%s, %s}", row, dstStride, further, a[0], a[1])
 		case opLoadParts:

@@ -47,7 +47,7 @@ TEST(chains_cosines_and_convolutions_are_measured) {
 
   const char *text;
   OK(dlfft_measurements_export(&text));
-  CHECK(strstr(text, "Family: dct") && strstr(text, "abs(x)") && strstr(text, "OverlapSave"));
+  CHECK(strstr(text, "Family: dct") && strstr(text, "abs(x)") && strstr(text, "DirectSum"));
 }
 
 TEST(bad_requests_to_measure_are_refused) {
