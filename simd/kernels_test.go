@@ -149,7 +149,9 @@ func (m model) run(kind kernel.Kind, lane int) {
 	case kernel.DITLanes:
 		write(dft(m.splitTwiddled(x, lane), m.sign), lane, m.dstStride, 1)
 	case kernel.UntangleRun, kernel.SplitUntangleRun:
-		m.untangleRun(kind, lane)
+		if lane == 0 {
+			m.untangleRun(kind)
+		}
 	case kernel.HalveColumns, kernel.UnhalveColumns, kernel.Unfold, kernel.Fold:
 		m.runOnOddRow(kind, lane)
 	case kernel.Deinterleave, kernel.DeinterleaveReals, kernel.Interleave, kernel.InterleaveReals:

@@ -32,16 +32,21 @@ func (m model) writeSlots(first int, x []complex128) {
 	}
 }
 
-func (m model) untangleRun(kind kernel.Kind, lane int) {
+// untangleRun writes a vector at a time, in the kernel's order, since with the widest vectors the test's two ends overlap.
+func (m model) untangleRun(kind kernel.Kind) {
 	for v := range m.radix {
-		k := v*m.lanes + lane
-		mirror := m.lanes - 1 - k
-		z, image := m.src[k], cmplx.Conj(m.src[m.srcStride+mirror])
-		t := (z - image) * m.directed(k)
-		if kind == kernel.SplitUntangleRun {
-			t = m.timesSplit(z-image, v, lane)
+		front, back := make([]complex128, m.lanes), make([]complex128, m.lanes)
+		for lane := range m.lanes {
+			k := v*m.lanes + lane
+			z, image := m.src[k], cmplx.Conj(m.src[m.srcStride+m.lanes-1-k])
+			t := (z - image) * m.directed(k)
+			if kind == kernel.SplitUntangleRun {
+				t = m.timesSplit(z-image, v, lane)
+			}
+			front[lane], back[m.lanes-1-lane] = image+t, cmplx.Conj(z-t)
 		}
-		m.dst[k], m.dst[m.dstStride+mirror] = image+t, cmplx.Conj(z-t)
+		copy(m.dst[v*m.lanes:], front)
+		copy(m.dst[m.dstStride-v*m.lanes:], back)
 	}
 }
 
