@@ -25,18 +25,35 @@ type LinearConvolution struct {
 func (v LinearConvolution) TileLengths(c cpu.Description) []int {
 	p := New(c, v.Double)
 	options := make([][]int, len(v.Axes))
-	lens := make([]int, len(v.Axes))
 	for d, a := range v.Axes {
 		for n := 8; n < a.Whole && n < MaxLength/2; n *= 2 {
 			options[d] = append(options[d], n, n+n/2)
 		}
 		options[d] = append(slices.DeleteFunc(options[d], func(n int) bool { return n <= a.Taps || n >= a.Whole }), a.Whole)
-		lens[d] = options[d][min(3, len(options[d])-1)]
 	}
-	least := p.tilingCost(v, lens)
+	var best []int
+	least := p.directCost(v)
+	// The search changes one length at a time, so where it ends depends on the axis that grows first.
+	for first := range v.Axes {
+		lens, cost := p.descend(v, options, first)
+		if cost <= least {
+			best, least = lens, cost
+		}
+	}
+	return best
+}
+
+// descend starts from a small tile, and tries the options of each axis in turn until none is cheaper.
+func (p *Solver) descend(v LinearConvolution, options [][]int, first int) (lens []int, least float64) {
+	const start = 3 // among an axis's options
+	for _, lengths := range options {
+		lens = append(lens, lengths[min(start, len(lengths)-1)])
+	}
+	least = p.tilingCost(v, lens)
 	for improved := true; improved; {
 		improved = false
-		for d := range v.Axes {
+		for i := range lens {
+			d := (first + i) % len(lens)
 			for _, n := range options[d] {
 				tried := slices.Clone(lens)
 				tried[d] = n
@@ -47,10 +64,7 @@ func (v LinearConvolution) TileLengths(c cpu.Description) []int {
 			}
 		}
 	}
-	if p.directCost(v) < least {
-		return nil
-	}
-	return lens
+	return lens, least
 }
 
 func (p *Solver) tilingCost(v LinearConvolution, lens []int) float64 {

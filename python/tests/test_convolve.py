@@ -172,3 +172,13 @@ def test_100_million_samples_take_under_16_mib_beyond_input_and_output(run_scrip
         assert 100.999 < result[100:-100].min() <= result.max() < 101.001
     """)
     assert int(done.stdout) < 16 << 20
+
+
+def test_a_second_call_works_nothing_out_again_and_converts_nothing(monkeypatch):
+    x, kernel = np.ones((4, 9)), np.ones((1, 3))
+    first = dlfft.fftconvolve(x, kernel, "same", (1,))
+    monkeypatch.delattr("dlfft._convolve.convolved_axes")
+    monkeypatch.delattr("dlfft._convolve.converted")
+    np.testing.assert_array_equal(dlfft.fftconvolve(x, kernel, "same", [1]), first)
+    with pytest.raises(TypeError, match="integer"):
+        dlfft.fftconvolve(x, kernel, "same", (1.0,))
