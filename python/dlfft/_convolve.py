@@ -77,7 +77,9 @@ def fftconvolve(
         first, second = second, first
     result = _core.convolve_arrays(first, second, *outline.arguments, workers)
     if result is None:
-        result = _core.convolve_arrays(*converted(first, second), *outline.arguments, workers)
+        first, second = converted(first, second)
+        result = _core.convolve_arrays(first, second, *outline.arguments, workers)
+        assert result is not None
     return like(in1, result)
 
 
