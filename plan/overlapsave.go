@@ -97,7 +97,7 @@ func (o OverlapSave) plan(p part, from, to array) (nodes []node) {
 	}
 	return append(nodes, o.eachTile(p, from, to, func(t tileInHand) []node {
 		tile := p.inScratch(o.with(from.Shape, o.tileLens()))
-		filter := p.rewrite(p.problem.completed(o.Filter, lastLen), tile.Shape)
+		filter := p.fuse(p.problem.completed(o.Filter, lastLen), tile.Shape)
 		return slices.Concat(t.fill(tile), p.oneByOne(filter, tile, tile), t.keep(tile))
 	})...)
 }
@@ -106,7 +106,7 @@ func (o OverlapSave) plan(p part, from, to array) (nodes []node) {
 func (o OverlapSave) transformTaps(p part, chunk shape) (responses array, nodes []node) {
 	taps := array{Array: p.inputs[tapsInput]}
 	taps.Shape = o.with(chunk, o.Taps)
-	s := p.rewrite(p.problem.completed(o.ToResponse, o.Tiling[len(o.Tiling)-1].Len), taps.Shape)
+	s := p.fuse(simplify(p.problem.completed(o.ToResponse, o.Tiling[len(o.Tiling)-1].Len), taps.Shape), taps.Shape)
 	p.scope = "kernel "
 	for i, step := range s {
 		if t, isTransform := step.(Transform); isTransform {

@@ -42,9 +42,12 @@ func New(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, 
 			p.open = len(from.Lens) - 1
 		}
 		p.order = p.innermostFirst(all, from, to)
-		all = p.protect(p.rewrite(all, from.Shape), from, to)
-		s.Expect(int(min(p.bulk(all, from.Shape), math.MaxInt>>1)), p.open != none)
-		return p.inChunks(all, from, to)
+		return s.Sequence(func() []node {
+			all, p, first := p.hoist(simplify(all, from.Shape), from.Shape)
+			all = p.protect(p.fuse(all, from.Shape), from, to)
+			s.Expect(int(min(p.bulk(all, from.Shape), math.MaxInt>>1)), p.open != none)
+			return append(first, p.inChunks(all, from, to))
+		})
 	})
 	r.OneWay = problem.Source != Complex
 	return r, decisions

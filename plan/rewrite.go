@@ -5,11 +5,17 @@ import (
 	"slices"
 )
 
-// rewrite gives steps with the same result that are cheaper to run. Each rule is in the file of the step that it is about.
-func (p part) rewrite(s steps, from shape) steps {
+// Rewriting gives steps with the same result that are cheaper to run. Each rule is in the file of the step that it is about.
+
+// simplify has the rules that hold on any CPU.
+func simplify(s steps, from shape) steps {
 	s = frameBeforeConverting(s, from)
 	s = resizeWhileAdding(s, from)
-	s = mergeFormulas(s, from)
+	return mergeFormulas(s, from)
+}
+
+// fuse has those that decide which steps share their trips through memory.
+func (p part) fuse(s steps, from shape) steps {
 	s = p.noteDestination(s)
 	s = p.fuseFilters(s, from)
 	s = p.splitIntoPasses(s, from)

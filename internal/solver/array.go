@@ -73,6 +73,8 @@ type Array struct {
 	recipe.Place
 	Shape
 	Strides []int
+
+	isFilled bool // it is one number, which a whole vector repeats
 }
 
 // LayOut gives strides by dimension for scratch in some order, innermost first, and its size. Long rows are padded.

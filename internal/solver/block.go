@@ -12,7 +12,8 @@ import (
 // A block of a formula is some rows, along which every kernel has its vectors.
 //
 //   - An array whose rows are contiguous is read or written where it lies. Any other goes through scratch.
-//   - A ragged row ends with a vector that overlaps the one before. Rows shorter than a vector are first packed end to end.
+//   - A ragged row ends with a vector that overlaps the one before. Between two kernels, that vector has a place of its own.
+//   - Rows shorter than a vector are first packed end to end.
 //   - A value that does not change along an axis is computed once for it. Along the row, it fills one vector.
 
 // A value is where an instruction's elements are.
@@ -21,6 +22,9 @@ type value struct {
 	format  Format
 	strides []int // along the block's axes, the row first
 	bytes   int   // of the scratch that it holds, or 0 if it lies elsewhere
+
+	isPadded bool // the last vector of a ragged row follows the whole ones
+	isFilled bool // it does not change along the row, and a whole vector repeats it
 }
 
 // Constants is the table of a formula's numbers, as reals.
@@ -55,7 +59,7 @@ func (p *Solver) block(f *Formula, program formula.Program, at Ports, axes []axi
 		if number == 0 {
 			inputs[0] = value{place: at.From, format: a.Format, strides: stridesOf(axes, func(a axis) int { return a.Src })}
 		} else {
-			inputs[number] = value{place: a.Place, format: a.Format, strides: stridesOf(axes, a.strideAlong)}
+			inputs[number] = value{place: a.Place, format: a.Format, strides: stridesOf(axes, a.strideAlong), isFilled: a.isFilled}
 		}
 	}
 	if b.lens[0] < b.width {
@@ -96,7 +100,7 @@ func (b *block) runPacked(program formula.Program, inputs map[int]value, result 
 			v.strides = []int{size}
 			return v
 		}
-		return b.allocate(v.format, []int{size})
+		return b.allocate(v.format, []int{size}, false)
 	}
 	rows := map[int]value{}
 	for _, instruction := range program {
@@ -105,7 +109,8 @@ func (b *block) runPacked(program formula.Program, inputs map[int]value, result 
 		}
 		v := inputs[instruction.Input]
 		if !slices.ContainsFunc(v.strides, func(stride int) bool { return stride != 0 }) {
-			rows[instruction.Input] = value{place: v.place, format: v.format, strides: []int{0}}
+			v.strides = []int{0}
+			rows[instruction.Input] = v
 			continue
 		}
 		row := rowFor(v)
@@ -140,17 +145,18 @@ func (b *block) run(program formula.Program, inputs map[int]value, result value)
 			for _, arg := range instruction.Args {
 				args = append(args, values[arg])
 			}
-			if i == len(program)-1 && b.holdsVectors(result) {
+			var dying []value
+			for _, arg := range slices.Compact(slices.Clone(instruction.Args)) {
+				if lastUse[arg] == i {
+					dying = append(dying, values[arg])
+				}
+			}
+			isLast := i == len(program)-1
+			if isLast && b.holdsVectors(result) {
 				b.applyInto(instruction, result, args)
 				return
 			}
-			values[i] = b.allocateFor(formatOf(instruction), args...)
-			b.apply(instruction, values[i], args)
-			for _, arg := range slices.Compact(slices.Clone(instruction.Args)) {
-				if lastUse[arg] == i {
-					b.release(values[arg])
-				}
-			}
+			values[i] = b.applyInScratch(instruction, args, dying, !isLast)
 		}
 	}
 	b.copy(b.lens, values[len(values)-1], result)
@@ -173,8 +179,8 @@ var conversions = map[Format]kernel.Kind{
 
 // read gives an input as vectors of the recipe's precision.
 func (b *block) read(v value) value {
-	if !b.holdsVectors(v) {
-		gathered := b.allocateFor(v.format, v)
+	if !b.holdsVectors(v) && !v.isFilled {
+		gathered := b.allocate(v.format, v.strides, false)
 		whole := gathered
 		whole.strides = slices.Concat([]int{b.SizeOf(v.format)}, gathered.strides[1:])
 		b.copy(b.lensOf(gathered), v, whole)
@@ -184,10 +190,8 @@ func (b *block) read(v value) value {
 	if !v.format.IsNarrow() {
 		return v
 	}
-	converted := b.allocateFor(Real, v)
-	b.apply(formula.Instruction{Kind: conversions[v.format], Cost: elementwiseCost}, converted, []value{v})
-	b.release(v)
-	return converted
+	conversion := formula.Instruction{Kind: conversions[v.format], Cost: elementwiseCost}
+	return b.applyInScratch(conversion, []value{v}, []value{v}, false)
 }
 
 func (b *block) constant(instruction formula.Instruction) value {
@@ -212,21 +216,12 @@ func (b *block) lensOf(v value) []int {
 	return lens
 }
 
-// allocateFor takes scratch for a value that changes along the axes where any of some others does.
-func (b *block) allocateFor(f Format, others ...value) value {
-	changes := make([]int, len(b.lens))
-	for _, other := range others {
-		for i, stride := range other.strides {
-			changes[i] |= stride
-		}
-	}
-	return b.allocate(f, changes)
-}
-
 // allocate takes scratch for a value that changes along the axes where changes is not 0.
-func (b *block) allocate(f Format, changes []int) value {
-	v := value{format: f, strides: make([]int, len(b.lens)), bytes: b.SizeOf(f)}
-	for i, n := range b.lensOf(value{strides: changes}) {
+func (b *block) allocate(f Format, changes []int, isPadded bool) value {
+	v := value{format: f, strides: make([]int, len(b.lens)), bytes: b.SizeOf(f), isPadded: isPadded}
+	lens := b.lensOf(value{strides: changes})
+	lens[0] = ceilDiv(lens[0], b.width) * b.width
+	for i, n := range lens {
 		if changes[i] != 0 {
 			v.strides[i] = v.bytes
 		}
@@ -249,42 +244,76 @@ func (b *block) release(v value) {
 	}
 }
 
-// apply runs a kernel on all of a value that is none of its arguments.
+// applyInScratch gives a kernel's result, which changes along the axes where any argument does.
+// It takes the scratch of an argument that is no longer needed, if that is laid out as the result would be.
+func (b *block) applyInScratch(instruction formula.Instruction, args, dying []value, isPadded bool) value {
+	changes := make([]int, len(b.lens))
+	for _, arg := range args {
+		for i, stride := range arg.strides {
+			changes[i] |= stride
+		}
+	}
+	format := formatOf(instruction)
+	changesAlike := func(stride, change int) bool { return (stride == 0) == (change == 0) }
+	reused := slices.IndexFunc(dying, func(v value) bool {
+		return v.isPadded && isPadded && v.format == format && slices.EqualFunc(v.strides, changes, changesAlike)
+	})
+	var to value
+	if reused >= 0 {
+		to = dying[reused]
+		dying = slices.Delete(dying, reused, reused+1)
+	} else {
+		to = b.allocate(format, changes, isPadded)
+	}
+	b.apply(instruction, to, args)
+	for _, v := range dying {
+		b.release(v)
+	}
+	return to
+}
+
+// apply runs a kernel on all of a value. Unless that is padded, it must be apart from the arguments.
 func (b *block) apply(instruction formula.Instruction, to value, args []value) {
 	lens := b.lensOf(to)
+	overlaps := func(v value) bool { return !v.isPadded && v.strides[0] != 0 }
+	if !overlaps(to) && !slices.ContainsFunc(args, overlaps) {
+		lens[0] = ceilDiv(lens[0], b.width) * b.width
+	}
 	b.vectors(instruction, lens, to, args)
-	if tail := lens[0] - b.width; lens[0]%b.width != 0 {
+	if lens[0]%b.width != 0 {
 		lens[0] = b.width
-		b.vectors(instruction, lens, to.from(tail), allFrom(args, tail))
+		b.vectors(instruction, lens, b.tails(to)[0], b.tails(args...))
 	}
 }
 
-// applyInto writes the result, which may be where an argument is. So a last vector
+// applyInto writes the result. If that may be where an argument is, a last vector
 // that overlaps is done first, and waits aside until the one before it has been read.
 func (b *block) applyInto(instruction formula.Instruction, result value, args []value) {
-	isRagged := b.lens[0]%b.width != 0
-	if !isRagged {
-		b.vectors(instruction, b.lens, result, args)
+	mayBeResult := func(arg value) bool {
+		own := b.allocation(arg.Buffer)
+		return Ports{From: arg.place, To: result.place}.mayBeInPlace() || own != nil && own.Alias != nil
+	}
+	if b.lens[0]%b.width == 0 || !slices.ContainsFunc(args, mayBeResult) {
+		b.apply(instruction, result, args)
 		return
 	}
-	tail := b.lens[0] - b.width
-	aside := b.allocate(result.format, slices.Concat([]int{0}, b.lens[1:]))
+	aside := b.allocate(result.format, slices.Concat([]int{0}, b.lens[1:]), false)
 	aside.strides[0] = result.strides[0]
 	lens := slices.Concat([]int{b.width}, b.lens[1:])
-	b.vectors(instruction, lens, aside, allFrom(args, tail))
+	b.vectors(instruction, lens, aside, b.tails(args...))
 	b.vectors(instruction, b.lens, result, args)
-	b.copy(lens, aside, result.from(tail))
+	b.copy(lens, aside, b.tails(result)[0])
 }
 
-// from starts a value's rows at an element.
-func (v value) from(first int) value {
-	v.place = v.Plus(first * v.strides[0])
-	return v
-}
-
-func allFrom(values []value, first int) (moved []value) {
+// tails has values start at the last vector of their ragged rows.
+func (b *block) tails(values ...value) (moved []value) {
 	for _, v := range values {
-		moved = append(moved, v.from(first))
+		first := b.lens[0] - b.width
+		if v.isPadded {
+			first = b.lens[0] / b.width * b.width
+		}
+		v.place = v.Plus(first * v.strides[0])
+		moved = append(moved, v)
 	}
 	return moved
 }

@@ -75,15 +75,15 @@ func (p *Solver) Formula(f *Formula, at Ports, axes []strided.Axis) recipe.Node 
 	}
 	program := f.Program()
 	axes = strided.Merged(axes)
-	row, _ := strided.Take(axes, 0)
-	return p.piecesForBoth(at, axes, p.stretched(p.blockLength(program), row.Len), func(piece []axis) []node {
+	return p.piecesForBoth(at, axes, p.blockLength(program, axes), func(piece []axis) []node {
 		return p.block(f, program, at, piece)
 	})
 }
 
 // blockLength is the elements of a block. Longer ones need fewer calls, and shorter ones keep more values in cache.
-func (p *Solver) blockLength(program formula.Program) int {
-	const valuesInCache, loneKernelFactor = 8, 8
+// A long row is cut evenly, so that no piece of it is left too short.
+func (p *Solver) blockLength(program formula.Program, axes []axis) int {
+	const valuesInCache, loneKernelFactor = 4, 4
 	length := p.l1 / valuesInCache / p.kernels.ElemBytes
 	kernels := 0
 	for _, instruction := range program {
@@ -92,21 +92,26 @@ func (p *Solver) blockLength(program formula.Program) int {
 		}
 	}
 	if kernels <= 1 {
-		return loneKernelFactor * length
+		length *= loneKernelFactor
 	}
-	return length
-}
-
-// stretched lets the blocks of a row share its last few elements, such as a half spectrum's odd one.
-// A block of their own would cost as many calls as a full one.
-func (p *Solver) stretched(block, row int) int {
-	const fewPerBlock = 8
-	blocks, left := row/block, row%block
-	if blocks == 0 || left > block/fewPerBlock {
-		return block
+	row, _ := strided.Take(axes, 0)
+	pieces := (row.Len + length/2) / length
+	if pieces == 0 {
+		return length + length/8 // which has room for rows that are just over a power of two
 	}
 	width := 2 * p.kernels.Lanes
-	return block + ceilDiv(left, blocks*width)*width
+	return ceilDiv(ceilDiv(row.Len, pieces), width) * width
+}
+
+// FilledBytes is the room that [Solver.Fill] needs.
+func (p *Solver) FilledBytes() int { return 2 * kernel.LineBytes }
+
+// Fill plans the copies of a number that make a vector of it at some place, and gives that to read in its place.
+func (p *Solver) Fill(number Array, at recipe.Place) (Array, recipe.Node) {
+	size := p.SizeOf(number.Format)
+	fill := p.Copy(Ports{From: number.Place, To: at}, []axis{{Len: 2 * p.kernels.Lanes, Dst: size}}, size)
+	number.Place, number.isFilled = at, true
+	return number, fill
 }
 
 // ElementSweep is the leaf for an elementwise kind. Unit has the bytes of an element in each array.

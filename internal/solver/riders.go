@@ -86,7 +86,7 @@ func (c *transformer) standIn(s Shape) array {
 		strides[d] = stride
 		stride *= c.length(s, d)
 	}
-	return array{Array: Array{c.Cursor(), s, strides}}
+	return array{Array: Array{Place: c.Cursor(), Shape: s, Strides: strides}}
 }
 
 // last gives the array that the last trip writes.

@@ -241,7 +241,7 @@ func (c *transformer) arrayFor(s Shape) array {
 // inScratch lays out an array in the destination's order, with padded rows.
 func (c *transformer) inScratch(s Shape) array {
 	strides, bytes := LayOut(c.order, func(d int) int { return c.length(s, d) }, c.SizeOf(s.Format))
-	return array{Array: Array{c.Scratch(bytes), s, strides}}
+	return array{Array: Array{Place: c.Scratch(bytes), Shape: s, Strides: strides}}
 }
 
 // complexDimensions lists the item's dimensions that have more than one element and are not halved, innermost first.
