@@ -94745,6 +94745,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleRealSum4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VADDPD 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VADDPD 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	ADDQ 40(DX), SI \
+	VADDPD 96(BX), Y3, Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleRealDifference1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94832,6 +94928,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleRealDifference4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSUBPD 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VSUBPD 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	ADDQ 40(DX), SI \
+	VSUBPD 96(BX), Y3, Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleRealProduct1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94860,6 +95052,102 @@ streamed: \
 	VMULPD 0(BX), Y0, Y0 \
 	ADDQ 56(DX), BX \
 	VMOVUPS Y0, 0(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealProduct4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMULPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VMULPD 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VMULPD 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	ADDQ 40(DX), SI \
+	VMULPD 96(BX), Y3, Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -96145,6 +96433,108 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleWiden4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y1 \
+	VPERMPD $0xd8, 32(SI), Y2 \
+	VPERMPD $0xd8, 64(SI), Y3 \
+	VUNPCKLPD Y0, Y1, Y4 \
+	VUNPCKHPD Y0, Y1, Y1 \
+	VUNPCKLPD Y0, Y2, Y5 \
+	VMOVUPS Y4, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VUNPCKHPD Y0, Y2, Y1 \
+	VMOVUPS Y5, 64(DI) \
+	VUNPCKLPD Y0, Y3, Y2 \
+	VMOVUPS Y1, 96(DI) \
+	VUNPCKHPD Y0, Y3, Y1 \
+	VMOVUPS Y2, 128(DI) \
+	VPERMPD $0xd8, 96(SI), Y2 \
+	ADDQ 40(DX), SI \
+	VMOVUPS Y1, 160(DI) \
+	VUNPCKLPD Y0, Y2, Y1 \
+	VUNPCKHPD Y0, Y2, Y2 \
+	VMOVUPS Y1, 192(DI) \
+	VMOVUPS Y2, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleJoin1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -96696,6 +97086,127 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoublePower4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VMOVUPS 64(SI), Y1 \
+	VMOVUPS 96(SI), Y3 \
+	VPERM2F128 $0x20, Y3, Y1, Y4 \
+	VPERM2F128 $0x31, Y3, Y1, Y1 \
+	VMOVUPS 128(SI), Y3 \
+	VMOVUPS 160(SI), Y5 \
+	VPERM2F128 $0x20, Y5, Y3, Y6 \
+	VPERM2F128 $0x31, Y5, Y3, Y3 \
+	VMOVUPS 192(SI), Y5 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VPERM2F128 $0x20, Y7, Y5, Y8 \
+	VPERM2F128 $0x31, Y7, Y5, Y5 \
+	VUNPCKLPD Y0, Y2, Y7 \
+	VUNPCKHPD Y0, Y2, Y0 \
+	VUNPCKLPD Y1, Y4, Y2 \
+	VMULPD Y7, Y7, Y7 \
+	VMULPD Y0, Y0, Y0 \
+	VUNPCKHPD Y1, Y4, Y1 \
+	VMULPD Y2, Y2, Y2 \
+	VUNPCKLPD Y3, Y6, Y4 \
+	VMULPD Y1, Y1, Y1 \
+	VUNPCKHPD Y3, Y6, Y3 \
+	VMULPD Y4, Y4, Y4 \
+	VUNPCKLPD Y5, Y8, Y6 \
+	VMULPD Y3, Y3, Y3 \
+	VADDPD Y0, Y7, Y0 \
+	VUNPCKHPD Y5, Y8, Y5 \
+	VMULPD Y6, Y6, Y6 \
+	VADDPD Y1, Y2, Y1 \
+	VMULPD Y5, Y5, Y2 \
+	VADDPD Y3, Y4, Y3 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VADDPD Y2, Y6, Y0 \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y0, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoublePhase1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -97024,6 +97535,114 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleSum4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VADDPD 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VADDPD 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	VADDPD 96(BX), Y3, Y3 \
+	VMOVUPS 128(SI), Y4 \
+	VADDPD 128(BX), Y4, Y4 \
+	VMOVUPS 160(SI), Y5 \
+	VADDPD 160(BX), Y5, Y5 \
+	VMOVUPS 192(SI), Y6 \
+	VADDPD 192(BX), Y6, Y6 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VADDPD 224(BX), Y7, Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	VMOVUPS Y4, 128(DI) \
+	VMOVUPS Y5, 160(DI) \
+	VMOVUPS Y6, 192(DI) \
+	VMOVUPS Y7, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleDifference1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -97055,6 +97674,114 @@ streamed: \
 	ADDQ 56(DX), BX \
 	VMOVUPS Y0, 0(DI) \
 	VMOVUPS Y1, 32(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleDifference4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSUBPD 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VSUBPD 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	VSUBPD 96(BX), Y3, Y3 \
+	VMOVUPS 128(SI), Y4 \
+	VSUBPD 128(BX), Y4, Y4 \
+	VMOVUPS 160(SI), Y5 \
+	VSUBPD 160(BX), Y5, Y5 \
+	VMOVUPS 192(SI), Y6 \
+	VSUBPD 192(BX), Y6, Y6 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VSUBPD 224(BX), Y7, Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	VMOVUPS Y4, 128(DI) \
+	VMOVUPS Y5, 160(DI) \
+	VMOVUPS Y6, 192(DI) \
+	VMOVUPS Y7, 224(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -97215,6 +97942,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleProduct4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVDDUP 0(BX), Y2 \
+	VMULPD Y2, Y1, Y2 \
+	VSHUFPD $0x55, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVDDUP 32(BX), Y4 \
+	VMULPD Y4, Y3, Y4 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VPERMILPD $0xff, 0(BX), Y5 \
+	VMULPD Y5, Y1, Y1 \
+	VMOVUPS 64(SI), Y5 \
+	VMOVDDUP 64(BX), Y6 \
+	VMULPD Y6, Y5, Y6 \
+	VPERMILPD $0xff, 32(BX), Y7 \
+	VMULPD Y7, Y3, Y3 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS 96(SI), Y7 \
+	VMOVDDUP 96(BX), Y8 \
+	VMULPD Y8, Y7, Y8 \
+	VSHUFPD $0x55, Y7, Y7, Y7 \
+	VPERMILPD $0xff, 64(BX), Y9 \
+	VMULPD Y9, Y5, Y5 \
+	VMOVUPS 128(SI), Y9 \
+	VMOVDDUP 128(BX), Y10 \
+	VMULPD Y10, Y9, Y10 \
+	VPERMILPD $0xff, 96(BX), Y11 \
+	VMULPD Y11, Y7, Y7 \
+	VFMADD231PD Y0, Y1, Y2 \
+	VSHUFPD $0x55, Y9, Y9, Y1 \
+	VFMADD231PD Y0, Y3, Y4 \
+	VMOVUPS 160(SI), Y3 \
+	VMOVDDUP 160(BX), Y9 \
+	VMULPD Y9, Y3, Y9 \
+	VPERMILPD $0xff, 128(BX), Y11 \
+	VMULPD Y11, Y1, Y1 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VFMADD231PD Y0, Y5, Y6 \
+	VMOVUPS 192(SI), Y5 \
+	VMOVDDUP 192(BX), Y11 \
+	VMULPD Y11, Y5, Y11 \
+	VFMADD231PD Y0, Y7, Y8 \
+	VPERMILPD $0xff, 160(BX), Y7 \
+	VMULPD Y7, Y3, Y3 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VMOVDDUP 224(BX), Y12 \
+	VMULPD Y12, Y7, Y12 \
+	VMOVUPS Y2, 0(DI) \
+	VFMADD231PD Y0, Y1, Y10 \
+	VMOVUPS Y4, 32(DI) \
+	VPERMILPD $0xff, 192(BX), Y1 \
+	VMULPD Y1, Y5, Y1 \
+	VSHUFPD $0x55, Y7, Y7, Y2 \
+	VMOVUPS Y6, 64(DI) \
+	VFMADD231PD Y0, Y3, Y9 \
+	VMOVUPS Y8, 96(DI) \
+	VPERMILPD $0xff, 224(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPD Y3, Y2, Y2 \
+	VFMADD231PD Y0, Y1, Y11 \
+	VMOVUPS Y10, 128(DI) \
+	VFMADD231PD Y0, Y2, Y12 \
+	VMOVUPS Y9, 160(DI) \
+	VMOVUPS Y11, 192(DI) \
+	VMOVUPS Y12, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleConjugateProduct1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -97316,6 +98192,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleConjugateProduct4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVDDUP 0(BX), Y2 \
+	VMULPD Y2, Y1, Y2 \
+	VSHUFPD $0x55, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVDDUP 32(BX), Y4 \
+	VMULPD Y4, Y3, Y4 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VPERMILPD $0xff, 0(BX), Y5 \
+	VMULPD Y5, Y1, Y1 \
+	VMOVUPS 64(SI), Y5 \
+	VMOVDDUP 64(BX), Y6 \
+	VMULPD Y6, Y5, Y6 \
+	VPERMILPD $0xff, 32(BX), Y7 \
+	VMULPD Y7, Y3, Y3 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS 96(SI), Y7 \
+	VMOVDDUP 96(BX), Y8 \
+	VMULPD Y8, Y7, Y8 \
+	VSHUFPD $0x55, Y7, Y7, Y7 \
+	VPERMILPD $0xff, 64(BX), Y9 \
+	VMULPD Y9, Y5, Y5 \
+	VMOVUPS 128(SI), Y9 \
+	VMOVDDUP 128(BX), Y10 \
+	VMULPD Y10, Y9, Y10 \
+	VPERMILPD $0xff, 96(BX), Y11 \
+	VMULPD Y11, Y7, Y7 \
+	VFMADD231PD Y0, Y1, Y2 \
+	VSHUFPD $0x55, Y9, Y9, Y1 \
+	VFMADD231PD Y0, Y3, Y4 \
+	VMOVUPS 160(SI), Y3 \
+	VMOVDDUP 160(BX), Y9 \
+	VMULPD Y9, Y3, Y9 \
+	VPERMILPD $0xff, 128(BX), Y11 \
+	VMULPD Y11, Y1, Y1 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VFMADD231PD Y0, Y5, Y6 \
+	VMOVUPS 192(SI), Y5 \
+	VMOVDDUP 192(BX), Y11 \
+	VMULPD Y11, Y5, Y11 \
+	VFMADD231PD Y0, Y7, Y8 \
+	VPERMILPD $0xff, 160(BX), Y7 \
+	VMULPD Y7, Y3, Y3 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VMOVDDUP 224(BX), Y12 \
+	VMULPD Y12, Y7, Y12 \
+	VMOVUPS Y2, 0(DI) \
+	VFMADD231PD Y0, Y1, Y10 \
+	VMOVUPS Y4, 32(DI) \
+	VPERMILPD $0xff, 192(BX), Y1 \
+	VMULPD Y1, Y5, Y1 \
+	VSHUFPD $0x55, Y7, Y7, Y2 \
+	VMOVUPS Y6, 64(DI) \
+	VFMADD231PD Y0, Y3, Y9 \
+	VMOVUPS Y8, 96(DI) \
+	VPERMILPD $0xff, 224(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPD Y3, Y2, Y2 \
+	VFMADD231PD Y0, Y1, Y11 \
+	VMOVUPS Y10, 128(DI) \
+	VFMADD231PD Y0, Y2, Y12 \
+	VMOVUPS Y9, 160(DI) \
+	VMOVUPS Y11, 192(DI) \
+	VMOVUPS Y12, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleWeight1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -97348,6 +98373,118 @@ streamed: \
 	ADDQ 40(DX), SI \
 	VMOVUPS Y1, 0(DI) \
 	VMOVUPS Y0, 32(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeight4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(BX), Y0 \
+	VPERMPD $0xd8, 32(BX), Y1 \
+	VPERMPD $0xd8, 64(BX), Y2 \
+	VUNPCKLPD Y0, Y0, Y3 \
+	VUNPCKHPD Y0, Y0, Y0 \
+	VUNPCKLPD Y1, Y1, Y4 \
+	VMULPD 0(SI), Y3, Y3 \
+	VMULPD 32(SI), Y0, Y0 \
+	VMULPD 64(SI), Y4, Y4 \
+	VUNPCKHPD Y1, Y1, Y1 \
+	VUNPCKLPD Y2, Y2, Y5 \
+	VUNPCKHPD Y2, Y2, Y2 \
+	VMULPD 96(SI), Y1, Y1 \
+	VMULPD 128(SI), Y5, Y5 \
+	VMULPD 160(SI), Y2, Y2 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	VMOVUPS Y4, 64(DI) \
+	VPERMPD $0xd8, 96(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y1, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y2, 160(DI) \
+	VUNPCKLPD Y0, Y0, Y1 \
+	VUNPCKHPD Y0, Y0, Y0 \
+	VMULPD 192(SI), Y1, Y1 \
+	VMULPD 224(SI), Y0, Y0 \
+	ADDQ 40(DX), SI \
+	VMOVUPS Y1, 192(DI) \
+	VMOVUPS Y0, 224(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -99917,7 +101054,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2DoubleEntries(SB), RODATA, $3520
+GLOBL ·avx2DoubleEntries(SB), RODATA, $3600
 DATA ·avx2DoubleEntries+0(SB)/8, $·avx2DoublePlain1(SB)
 DATA ·avx2DoubleEntries+8(SB)/8, $·avx2DoublePlain2(SB)
 DATA ·avx2DoubleEntries+16(SB)/8, $·avx2DoublePlain3(SB)
@@ -100314,47 +101451,57 @@ DATA ·avx2DoubleEntries+3136(SB)/8, $·avx2DoubleCrossFromBins1(SB)
 DATA ·avx2DoubleEntries+3144(SB)/8, $·avx2DoubleMirrorToBins1(SB)
 DATA ·avx2DoubleEntries+3152(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
 DATA ·avx2DoubleEntries+3160(SB)/8, $·avx2DoubleRealSum1(SB)
-DATA ·avx2DoubleEntries+3168(SB)/8, $·avx2DoubleRealDifference1(SB)
-DATA ·avx2DoubleEntries+3176(SB)/8, $·avx2DoubleRealProduct1(SB)
-DATA ·avx2DoubleEntries+3184(SB)/8, $·avx2DoubleRealQuotient1(SB)
-DATA ·avx2DoubleEntries+3192(SB)/8, $·avx2DoubleRealModulus1(SB)
-DATA ·avx2DoubleEntries+3200(SB)/8, $·avx2DoubleRealPower1(SB)
-DATA ·avx2DoubleEntries+3208(SB)/8, $·avx2DoubleRealSqrt1(SB)
-DATA ·avx2DoubleEntries+3216(SB)/8, $·avx2DoubleMinimum1(SB)
-DATA ·avx2DoubleEntries+3224(SB)/8, $·avx2DoubleMaximum1(SB)
-DATA ·avx2DoubleEntries+3232(SB)/8, $·avx2DoubleLess1(SB)
-DATA ·avx2DoubleEntries+3240(SB)/8, $·avx2DoubleLessOrEqual1(SB)
-DATA ·avx2DoubleEntries+3248(SB)/8, $·avx2DoubleEqual1(SB)
-DATA ·avx2DoubleEntries+3256(SB)/8, $·avx2DoubleRealAnd1(SB)
-DATA ·avx2DoubleEntries+3264(SB)/8, $·avx2DoubleRealXor1(SB)
-DATA ·avx2DoubleEntries+3272(SB)/8, $·avx2DoubleAnd1(SB)
-DATA ·avx2DoubleEntries+3280(SB)/8, $·avx2DoubleXor1(SB)
-DATA ·avx2DoubleEntries+3288(SB)/8, $·avx2DoubleWiden1(SB)
-DATA ·avx2DoubleEntries+3296(SB)/8, $·avx2DoubleJoin1(SB)
-DATA ·avx2DoubleEntries+3304(SB)/8, $·avx2DoubleTakeReal1(SB)
-DATA ·avx2DoubleEntries+3312(SB)/8, $·avx2DoubleTakeImaginary1(SB)
-DATA ·avx2DoubleEntries+3320(SB)/8, $·avx2DoubleConjugate1(SB)
-DATA ·avx2DoubleEntries+3328(SB)/8, $·avx2DoubleModulus1(SB)
-DATA ·avx2DoubleEntries+3336(SB)/8, $·avx2DoublePower1(SB)
-DATA ·avx2DoubleEntries+3344(SB)/8, $·avx2DoublePhase1(SB)
-DATA ·avx2DoubleEntries+3352(SB)/8, $·avx2DoubleSetModulus1(SB)
-DATA ·avx2DoubleEntries+3360(SB)/8, $·avx2DoubleSum1(SB)
-DATA ·avx2DoubleEntries+3368(SB)/8, $·avx2DoubleDifference1(SB)
-DATA ·avx2DoubleEntries+3376(SB)/8, $·avx2DoubleProduct1(SB)
-DATA ·avx2DoubleEntries+3384(SB)/8, $·avx2DoubleConjugateProduct1(SB)
-DATA ·avx2DoubleEntries+3392(SB)/8, $·avx2DoubleWeight1(SB)
-DATA ·avx2DoubleEntries+3400(SB)/8, $·avx2DoubleQuotientByReal1(SB)
-DATA ·avx2DoubleEntries+3408(SB)/8, $·avx2DoubleRealExp1(SB)
-DATA ·avx2DoubleEntries+3416(SB)/8, $·avx2DoubleRealLog1(SB)
-DATA ·avx2DoubleEntries+3424(SB)/8, $·avx2DoubleRealSin1(SB)
-DATA ·avx2DoubleEntries+3432(SB)/8, $·avx2DoubleRealCos1(SB)
-DATA ·avx2DoubleEntries+3440(SB)/8, $·avx2DoubleRealRaise1(SB)
-DATA ·avx2DoubleEntries+3448(SB)/8, $·avx2DoubleAngle1(SB)
-DATA ·avx2DoubleEntries+3456(SB)/8, $·avx2DoubleCis1(SB)
-DATA ·avx2DoubleEntries+3464(SB)/8, $·avx2DoubleSqrt1(SB)
-DATA ·avx2DoubleEntries+3472(SB)/8, $·avx2DoubleExp1(SB)
-DATA ·avx2DoubleEntries+3480(SB)/8, $·avx2DoubleLog1(SB)
-DATA ·avx2DoubleEntries+3488(SB)/8, $·avx2DoubleSin1(SB)
-DATA ·avx2DoubleEntries+3496(SB)/8, $·avx2DoubleCos1(SB)
-DATA ·avx2DoubleEntries+3504(SB)/8, $·avx2DoubleQuotient1(SB)
-DATA ·avx2DoubleEntries+3512(SB)/8, $·avx2DoubleRaise1(SB)
+DATA ·avx2DoubleEntries+3168(SB)/8, $·avx2DoubleRealSum4(SB)
+DATA ·avx2DoubleEntries+3176(SB)/8, $·avx2DoubleRealDifference1(SB)
+DATA ·avx2DoubleEntries+3184(SB)/8, $·avx2DoubleRealDifference4(SB)
+DATA ·avx2DoubleEntries+3192(SB)/8, $·avx2DoubleRealProduct1(SB)
+DATA ·avx2DoubleEntries+3200(SB)/8, $·avx2DoubleRealProduct4(SB)
+DATA ·avx2DoubleEntries+3208(SB)/8, $·avx2DoubleRealQuotient1(SB)
+DATA ·avx2DoubleEntries+3216(SB)/8, $·avx2DoubleRealModulus1(SB)
+DATA ·avx2DoubleEntries+3224(SB)/8, $·avx2DoubleRealPower1(SB)
+DATA ·avx2DoubleEntries+3232(SB)/8, $·avx2DoubleRealSqrt1(SB)
+DATA ·avx2DoubleEntries+3240(SB)/8, $·avx2DoubleMinimum1(SB)
+DATA ·avx2DoubleEntries+3248(SB)/8, $·avx2DoubleMaximum1(SB)
+DATA ·avx2DoubleEntries+3256(SB)/8, $·avx2DoubleLess1(SB)
+DATA ·avx2DoubleEntries+3264(SB)/8, $·avx2DoubleLessOrEqual1(SB)
+DATA ·avx2DoubleEntries+3272(SB)/8, $·avx2DoubleEqual1(SB)
+DATA ·avx2DoubleEntries+3280(SB)/8, $·avx2DoubleRealAnd1(SB)
+DATA ·avx2DoubleEntries+3288(SB)/8, $·avx2DoubleRealXor1(SB)
+DATA ·avx2DoubleEntries+3296(SB)/8, $·avx2DoubleAnd1(SB)
+DATA ·avx2DoubleEntries+3304(SB)/8, $·avx2DoubleXor1(SB)
+DATA ·avx2DoubleEntries+3312(SB)/8, $·avx2DoubleWiden1(SB)
+DATA ·avx2DoubleEntries+3320(SB)/8, $·avx2DoubleWiden4(SB)
+DATA ·avx2DoubleEntries+3328(SB)/8, $·avx2DoubleJoin1(SB)
+DATA ·avx2DoubleEntries+3336(SB)/8, $·avx2DoubleTakeReal1(SB)
+DATA ·avx2DoubleEntries+3344(SB)/8, $·avx2DoubleTakeImaginary1(SB)
+DATA ·avx2DoubleEntries+3352(SB)/8, $·avx2DoubleConjugate1(SB)
+DATA ·avx2DoubleEntries+3360(SB)/8, $·avx2DoubleModulus1(SB)
+DATA ·avx2DoubleEntries+3368(SB)/8, $·avx2DoublePower1(SB)
+DATA ·avx2DoubleEntries+3376(SB)/8, $·avx2DoublePower4(SB)
+DATA ·avx2DoubleEntries+3384(SB)/8, $·avx2DoublePhase1(SB)
+DATA ·avx2DoubleEntries+3392(SB)/8, $·avx2DoubleSetModulus1(SB)
+DATA ·avx2DoubleEntries+3400(SB)/8, $·avx2DoubleSum1(SB)
+DATA ·avx2DoubleEntries+3408(SB)/8, $·avx2DoubleSum4(SB)
+DATA ·avx2DoubleEntries+3416(SB)/8, $·avx2DoubleDifference1(SB)
+DATA ·avx2DoubleEntries+3424(SB)/8, $·avx2DoubleDifference4(SB)
+DATA ·avx2DoubleEntries+3432(SB)/8, $·avx2DoubleProduct1(SB)
+DATA ·avx2DoubleEntries+3440(SB)/8, $·avx2DoubleProduct4(SB)
+DATA ·avx2DoubleEntries+3448(SB)/8, $·avx2DoubleConjugateProduct1(SB)
+DATA ·avx2DoubleEntries+3456(SB)/8, $·avx2DoubleConjugateProduct4(SB)
+DATA ·avx2DoubleEntries+3464(SB)/8, $·avx2DoubleWeight1(SB)
+DATA ·avx2DoubleEntries+3472(SB)/8, $·avx2DoubleWeight4(SB)
+DATA ·avx2DoubleEntries+3480(SB)/8, $·avx2DoubleQuotientByReal1(SB)
+DATA ·avx2DoubleEntries+3488(SB)/8, $·avx2DoubleRealExp1(SB)
+DATA ·avx2DoubleEntries+3496(SB)/8, $·avx2DoubleRealLog1(SB)
+DATA ·avx2DoubleEntries+3504(SB)/8, $·avx2DoubleRealSin1(SB)
+DATA ·avx2DoubleEntries+3512(SB)/8, $·avx2DoubleRealCos1(SB)
+DATA ·avx2DoubleEntries+3520(SB)/8, $·avx2DoubleRealRaise1(SB)
+DATA ·avx2DoubleEntries+3528(SB)/8, $·avx2DoubleAngle1(SB)
+DATA ·avx2DoubleEntries+3536(SB)/8, $·avx2DoubleCis1(SB)
+DATA ·avx2DoubleEntries+3544(SB)/8, $·avx2DoubleSqrt1(SB)
+DATA ·avx2DoubleEntries+3552(SB)/8, $·avx2DoubleExp1(SB)
+DATA ·avx2DoubleEntries+3560(SB)/8, $·avx2DoubleLog1(SB)
+DATA ·avx2DoubleEntries+3568(SB)/8, $·avx2DoubleSin1(SB)
+DATA ·avx2DoubleEntries+3576(SB)/8, $·avx2DoubleCos1(SB)
+DATA ·avx2DoubleEntries+3584(SB)/8, $·avx2DoubleQuotient1(SB)
+DATA ·avx2DoubleEntries+3592(SB)/8, $·avx2DoubleRaise1(SB)

@@ -97115,6 +97115,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleRealSum4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VADDPS 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VADDPS 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	ADDQ 40(DX), SI \
+	VADDPS 96(BX), Y3, Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleRealDifference1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -97202,6 +97298,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleRealDifference4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSUBPS 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VSUBPS 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	ADDQ 40(DX), SI \
+	VSUBPS 96(BX), Y3, Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -97230,6 +97422,102 @@ streamed: \
 	VMULPS 0(BX), Y0, Y0 \
 	ADDQ 56(DX), BX \
 	VMOVUPS Y0, 0(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealProduct4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMULPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VMULPS 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VMULPS 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	ADDQ 40(DX), SI \
+	VMULPS 96(BX), Y3, Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -98515,6 +98803,108 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleWiden4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y1 \
+	VPERMPD $0xd8, 32(SI), Y2 \
+	VPERMPD $0xd8, 64(SI), Y3 \
+	VUNPCKLPS Y0, Y1, Y4 \
+	VUNPCKHPS Y0, Y1, Y1 \
+	VUNPCKLPS Y0, Y2, Y5 \
+	VMOVUPS Y4, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VUNPCKHPS Y0, Y2, Y1 \
+	VMOVUPS Y5, 64(DI) \
+	VUNPCKLPS Y0, Y3, Y2 \
+	VMOVUPS Y1, 96(DI) \
+	VUNPCKHPS Y0, Y3, Y1 \
+	VMOVUPS Y2, 128(DI) \
+	VPERMPD $0xd8, 96(SI), Y2 \
+	ADDQ 40(DX), SI \
+	VMOVUPS Y1, 160(DI) \
+	VUNPCKLPS Y0, Y2, Y1 \
+	VUNPCKHPS Y0, Y2, Y2 \
+	VMOVUPS Y1, 192(DI) \
+	VMOVUPS Y2, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleJoin1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -99066,6 +99456,127 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SinglePower4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VMOVUPS 64(SI), Y1 \
+	VMOVUPS 96(SI), Y3 \
+	VPERM2F128 $0x20, Y3, Y1, Y4 \
+	VPERM2F128 $0x31, Y3, Y1, Y1 \
+	VMOVUPS 128(SI), Y3 \
+	VMOVUPS 160(SI), Y5 \
+	VPERM2F128 $0x20, Y5, Y3, Y6 \
+	VPERM2F128 $0x31, Y5, Y3, Y3 \
+	VMOVUPS 192(SI), Y5 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VPERM2F128 $0x20, Y7, Y5, Y8 \
+	VPERM2F128 $0x31, Y7, Y5, Y5 \
+	VSHUFPS $0x88, Y0, Y2, Y7 \
+	VSHUFPS $0xdd, Y0, Y2, Y0 \
+	VSHUFPS $0x88, Y1, Y4, Y2 \
+	VMULPS Y7, Y7, Y7 \
+	VMULPS Y0, Y0, Y0 \
+	VSHUFPS $0xdd, Y1, Y4, Y1 \
+	VMULPS Y2, Y2, Y2 \
+	VSHUFPS $0x88, Y3, Y6, Y4 \
+	VMULPS Y1, Y1, Y1 \
+	VSHUFPS $0xdd, Y3, Y6, Y3 \
+	VMULPS Y4, Y4, Y4 \
+	VSHUFPS $0x88, Y5, Y8, Y6 \
+	VMULPS Y3, Y3, Y3 \
+	VADDPS Y0, Y7, Y0 \
+	VSHUFPS $0xdd, Y5, Y8, Y5 \
+	VMULPS Y6, Y6, Y6 \
+	VADDPS Y1, Y2, Y1 \
+	VMULPS Y5, Y5, Y2 \
+	VADDPS Y3, Y4, Y3 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VADDPS Y2, Y6, Y0 \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y0, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SinglePhase1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -99394,6 +99905,114 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleSum4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VADDPS 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VADDPS 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	VADDPS 96(BX), Y3, Y3 \
+	VMOVUPS 128(SI), Y4 \
+	VADDPS 128(BX), Y4, Y4 \
+	VMOVUPS 160(SI), Y5 \
+	VADDPS 160(BX), Y5, Y5 \
+	VMOVUPS 192(SI), Y6 \
+	VADDPS 192(BX), Y6, Y6 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VADDPS 224(BX), Y7, Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	VMOVUPS Y4, 128(DI) \
+	VMOVUPS Y5, 160(DI) \
+	VMOVUPS Y6, 192(DI) \
+	VMOVUPS Y7, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleDifference1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -99425,6 +100044,114 @@ streamed: \
 	ADDQ 56(DX), BX \
 	VMOVUPS Y0, 0(DI) \
 	VMOVUPS Y1, 32(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleDifference4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSUBPS 32(BX), Y1, Y1 \
+	VMOVUPS 64(SI), Y2 \
+	VSUBPS 64(BX), Y2, Y2 \
+	VMOVUPS 96(SI), Y3 \
+	VSUBPS 96(BX), Y3, Y3 \
+	VMOVUPS 128(SI), Y4 \
+	VSUBPS 128(BX), Y4, Y4 \
+	VMOVUPS 160(SI), Y5 \
+	VSUBPS 160(BX), Y5, Y5 \
+	VMOVUPS 192(SI), Y6 \
+	VSUBPS 192(BX), Y6, Y6 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VSUBPS 224(BX), Y7, Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y3, 96(DI) \
+	VMOVUPS Y4, 128(DI) \
+	VMOVUPS Y5, 160(DI) \
+	VMOVUPS Y6, 192(DI) \
+	VMOVUPS Y7, 224(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -99585,6 +100312,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleProduct4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVSLDUP 0(BX), Y2 \
+	VMULPS Y2, Y1, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVSLDUP 32(BX), Y4 \
+	VMULPS Y4, Y3, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVSHDUP 0(BX), Y5 \
+	VMULPS Y5, Y1, Y1 \
+	VMOVUPS 64(SI), Y5 \
+	VMOVSLDUP 64(BX), Y6 \
+	VMULPS Y6, Y5, Y6 \
+	VMOVSHDUP 32(BX), Y7 \
+	VMULPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS 96(SI), Y7 \
+	VMOVSLDUP 96(BX), Y8 \
+	VMULPS Y8, Y7, Y8 \
+	VSHUFPS $0xb1, Y7, Y7, Y7 \
+	VMOVSHDUP 64(BX), Y9 \
+	VMULPS Y9, Y5, Y5 \
+	VMOVUPS 128(SI), Y9 \
+	VMOVSLDUP 128(BX), Y10 \
+	VMULPS Y10, Y9, Y10 \
+	VMOVSHDUP 96(BX), Y11 \
+	VMULPS Y11, Y7, Y7 \
+	VFMADD231PS Y0, Y1, Y2 \
+	VSHUFPS $0xb1, Y9, Y9, Y1 \
+	VFMADD231PS Y0, Y3, Y4 \
+	VMOVUPS 160(SI), Y3 \
+	VMOVSLDUP 160(BX), Y9 \
+	VMULPS Y9, Y3, Y9 \
+	VMOVSHDUP 128(BX), Y11 \
+	VMULPS Y11, Y1, Y1 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VFMADD231PS Y0, Y5, Y6 \
+	VMOVUPS 192(SI), Y5 \
+	VMOVSLDUP 192(BX), Y11 \
+	VMULPS Y11, Y5, Y11 \
+	VFMADD231PS Y0, Y7, Y8 \
+	VMOVSHDUP 160(BX), Y7 \
+	VMULPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VMOVSLDUP 224(BX), Y12 \
+	VMULPS Y12, Y7, Y12 \
+	VMOVUPS Y2, 0(DI) \
+	VFMADD231PS Y0, Y1, Y10 \
+	VMOVUPS Y4, 32(DI) \
+	VMOVSHDUP 192(BX), Y1 \
+	VMULPS Y1, Y5, Y1 \
+	VSHUFPS $0xb1, Y7, Y7, Y2 \
+	VMOVUPS Y6, 64(DI) \
+	VFMADD231PS Y0, Y3, Y9 \
+	VMOVUPS Y8, 96(DI) \
+	VMOVSHDUP 224(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPS Y3, Y2, Y2 \
+	VFMADD231PS Y0, Y1, Y11 \
+	VMOVUPS Y10, 128(DI) \
+	VFMADD231PS Y0, Y2, Y12 \
+	VMOVUPS Y9, 160(DI) \
+	VMOVUPS Y11, 192(DI) \
+	VMOVUPS Y12, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleConjugateProduct1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -99686,6 +100562,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleConjugateProduct4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVSLDUP 0(BX), Y2 \
+	VMULPS Y2, Y1, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVSLDUP 32(BX), Y4 \
+	VMULPS Y4, Y3, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVSHDUP 0(BX), Y5 \
+	VMULPS Y5, Y1, Y1 \
+	VMOVUPS 64(SI), Y5 \
+	VMOVSLDUP 64(BX), Y6 \
+	VMULPS Y6, Y5, Y6 \
+	VMOVSHDUP 32(BX), Y7 \
+	VMULPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS 96(SI), Y7 \
+	VMOVSLDUP 96(BX), Y8 \
+	VMULPS Y8, Y7, Y8 \
+	VSHUFPS $0xb1, Y7, Y7, Y7 \
+	VMOVSHDUP 64(BX), Y9 \
+	VMULPS Y9, Y5, Y5 \
+	VMOVUPS 128(SI), Y9 \
+	VMOVSLDUP 128(BX), Y10 \
+	VMULPS Y10, Y9, Y10 \
+	VMOVSHDUP 96(BX), Y11 \
+	VMULPS Y11, Y7, Y7 \
+	VFMADD231PS Y0, Y1, Y2 \
+	VSHUFPS $0xb1, Y9, Y9, Y1 \
+	VFMADD231PS Y0, Y3, Y4 \
+	VMOVUPS 160(SI), Y3 \
+	VMOVSLDUP 160(BX), Y9 \
+	VMULPS Y9, Y3, Y9 \
+	VMOVSHDUP 128(BX), Y11 \
+	VMULPS Y11, Y1, Y1 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VFMADD231PS Y0, Y5, Y6 \
+	VMOVUPS 192(SI), Y5 \
+	VMOVSLDUP 192(BX), Y11 \
+	VMULPS Y11, Y5, Y11 \
+	VFMADD231PS Y0, Y7, Y8 \
+	VMOVSHDUP 160(BX), Y7 \
+	VMULPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS 224(SI), Y7 \
+	ADDQ 40(DX), SI \
+	VMOVSLDUP 224(BX), Y12 \
+	VMULPS Y12, Y7, Y12 \
+	VMOVUPS Y2, 0(DI) \
+	VFMADD231PS Y0, Y1, Y10 \
+	VMOVUPS Y4, 32(DI) \
+	VMOVSHDUP 192(BX), Y1 \
+	VMULPS Y1, Y5, Y1 \
+	VSHUFPS $0xb1, Y7, Y7, Y2 \
+	VMOVUPS Y6, 64(DI) \
+	VFMADD231PS Y0, Y3, Y9 \
+	VMOVUPS Y8, 96(DI) \
+	VMOVSHDUP 224(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPS Y3, Y2, Y2 \
+	VFMADD231PS Y0, Y1, Y11 \
+	VMOVUPS Y10, 128(DI) \
+	VFMADD231PS Y0, Y2, Y12 \
+	VMOVUPS Y9, 160(DI) \
+	VMOVUPS Y11, 192(DI) \
+	VMOVUPS Y12, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleWeight1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -99718,6 +100743,118 @@ streamed: \
 	ADDQ 40(DX), SI \
 	VMOVUPS Y1, 0(DI) \
 	VMOVUPS Y0, 32(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeight4(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(BX), Y0 \
+	VPERMPD $0xd8, 32(BX), Y1 \
+	VPERMPD $0xd8, 64(BX), Y2 \
+	VUNPCKLPS Y0, Y0, Y3 \
+	VUNPCKHPS Y0, Y0, Y0 \
+	VUNPCKLPS Y1, Y1, Y4 \
+	VMULPS 0(SI), Y3, Y3 \
+	VMULPS 32(SI), Y0, Y0 \
+	VMULPS 64(SI), Y4, Y4 \
+	VUNPCKHPS Y1, Y1, Y1 \
+	VUNPCKLPS Y2, Y2, Y5 \
+	VUNPCKHPS Y2, Y2, Y2 \
+	VMULPS 96(SI), Y1, Y1 \
+	VMULPS 128(SI), Y5, Y5 \
+	VMULPS 160(SI), Y2, Y2 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	VMOVUPS Y4, 64(DI) \
+	VPERMPD $0xd8, 96(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Y1, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y2, 160(DI) \
+	VUNPCKLPS Y0, Y0, Y1 \
+	VUNPCKHPS Y0, Y0, Y0 \
+	VMULPS 192(SI), Y1, Y1 \
+	VMULPS 224(SI), Y0, Y0 \
+	ADDQ 40(DX), SI \
+	VMOVUPS Y1, 192(DI) \
+	VMOVUPS Y0, 224(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -102587,7 +103724,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2SingleEntries(SB), RODATA, $3504
+GLOBL ·avx2SingleEntries(SB), RODATA, $3584
 DATA ·avx2SingleEntries+0(SB)/8, $·avx2SinglePlain1(SB)
 DATA ·avx2SingleEntries+8(SB)/8, $·avx2SinglePlain2(SB)
 DATA ·avx2SingleEntries+16(SB)/8, $·avx2SinglePlain3(SB)
@@ -102976,53 +104113,63 @@ DATA ·avx2SingleEntries+3072(SB)/8, $·avx2SingleCrossFromBins1(SB)
 DATA ·avx2SingleEntries+3080(SB)/8, $·avx2SingleMirrorToBins1(SB)
 DATA ·avx2SingleEntries+3088(SB)/8, $·avx2SingleMirrorFromBins1(SB)
 DATA ·avx2SingleEntries+3096(SB)/8, $·avx2SingleRealSum1(SB)
-DATA ·avx2SingleEntries+3104(SB)/8, $·avx2SingleRealDifference1(SB)
-DATA ·avx2SingleEntries+3112(SB)/8, $·avx2SingleRealProduct1(SB)
-DATA ·avx2SingleEntries+3120(SB)/8, $·avx2SingleRealQuotient1(SB)
-DATA ·avx2SingleEntries+3128(SB)/8, $·avx2SingleRealModulus1(SB)
-DATA ·avx2SingleEntries+3136(SB)/8, $·avx2SingleRealPower1(SB)
-DATA ·avx2SingleEntries+3144(SB)/8, $·avx2SingleRealSqrt1(SB)
-DATA ·avx2SingleEntries+3152(SB)/8, $·avx2SingleMinimum1(SB)
-DATA ·avx2SingleEntries+3160(SB)/8, $·avx2SingleMaximum1(SB)
-DATA ·avx2SingleEntries+3168(SB)/8, $·avx2SingleLess1(SB)
-DATA ·avx2SingleEntries+3176(SB)/8, $·avx2SingleLessOrEqual1(SB)
-DATA ·avx2SingleEntries+3184(SB)/8, $·avx2SingleEqual1(SB)
-DATA ·avx2SingleEntries+3192(SB)/8, $·avx2SingleRealAnd1(SB)
-DATA ·avx2SingleEntries+3200(SB)/8, $·avx2SingleRealXor1(SB)
-DATA ·avx2SingleEntries+3208(SB)/8, $·avx2SingleAnd1(SB)
-DATA ·avx2SingleEntries+3216(SB)/8, $·avx2SingleXor1(SB)
-DATA ·avx2SingleEntries+3224(SB)/8, $·avx2SingleWiden1(SB)
-DATA ·avx2SingleEntries+3232(SB)/8, $·avx2SingleJoin1(SB)
-DATA ·avx2SingleEntries+3240(SB)/8, $·avx2SingleTakeReal1(SB)
-DATA ·avx2SingleEntries+3248(SB)/8, $·avx2SingleTakeImaginary1(SB)
-DATA ·avx2SingleEntries+3256(SB)/8, $·avx2SingleConjugate1(SB)
-DATA ·avx2SingleEntries+3264(SB)/8, $·avx2SingleModulus1(SB)
-DATA ·avx2SingleEntries+3272(SB)/8, $·avx2SinglePower1(SB)
-DATA ·avx2SingleEntries+3280(SB)/8, $·avx2SinglePhase1(SB)
-DATA ·avx2SingleEntries+3288(SB)/8, $·avx2SingleSetModulus1(SB)
-DATA ·avx2SingleEntries+3296(SB)/8, $·avx2SingleSum1(SB)
-DATA ·avx2SingleEntries+3304(SB)/8, $·avx2SingleDifference1(SB)
-DATA ·avx2SingleEntries+3312(SB)/8, $·avx2SingleProduct1(SB)
-DATA ·avx2SingleEntries+3320(SB)/8, $·avx2SingleConjugateProduct1(SB)
-DATA ·avx2SingleEntries+3328(SB)/8, $·avx2SingleWeight1(SB)
-DATA ·avx2SingleEntries+3336(SB)/8, $·avx2SingleQuotientByReal1(SB)
-DATA ·avx2SingleEntries+3344(SB)/8, $·avx2SingleRealExp1(SB)
-DATA ·avx2SingleEntries+3352(SB)/8, $·avx2SingleRealLog1(SB)
-DATA ·avx2SingleEntries+3360(SB)/8, $·avx2SingleRealSin1(SB)
-DATA ·avx2SingleEntries+3368(SB)/8, $·avx2SingleRealCos1(SB)
-DATA ·avx2SingleEntries+3376(SB)/8, $·avx2SingleRealRaise1(SB)
-DATA ·avx2SingleEntries+3384(SB)/8, $·avx2SingleAngle1(SB)
-DATA ·avx2SingleEntries+3392(SB)/8, $·avx2SingleCis1(SB)
-DATA ·avx2SingleEntries+3400(SB)/8, $·avx2SingleSqrt1(SB)
-DATA ·avx2SingleEntries+3408(SB)/8, $·avx2SingleExp1(SB)
-DATA ·avx2SingleEntries+3416(SB)/8, $·avx2SingleLog1(SB)
-DATA ·avx2SingleEntries+3424(SB)/8, $·avx2SingleSin1(SB)
-DATA ·avx2SingleEntries+3432(SB)/8, $·avx2SingleCos1(SB)
-DATA ·avx2SingleEntries+3440(SB)/8, $·avx2SingleQuotient1(SB)
-DATA ·avx2SingleEntries+3448(SB)/8, $·avx2SingleRaise1(SB)
-DATA ·avx2SingleEntries+3456(SB)/8, $·avx2SingleFromInt81(SB)
-DATA ·avx2SingleEntries+3464(SB)/8, $·avx2SingleFromUint81(SB)
-DATA ·avx2SingleEntries+3472(SB)/8, $·avx2SingleFromInt161(SB)
-DATA ·avx2SingleEntries+3480(SB)/8, $·avx2SingleFromUint161(SB)
-DATA ·avx2SingleEntries+3488(SB)/8, $·avx2SingleFromFloat161(SB)
-DATA ·avx2SingleEntries+3496(SB)/8, $·avx2SingleFromBFloat161(SB)
+DATA ·avx2SingleEntries+3104(SB)/8, $·avx2SingleRealSum4(SB)
+DATA ·avx2SingleEntries+3112(SB)/8, $·avx2SingleRealDifference1(SB)
+DATA ·avx2SingleEntries+3120(SB)/8, $·avx2SingleRealDifference4(SB)
+DATA ·avx2SingleEntries+3128(SB)/8, $·avx2SingleRealProduct1(SB)
+DATA ·avx2SingleEntries+3136(SB)/8, $·avx2SingleRealProduct4(SB)
+DATA ·avx2SingleEntries+3144(SB)/8, $·avx2SingleRealQuotient1(SB)
+DATA ·avx2SingleEntries+3152(SB)/8, $·avx2SingleRealModulus1(SB)
+DATA ·avx2SingleEntries+3160(SB)/8, $·avx2SingleRealPower1(SB)
+DATA ·avx2SingleEntries+3168(SB)/8, $·avx2SingleRealSqrt1(SB)
+DATA ·avx2SingleEntries+3176(SB)/8, $·avx2SingleMinimum1(SB)
+DATA ·avx2SingleEntries+3184(SB)/8, $·avx2SingleMaximum1(SB)
+DATA ·avx2SingleEntries+3192(SB)/8, $·avx2SingleLess1(SB)
+DATA ·avx2SingleEntries+3200(SB)/8, $·avx2SingleLessOrEqual1(SB)
+DATA ·avx2SingleEntries+3208(SB)/8, $·avx2SingleEqual1(SB)
+DATA ·avx2SingleEntries+3216(SB)/8, $·avx2SingleRealAnd1(SB)
+DATA ·avx2SingleEntries+3224(SB)/8, $·avx2SingleRealXor1(SB)
+DATA ·avx2SingleEntries+3232(SB)/8, $·avx2SingleAnd1(SB)
+DATA ·avx2SingleEntries+3240(SB)/8, $·avx2SingleXor1(SB)
+DATA ·avx2SingleEntries+3248(SB)/8, $·avx2SingleWiden1(SB)
+DATA ·avx2SingleEntries+3256(SB)/8, $·avx2SingleWiden4(SB)
+DATA ·avx2SingleEntries+3264(SB)/8, $·avx2SingleJoin1(SB)
+DATA ·avx2SingleEntries+3272(SB)/8, $·avx2SingleTakeReal1(SB)
+DATA ·avx2SingleEntries+3280(SB)/8, $·avx2SingleTakeImaginary1(SB)
+DATA ·avx2SingleEntries+3288(SB)/8, $·avx2SingleConjugate1(SB)
+DATA ·avx2SingleEntries+3296(SB)/8, $·avx2SingleModulus1(SB)
+DATA ·avx2SingleEntries+3304(SB)/8, $·avx2SinglePower1(SB)
+DATA ·avx2SingleEntries+3312(SB)/8, $·avx2SinglePower4(SB)
+DATA ·avx2SingleEntries+3320(SB)/8, $·avx2SinglePhase1(SB)
+DATA ·avx2SingleEntries+3328(SB)/8, $·avx2SingleSetModulus1(SB)
+DATA ·avx2SingleEntries+3336(SB)/8, $·avx2SingleSum1(SB)
+DATA ·avx2SingleEntries+3344(SB)/8, $·avx2SingleSum4(SB)
+DATA ·avx2SingleEntries+3352(SB)/8, $·avx2SingleDifference1(SB)
+DATA ·avx2SingleEntries+3360(SB)/8, $·avx2SingleDifference4(SB)
+DATA ·avx2SingleEntries+3368(SB)/8, $·avx2SingleProduct1(SB)
+DATA ·avx2SingleEntries+3376(SB)/8, $·avx2SingleProduct4(SB)
+DATA ·avx2SingleEntries+3384(SB)/8, $·avx2SingleConjugateProduct1(SB)
+DATA ·avx2SingleEntries+3392(SB)/8, $·avx2SingleConjugateProduct4(SB)
+DATA ·avx2SingleEntries+3400(SB)/8, $·avx2SingleWeight1(SB)
+DATA ·avx2SingleEntries+3408(SB)/8, $·avx2SingleWeight4(SB)
+DATA ·avx2SingleEntries+3416(SB)/8, $·avx2SingleQuotientByReal1(SB)
+DATA ·avx2SingleEntries+3424(SB)/8, $·avx2SingleRealExp1(SB)
+DATA ·avx2SingleEntries+3432(SB)/8, $·avx2SingleRealLog1(SB)
+DATA ·avx2SingleEntries+3440(SB)/8, $·avx2SingleRealSin1(SB)
+DATA ·avx2SingleEntries+3448(SB)/8, $·avx2SingleRealCos1(SB)
+DATA ·avx2SingleEntries+3456(SB)/8, $·avx2SingleRealRaise1(SB)
+DATA ·avx2SingleEntries+3464(SB)/8, $·avx2SingleAngle1(SB)
+DATA ·avx2SingleEntries+3472(SB)/8, $·avx2SingleCis1(SB)
+DATA ·avx2SingleEntries+3480(SB)/8, $·avx2SingleSqrt1(SB)
+DATA ·avx2SingleEntries+3488(SB)/8, $·avx2SingleExp1(SB)
+DATA ·avx2SingleEntries+3496(SB)/8, $·avx2SingleLog1(SB)
+DATA ·avx2SingleEntries+3504(SB)/8, $·avx2SingleSin1(SB)
+DATA ·avx2SingleEntries+3512(SB)/8, $·avx2SingleCos1(SB)
+DATA ·avx2SingleEntries+3520(SB)/8, $·avx2SingleQuotient1(SB)
+DATA ·avx2SingleEntries+3528(SB)/8, $·avx2SingleRaise1(SB)
+DATA ·avx2SingleEntries+3536(SB)/8, $·avx2SingleFromInt81(SB)
+DATA ·avx2SingleEntries+3544(SB)/8, $·avx2SingleFromUint81(SB)
+DATA ·avx2SingleEntries+3552(SB)/8, $·avx2SingleFromInt161(SB)
+DATA ·avx2SingleEntries+3560(SB)/8, $·avx2SingleFromUint161(SB)
+DATA ·avx2SingleEntries+3568(SB)/8, $·avx2SingleFromFloat161(SB)
+DATA ·avx2SingleEntries+3576(SB)/8, $·avx2SingleFromBFloat161(SB)

@@ -92796,6 +92796,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleRealSum4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VADDPD 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VADDPD 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	ADDQ 40(DX), SI \
+	VADDPD 192(BX), Z3, Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleRealDifference1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -92883,6 +92979,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleRealDifference4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSUBPD 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VSUBPD 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	ADDQ 40(DX), SI \
+	VSUBPD 192(BX), Z3, Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleRealProduct1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -92911,6 +93103,102 @@ streamed: \
 	VMULPD 0(BX), Z0, Z0 \
 	ADDQ 56(DX), BX \
 	VMOVUPS Z0, 0(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealProduct4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMULPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VMULPD 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VMULPD 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	ADDQ 40(DX), SI \
+	VMULPD 192(BX), Z3, Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -94203,6 +94491,116 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleWiden4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VMOVUPS 64(SI), Z2 \
+	VSHUFF64X2 $0xd8, Z2, Z2, Z2 \
+	VPERMPD $0xd8, Z2, Z2 \
+	VMOVUPS 128(SI), Z3 \
+	VSHUFF64X2 $0xd8, Z3, Z3, Z3 \
+	VPERMPD $0xd8, Z3, Z3 \
+	VUNPCKLPD Z0, Z1, Z4 \
+	VUNPCKHPD Z0, Z1, Z1 \
+	VUNPCKLPD Z0, Z2, Z5 \
+	VMOVUPS Z4, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VUNPCKHPD Z0, Z2, Z1 \
+	VMOVUPS Z5, 128(DI) \
+	VUNPCKLPD Z0, Z3, Z2 \
+	VMOVUPS Z1, 192(DI) \
+	VUNPCKHPD Z0, Z3, Z1 \
+	VMOVUPS Z2, 256(DI) \
+	VMOVUPS 192(SI), Z2 \
+	ADDQ 40(DX), SI \
+	VSHUFF64X2 $0xd8, Z2, Z2, Z2 \
+	VPERMPD $0xd8, Z2, Z2 \
+	VMOVUPS Z1, 320(DI) \
+	VUNPCKLPD Z0, Z2, Z1 \
+	VUNPCKHPD Z0, Z2, Z2 \
+	VMOVUPS Z1, 384(DI) \
+	VMOVUPS Z2, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleJoin1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94758,6 +95156,127 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoublePower4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VMOVUPS 128(SI), Z1 \
+	VMOVUPS 192(SI), Z3 \
+	VSHUFF64X2 $0x88, Z3, Z1, Z4 \
+	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
+	VMOVUPS 256(SI), Z3 \
+	VMOVUPS 320(SI), Z5 \
+	VSHUFF64X2 $0x88, Z5, Z3, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
+	VMOVUPS 384(SI), Z5 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VSHUFF64X2 $0x88, Z7, Z5, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z5, Z5 \
+	VUNPCKLPD Z0, Z2, Z7 \
+	VUNPCKHPD Z0, Z2, Z0 \
+	VUNPCKLPD Z1, Z4, Z2 \
+	VMULPD Z7, Z7, Z7 \
+	VMULPD Z0, Z0, Z0 \
+	VUNPCKHPD Z1, Z4, Z1 \
+	VMULPD Z2, Z2, Z2 \
+	VUNPCKLPD Z3, Z6, Z4 \
+	VMULPD Z1, Z1, Z1 \
+	VUNPCKHPD Z3, Z6, Z3 \
+	VMULPD Z4, Z4, Z4 \
+	VUNPCKLPD Z5, Z8, Z6 \
+	VMULPD Z3, Z3, Z3 \
+	VADDPD Z0, Z7, Z0 \
+	VUNPCKHPD Z5, Z8, Z5 \
+	VMULPD Z6, Z6, Z6 \
+	VADDPD Z1, Z2, Z1 \
+	VMULPD Z5, Z5, Z2 \
+	VADDPD Z3, Z4, Z3 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VADDPD Z2, Z6, Z0 \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z0, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoublePhase1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -95088,6 +95607,114 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleSum4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VADDPD 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VADDPD 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	VADDPD 192(BX), Z3, Z3 \
+	VMOVUPS 256(SI), Z4 \
+	VADDPD 256(BX), Z4, Z4 \
+	VMOVUPS 320(SI), Z5 \
+	VADDPD 320(BX), Z5, Z5 \
+	VMOVUPS 384(SI), Z6 \
+	VADDPD 384(BX), Z6, Z6 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VADDPD 448(BX), Z7, Z7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	VMOVUPS Z4, 256(DI) \
+	VMOVUPS Z5, 320(DI) \
+	VMOVUPS Z6, 384(DI) \
+	VMOVUPS Z7, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleDifference1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -95119,6 +95746,114 @@ streamed: \
 	ADDQ 56(DX), BX \
 	VMOVUPS Z0, 0(DI) \
 	VMOVUPS Z1, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleDifference4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSUBPD 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VSUBPD 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	VSUBPD 192(BX), Z3, Z3 \
+	VMOVUPS 256(SI), Z4 \
+	VSUBPD 256(BX), Z4, Z4 \
+	VMOVUPS 320(SI), Z5 \
+	VSUBPD 320(BX), Z5, Z5 \
+	VMOVUPS 384(SI), Z6 \
+	VSUBPD 384(BX), Z6, Z6 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VSUBPD 448(BX), Z7, Z7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	VMOVUPS Z4, 256(DI) \
+	VMOVUPS Z5, 320(DI) \
+	VMOVUPS Z6, 384(DI) \
+	VMOVUPS Z7, 448(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -95279,6 +96014,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleProduct4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVDDUP 0(BX), Z2 \
+	VMULPD Z2, Z1, Z2 \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z4, Z3, Z4 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VPERMILPD $0xff, 0(BX), Z5 \
+	VMULPD Z5, Z1, Z1 \
+	VMOVUPS 128(SI), Z5 \
+	VMOVDDUP 128(BX), Z6 \
+	VMULPD Z6, Z5, Z6 \
+	VPERMILPD $0xff, 64(BX), Z7 \
+	VMULPD Z7, Z3, Z3 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS 192(SI), Z7 \
+	VMOVDDUP 192(BX), Z8 \
+	VMULPD Z8, Z7, Z8 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VPERMILPD $0xff, 128(BX), Z9 \
+	VMULPD Z9, Z5, Z5 \
+	VMOVUPS 256(SI), Z9 \
+	VMOVDDUP 256(BX), Z10 \
+	VMULPD Z10, Z9, Z10 \
+	VPERMILPD $0xff, 192(BX), Z11 \
+	VMULPD Z11, Z7, Z7 \
+	VFMADD231PD Z0, Z1, Z2 \
+	VSHUFPD $0x55, Z9, Z9, Z1 \
+	VFMADD231PD Z0, Z3, Z4 \
+	VMOVUPS 320(SI), Z3 \
+	VMOVDDUP 320(BX), Z9 \
+	VMULPD Z9, Z3, Z9 \
+	VPERMILPD $0xff, 256(BX), Z11 \
+	VMULPD Z11, Z1, Z1 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VFMADD231PD Z0, Z5, Z6 \
+	VMOVUPS 384(SI), Z5 \
+	VMOVDDUP 384(BX), Z11 \
+	VMULPD Z11, Z5, Z11 \
+	VFMADD231PD Z0, Z7, Z8 \
+	VPERMILPD $0xff, 320(BX), Z7 \
+	VMULPD Z7, Z3, Z3 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VMOVDDUP 448(BX), Z12 \
+	VMULPD Z12, Z7, Z12 \
+	VMOVUPS Z2, 0(DI) \
+	VFMADD231PD Z0, Z1, Z10 \
+	VMOVUPS Z4, 64(DI) \
+	VPERMILPD $0xff, 384(BX), Z1 \
+	VMULPD Z1, Z5, Z1 \
+	VSHUFPD $0x55, Z7, Z7, Z2 \
+	VMOVUPS Z6, 128(DI) \
+	VFMADD231PD Z0, Z3, Z9 \
+	VMOVUPS Z8, 192(DI) \
+	VPERMILPD $0xff, 448(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPD Z3, Z2, Z2 \
+	VFMADD231PD Z0, Z1, Z11 \
+	VMOVUPS Z10, 256(DI) \
+	VFMADD231PD Z0, Z2, Z12 \
+	VMOVUPS Z9, 320(DI) \
+	VMOVUPS Z11, 384(DI) \
+	VMOVUPS Z12, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleConjugateProduct1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -95380,6 +96264,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleConjugateProduct4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVDDUP 0(BX), Z2 \
+	VMULPD Z2, Z1, Z2 \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z4, Z3, Z4 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VPERMILPD $0xff, 0(BX), Z5 \
+	VMULPD Z5, Z1, Z1 \
+	VMOVUPS 128(SI), Z5 \
+	VMOVDDUP 128(BX), Z6 \
+	VMULPD Z6, Z5, Z6 \
+	VPERMILPD $0xff, 64(BX), Z7 \
+	VMULPD Z7, Z3, Z3 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS 192(SI), Z7 \
+	VMOVDDUP 192(BX), Z8 \
+	VMULPD Z8, Z7, Z8 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VPERMILPD $0xff, 128(BX), Z9 \
+	VMULPD Z9, Z5, Z5 \
+	VMOVUPS 256(SI), Z9 \
+	VMOVDDUP 256(BX), Z10 \
+	VMULPD Z10, Z9, Z10 \
+	VPERMILPD $0xff, 192(BX), Z11 \
+	VMULPD Z11, Z7, Z7 \
+	VFMADD231PD Z0, Z1, Z2 \
+	VSHUFPD $0x55, Z9, Z9, Z1 \
+	VFMADD231PD Z0, Z3, Z4 \
+	VMOVUPS 320(SI), Z3 \
+	VMOVDDUP 320(BX), Z9 \
+	VMULPD Z9, Z3, Z9 \
+	VPERMILPD $0xff, 256(BX), Z11 \
+	VMULPD Z11, Z1, Z1 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VFMADD231PD Z0, Z5, Z6 \
+	VMOVUPS 384(SI), Z5 \
+	VMOVDDUP 384(BX), Z11 \
+	VMULPD Z11, Z5, Z11 \
+	VFMADD231PD Z0, Z7, Z8 \
+	VPERMILPD $0xff, 320(BX), Z7 \
+	VMULPD Z7, Z3, Z3 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VMOVDDUP 448(BX), Z12 \
+	VMULPD Z12, Z7, Z12 \
+	VMOVUPS Z2, 0(DI) \
+	VFMADD231PD Z0, Z1, Z10 \
+	VMOVUPS Z4, 64(DI) \
+	VPERMILPD $0xff, 384(BX), Z1 \
+	VMULPD Z1, Z5, Z1 \
+	VSHUFPD $0x55, Z7, Z7, Z2 \
+	VMOVUPS Z6, 128(DI) \
+	VFMADD231PD Z0, Z3, Z9 \
+	VMOVUPS Z8, 192(DI) \
+	VPERMILPD $0xff, 448(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPD Z3, Z2, Z2 \
+	VFMADD231PD Z0, Z1, Z11 \
+	VMOVUPS Z10, 256(DI) \
+	VFMADD231PD Z0, Z2, Z12 \
+	VMOVUPS Z9, 320(DI) \
+	VMOVUPS Z11, 384(DI) \
+	VMOVUPS Z12, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleWeight1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -95414,6 +96447,126 @@ streamed: \
 	ADDQ 40(DX), SI \
 	VMOVUPS Z1, 0(DI) \
 	VMOVUPS Z0, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeight4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(BX), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS 64(BX), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VMOVUPS 128(BX), Z2 \
+	VSHUFF64X2 $0xd8, Z2, Z2, Z2 \
+	VPERMPD $0xd8, Z2, Z2 \
+	VUNPCKLPD Z0, Z0, Z3 \
+	VUNPCKHPD Z0, Z0, Z0 \
+	VUNPCKLPD Z1, Z1, Z4 \
+	VMULPD 0(SI), Z3, Z3 \
+	VMULPD 64(SI), Z0, Z0 \
+	VMULPD 128(SI), Z4, Z4 \
+	VUNPCKHPD Z1, Z1, Z1 \
+	VUNPCKLPD Z2, Z2, Z5 \
+	VUNPCKHPD Z2, Z2, Z2 \
+	VMULPD 192(SI), Z1, Z1 \
+	VMULPD 256(SI), Z5, Z5 \
+	VMULPD 320(SI), Z2, Z2 \
+	VMOVUPS Z3, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	VMOVUPS Z4, 128(DI) \
+	VMOVUPS 192(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS Z1, 192(DI) \
+	VMOVUPS Z5, 256(DI) \
+	VMOVUPS Z2, 320(DI) \
+	VUNPCKLPD Z0, Z0, Z1 \
+	VUNPCKHPD Z0, Z0, Z0 \
+	VMULPD 384(SI), Z1, Z1 \
+	VMULPD 448(SI), Z0, Z0 \
+	ADDQ 40(DX), SI \
+	VMOVUPS Z1, 384(DI) \
+	VMOVUPS Z0, 448(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -98107,7 +99260,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512DoubleEntries(SB), RODATA, $3472
+GLOBL ·avx512DoubleEntries(SB), RODATA, $3552
 DATA ·avx512DoubleEntries+0(SB)/8, $·avx512DoublePlain1(SB)
 DATA ·avx512DoubleEntries+8(SB)/8, $·avx512DoublePlain2(SB)
 DATA ·avx512DoubleEntries+16(SB)/8, $·avx512DoublePlain3(SB)
@@ -98498,47 +99651,57 @@ DATA ·avx512DoubleEntries+3088(SB)/8, $·avx512DoubleCrossFromBins1(SB)
 DATA ·avx512DoubleEntries+3096(SB)/8, $·avx512DoubleMirrorToBins1(SB)
 DATA ·avx512DoubleEntries+3104(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
 DATA ·avx512DoubleEntries+3112(SB)/8, $·avx512DoubleRealSum1(SB)
-DATA ·avx512DoubleEntries+3120(SB)/8, $·avx512DoubleRealDifference1(SB)
-DATA ·avx512DoubleEntries+3128(SB)/8, $·avx512DoubleRealProduct1(SB)
-DATA ·avx512DoubleEntries+3136(SB)/8, $·avx512DoubleRealQuotient1(SB)
-DATA ·avx512DoubleEntries+3144(SB)/8, $·avx512DoubleRealModulus1(SB)
-DATA ·avx512DoubleEntries+3152(SB)/8, $·avx512DoubleRealPower1(SB)
-DATA ·avx512DoubleEntries+3160(SB)/8, $·avx512DoubleRealSqrt1(SB)
-DATA ·avx512DoubleEntries+3168(SB)/8, $·avx512DoubleMinimum1(SB)
-DATA ·avx512DoubleEntries+3176(SB)/8, $·avx512DoubleMaximum1(SB)
-DATA ·avx512DoubleEntries+3184(SB)/8, $·avx512DoubleLess1(SB)
-DATA ·avx512DoubleEntries+3192(SB)/8, $·avx512DoubleLessOrEqual1(SB)
-DATA ·avx512DoubleEntries+3200(SB)/8, $·avx512DoubleEqual1(SB)
-DATA ·avx512DoubleEntries+3208(SB)/8, $·avx512DoubleRealAnd1(SB)
-DATA ·avx512DoubleEntries+3216(SB)/8, $·avx512DoubleRealXor1(SB)
-DATA ·avx512DoubleEntries+3224(SB)/8, $·avx512DoubleAnd1(SB)
-DATA ·avx512DoubleEntries+3232(SB)/8, $·avx512DoubleXor1(SB)
-DATA ·avx512DoubleEntries+3240(SB)/8, $·avx512DoubleWiden1(SB)
-DATA ·avx512DoubleEntries+3248(SB)/8, $·avx512DoubleJoin1(SB)
-DATA ·avx512DoubleEntries+3256(SB)/8, $·avx512DoubleTakeReal1(SB)
-DATA ·avx512DoubleEntries+3264(SB)/8, $·avx512DoubleTakeImaginary1(SB)
-DATA ·avx512DoubleEntries+3272(SB)/8, $·avx512DoubleConjugate1(SB)
-DATA ·avx512DoubleEntries+3280(SB)/8, $·avx512DoubleModulus1(SB)
-DATA ·avx512DoubleEntries+3288(SB)/8, $·avx512DoublePower1(SB)
-DATA ·avx512DoubleEntries+3296(SB)/8, $·avx512DoublePhase1(SB)
-DATA ·avx512DoubleEntries+3304(SB)/8, $·avx512DoubleSetModulus1(SB)
-DATA ·avx512DoubleEntries+3312(SB)/8, $·avx512DoubleSum1(SB)
-DATA ·avx512DoubleEntries+3320(SB)/8, $·avx512DoubleDifference1(SB)
-DATA ·avx512DoubleEntries+3328(SB)/8, $·avx512DoubleProduct1(SB)
-DATA ·avx512DoubleEntries+3336(SB)/8, $·avx512DoubleConjugateProduct1(SB)
-DATA ·avx512DoubleEntries+3344(SB)/8, $·avx512DoubleWeight1(SB)
-DATA ·avx512DoubleEntries+3352(SB)/8, $·avx512DoubleQuotientByReal1(SB)
-DATA ·avx512DoubleEntries+3360(SB)/8, $·avx512DoubleRealExp1(SB)
-DATA ·avx512DoubleEntries+3368(SB)/8, $·avx512DoubleRealLog1(SB)
-DATA ·avx512DoubleEntries+3376(SB)/8, $·avx512DoubleRealSin1(SB)
-DATA ·avx512DoubleEntries+3384(SB)/8, $·avx512DoubleRealCos1(SB)
-DATA ·avx512DoubleEntries+3392(SB)/8, $·avx512DoubleRealRaise1(SB)
-DATA ·avx512DoubleEntries+3400(SB)/8, $·avx512DoubleAngle1(SB)
-DATA ·avx512DoubleEntries+3408(SB)/8, $·avx512DoubleCis1(SB)
-DATA ·avx512DoubleEntries+3416(SB)/8, $·avx512DoubleSqrt1(SB)
-DATA ·avx512DoubleEntries+3424(SB)/8, $·avx512DoubleExp1(SB)
-DATA ·avx512DoubleEntries+3432(SB)/8, $·avx512DoubleLog1(SB)
-DATA ·avx512DoubleEntries+3440(SB)/8, $·avx512DoubleSin1(SB)
-DATA ·avx512DoubleEntries+3448(SB)/8, $·avx512DoubleCos1(SB)
-DATA ·avx512DoubleEntries+3456(SB)/8, $·avx512DoubleQuotient1(SB)
-DATA ·avx512DoubleEntries+3464(SB)/8, $·avx512DoubleRaise1(SB)
+DATA ·avx512DoubleEntries+3120(SB)/8, $·avx512DoubleRealSum4(SB)
+DATA ·avx512DoubleEntries+3128(SB)/8, $·avx512DoubleRealDifference1(SB)
+DATA ·avx512DoubleEntries+3136(SB)/8, $·avx512DoubleRealDifference4(SB)
+DATA ·avx512DoubleEntries+3144(SB)/8, $·avx512DoubleRealProduct1(SB)
+DATA ·avx512DoubleEntries+3152(SB)/8, $·avx512DoubleRealProduct4(SB)
+DATA ·avx512DoubleEntries+3160(SB)/8, $·avx512DoubleRealQuotient1(SB)
+DATA ·avx512DoubleEntries+3168(SB)/8, $·avx512DoubleRealModulus1(SB)
+DATA ·avx512DoubleEntries+3176(SB)/8, $·avx512DoubleRealPower1(SB)
+DATA ·avx512DoubleEntries+3184(SB)/8, $·avx512DoubleRealSqrt1(SB)
+DATA ·avx512DoubleEntries+3192(SB)/8, $·avx512DoubleMinimum1(SB)
+DATA ·avx512DoubleEntries+3200(SB)/8, $·avx512DoubleMaximum1(SB)
+DATA ·avx512DoubleEntries+3208(SB)/8, $·avx512DoubleLess1(SB)
+DATA ·avx512DoubleEntries+3216(SB)/8, $·avx512DoubleLessOrEqual1(SB)
+DATA ·avx512DoubleEntries+3224(SB)/8, $·avx512DoubleEqual1(SB)
+DATA ·avx512DoubleEntries+3232(SB)/8, $·avx512DoubleRealAnd1(SB)
+DATA ·avx512DoubleEntries+3240(SB)/8, $·avx512DoubleRealXor1(SB)
+DATA ·avx512DoubleEntries+3248(SB)/8, $·avx512DoubleAnd1(SB)
+DATA ·avx512DoubleEntries+3256(SB)/8, $·avx512DoubleXor1(SB)
+DATA ·avx512DoubleEntries+3264(SB)/8, $·avx512DoubleWiden1(SB)
+DATA ·avx512DoubleEntries+3272(SB)/8, $·avx512DoubleWiden4(SB)
+DATA ·avx512DoubleEntries+3280(SB)/8, $·avx512DoubleJoin1(SB)
+DATA ·avx512DoubleEntries+3288(SB)/8, $·avx512DoubleTakeReal1(SB)
+DATA ·avx512DoubleEntries+3296(SB)/8, $·avx512DoubleTakeImaginary1(SB)
+DATA ·avx512DoubleEntries+3304(SB)/8, $·avx512DoubleConjugate1(SB)
+DATA ·avx512DoubleEntries+3312(SB)/8, $·avx512DoubleModulus1(SB)
+DATA ·avx512DoubleEntries+3320(SB)/8, $·avx512DoublePower1(SB)
+DATA ·avx512DoubleEntries+3328(SB)/8, $·avx512DoublePower4(SB)
+DATA ·avx512DoubleEntries+3336(SB)/8, $·avx512DoublePhase1(SB)
+DATA ·avx512DoubleEntries+3344(SB)/8, $·avx512DoubleSetModulus1(SB)
+DATA ·avx512DoubleEntries+3352(SB)/8, $·avx512DoubleSum1(SB)
+DATA ·avx512DoubleEntries+3360(SB)/8, $·avx512DoubleSum4(SB)
+DATA ·avx512DoubleEntries+3368(SB)/8, $·avx512DoubleDifference1(SB)
+DATA ·avx512DoubleEntries+3376(SB)/8, $·avx512DoubleDifference4(SB)
+DATA ·avx512DoubleEntries+3384(SB)/8, $·avx512DoubleProduct1(SB)
+DATA ·avx512DoubleEntries+3392(SB)/8, $·avx512DoubleProduct4(SB)
+DATA ·avx512DoubleEntries+3400(SB)/8, $·avx512DoubleConjugateProduct1(SB)
+DATA ·avx512DoubleEntries+3408(SB)/8, $·avx512DoubleConjugateProduct4(SB)
+DATA ·avx512DoubleEntries+3416(SB)/8, $·avx512DoubleWeight1(SB)
+DATA ·avx512DoubleEntries+3424(SB)/8, $·avx512DoubleWeight4(SB)
+DATA ·avx512DoubleEntries+3432(SB)/8, $·avx512DoubleQuotientByReal1(SB)
+DATA ·avx512DoubleEntries+3440(SB)/8, $·avx512DoubleRealExp1(SB)
+DATA ·avx512DoubleEntries+3448(SB)/8, $·avx512DoubleRealLog1(SB)
+DATA ·avx512DoubleEntries+3456(SB)/8, $·avx512DoubleRealSin1(SB)
+DATA ·avx512DoubleEntries+3464(SB)/8, $·avx512DoubleRealCos1(SB)
+DATA ·avx512DoubleEntries+3472(SB)/8, $·avx512DoubleRealRaise1(SB)
+DATA ·avx512DoubleEntries+3480(SB)/8, $·avx512DoubleAngle1(SB)
+DATA ·avx512DoubleEntries+3488(SB)/8, $·avx512DoubleCis1(SB)
+DATA ·avx512DoubleEntries+3496(SB)/8, $·avx512DoubleSqrt1(SB)
+DATA ·avx512DoubleEntries+3504(SB)/8, $·avx512DoubleExp1(SB)
+DATA ·avx512DoubleEntries+3512(SB)/8, $·avx512DoubleLog1(SB)
+DATA ·avx512DoubleEntries+3520(SB)/8, $·avx512DoubleSin1(SB)
+DATA ·avx512DoubleEntries+3528(SB)/8, $·avx512DoubleCos1(SB)
+DATA ·avx512DoubleEntries+3536(SB)/8, $·avx512DoubleQuotient1(SB)
+DATA ·avx512DoubleEntries+3544(SB)/8, $·avx512DoubleRaise1(SB)

@@ -92414,6 +92414,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleRealSum4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VADDPS 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VADDPS 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	ADDQ 40(DX), SI \
+	VADDPS 192(BX), Z3, Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleRealDifference1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -92501,6 +92597,102 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleRealDifference4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSUBPS 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VSUBPS 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	ADDQ 40(DX), SI \
+	VSUBPS 192(BX), Z3, Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleRealProduct1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -92529,6 +92721,102 @@ streamed: \
 	VMULPS 0(BX), Z0, Z0 \
 	ADDQ 56(DX), BX \
 	VMOVUPS Z0, 0(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealProduct4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMULPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VMULPS 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VMULPS 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	ADDQ 40(DX), SI \
+	VMULPS 192(BX), Z3, Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -93821,6 +94109,116 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleWiden4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VMOVUPS 64(SI), Z2 \
+	VSHUFF64X2 $0xd8, Z2, Z2, Z2 \
+	VPERMPD $0xd8, Z2, Z2 \
+	VMOVUPS 128(SI), Z3 \
+	VSHUFF64X2 $0xd8, Z3, Z3, Z3 \
+	VPERMPD $0xd8, Z3, Z3 \
+	VUNPCKLPS Z0, Z1, Z4 \
+	VUNPCKHPS Z0, Z1, Z1 \
+	VUNPCKLPS Z0, Z2, Z5 \
+	VMOVUPS Z4, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VUNPCKHPS Z0, Z2, Z1 \
+	VMOVUPS Z5, 128(DI) \
+	VUNPCKLPS Z0, Z3, Z2 \
+	VMOVUPS Z1, 192(DI) \
+	VUNPCKHPS Z0, Z3, Z1 \
+	VMOVUPS Z2, 256(DI) \
+	VMOVUPS 192(SI), Z2 \
+	ADDQ 40(DX), SI \
+	VSHUFF64X2 $0xd8, Z2, Z2, Z2 \
+	VPERMPD $0xd8, Z2, Z2 \
+	VMOVUPS Z1, 320(DI) \
+	VUNPCKLPS Z0, Z2, Z1 \
+	VUNPCKHPS Z0, Z2, Z2 \
+	VMOVUPS Z1, 384(DI) \
+	VMOVUPS Z2, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleJoin1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94376,6 +94774,127 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SinglePower4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VMOVUPS 128(SI), Z1 \
+	VMOVUPS 192(SI), Z3 \
+	VSHUFF64X2 $0x88, Z3, Z1, Z4 \
+	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
+	VMOVUPS 256(SI), Z3 \
+	VMOVUPS 320(SI), Z5 \
+	VSHUFF64X2 $0x88, Z5, Z3, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
+	VMOVUPS 384(SI), Z5 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VSHUFF64X2 $0x88, Z7, Z5, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z5, Z5 \
+	VSHUFPS $0x88, Z0, Z2, Z7 \
+	VSHUFPS $0xdd, Z0, Z2, Z0 \
+	VSHUFPS $0x88, Z1, Z4, Z2 \
+	VMULPS Z7, Z7, Z7 \
+	VMULPS Z0, Z0, Z0 \
+	VSHUFPS $0xdd, Z1, Z4, Z1 \
+	VMULPS Z2, Z2, Z2 \
+	VSHUFPS $0x88, Z3, Z6, Z4 \
+	VMULPS Z1, Z1, Z1 \
+	VSHUFPS $0xdd, Z3, Z6, Z3 \
+	VMULPS Z4, Z4, Z4 \
+	VSHUFPS $0x88, Z5, Z8, Z6 \
+	VMULPS Z3, Z3, Z3 \
+	VADDPS Z0, Z7, Z0 \
+	VSHUFPS $0xdd, Z5, Z8, Z5 \
+	VMULPS Z6, Z6, Z6 \
+	VADDPS Z1, Z2, Z1 \
+	VMULPS Z5, Z5, Z2 \
+	VADDPS Z3, Z4, Z3 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VADDPS Z2, Z6, Z0 \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z0, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SinglePhase1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94706,6 +95225,114 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleSum4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VADDPS 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VADDPS 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	VADDPS 192(BX), Z3, Z3 \
+	VMOVUPS 256(SI), Z4 \
+	VADDPS 256(BX), Z4, Z4 \
+	VMOVUPS 320(SI), Z5 \
+	VADDPS 320(BX), Z5, Z5 \
+	VMOVUPS 384(SI), Z6 \
+	VADDPS 384(BX), Z6, Z6 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VADDPS 448(BX), Z7, Z7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	VMOVUPS Z4, 256(DI) \
+	VMOVUPS Z5, 320(DI) \
+	VMOVUPS Z6, 384(DI) \
+	VMOVUPS Z7, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleDifference1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94737,6 +95364,114 @@ streamed: \
 	ADDQ 56(DX), BX \
 	VMOVUPS Z0, 0(DI) \
 	VMOVUPS Z1, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleDifference4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSUBPS 64(BX), Z1, Z1 \
+	VMOVUPS 128(SI), Z2 \
+	VSUBPS 128(BX), Z2, Z2 \
+	VMOVUPS 192(SI), Z3 \
+	VSUBPS 192(BX), Z3, Z3 \
+	VMOVUPS 256(SI), Z4 \
+	VSUBPS 256(BX), Z4, Z4 \
+	VMOVUPS 320(SI), Z5 \
+	VSUBPS 320(BX), Z5, Z5 \
+	VMOVUPS 384(SI), Z6 \
+	VSUBPS 384(BX), Z6, Z6 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VSUBPS 448(BX), Z7, Z7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z3, 192(DI) \
+	VMOVUPS Z4, 256(DI) \
+	VMOVUPS Z5, 320(DI) \
+	VMOVUPS Z6, 384(DI) \
+	VMOVUPS Z7, 448(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -94897,6 +95632,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleProduct4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVSLDUP 0(BX), Z2 \
+	VMULPS Z2, Z1, Z2 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVSLDUP 64(BX), Z4 \
+	VMULPS Z4, Z3, Z4 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VMOVSHDUP 0(BX), Z5 \
+	VMULPS Z5, Z1, Z1 \
+	VMOVUPS 128(SI), Z5 \
+	VMOVSLDUP 128(BX), Z6 \
+	VMULPS Z6, Z5, Z6 \
+	VMOVSHDUP 64(BX), Z7 \
+	VMULPS Z7, Z3, Z3 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS 192(SI), Z7 \
+	VMOVSLDUP 192(BX), Z8 \
+	VMULPS Z8, Z7, Z8 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVSHDUP 128(BX), Z9 \
+	VMULPS Z9, Z5, Z5 \
+	VMOVUPS 256(SI), Z9 \
+	VMOVSLDUP 256(BX), Z10 \
+	VMULPS Z10, Z9, Z10 \
+	VMOVSHDUP 192(BX), Z11 \
+	VMULPS Z11, Z7, Z7 \
+	VFMADD231PS Z0, Z1, Z2 \
+	VSHUFPS $0xb1, Z9, Z9, Z1 \
+	VFMADD231PS Z0, Z3, Z4 \
+	VMOVUPS 320(SI), Z3 \
+	VMOVSLDUP 320(BX), Z9 \
+	VMULPS Z9, Z3, Z9 \
+	VMOVSHDUP 256(BX), Z11 \
+	VMULPS Z11, Z1, Z1 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VFMADD231PS Z0, Z5, Z6 \
+	VMOVUPS 384(SI), Z5 \
+	VMOVSLDUP 384(BX), Z11 \
+	VMULPS Z11, Z5, Z11 \
+	VFMADD231PS Z0, Z7, Z8 \
+	VMOVSHDUP 320(BX), Z7 \
+	VMULPS Z7, Z3, Z3 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VMOVSLDUP 448(BX), Z12 \
+	VMULPS Z12, Z7, Z12 \
+	VMOVUPS Z2, 0(DI) \
+	VFMADD231PS Z0, Z1, Z10 \
+	VMOVUPS Z4, 64(DI) \
+	VMOVSHDUP 384(BX), Z1 \
+	VMULPS Z1, Z5, Z1 \
+	VSHUFPS $0xb1, Z7, Z7, Z2 \
+	VMOVUPS Z6, 128(DI) \
+	VFMADD231PS Z0, Z3, Z9 \
+	VMOVUPS Z8, 192(DI) \
+	VMOVSHDUP 448(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPS Z3, Z2, Z2 \
+	VFMADD231PS Z0, Z1, Z11 \
+	VMOVUPS Z10, 256(DI) \
+	VFMADD231PS Z0, Z2, Z12 \
+	VMOVUPS Z9, 320(DI) \
+	VMOVUPS Z11, 384(DI) \
+	VMOVUPS Z12, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleConjugateProduct1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -94998,6 +95882,155 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleConjugateProduct4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVSLDUP 0(BX), Z2 \
+	VMULPS Z2, Z1, Z2 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVSLDUP 64(BX), Z4 \
+	VMULPS Z4, Z3, Z4 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VMOVSHDUP 0(BX), Z5 \
+	VMULPS Z5, Z1, Z1 \
+	VMOVUPS 128(SI), Z5 \
+	VMOVSLDUP 128(BX), Z6 \
+	VMULPS Z6, Z5, Z6 \
+	VMOVSHDUP 64(BX), Z7 \
+	VMULPS Z7, Z3, Z3 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS 192(SI), Z7 \
+	VMOVSLDUP 192(BX), Z8 \
+	VMULPS Z8, Z7, Z8 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVSHDUP 128(BX), Z9 \
+	VMULPS Z9, Z5, Z5 \
+	VMOVUPS 256(SI), Z9 \
+	VMOVSLDUP 256(BX), Z10 \
+	VMULPS Z10, Z9, Z10 \
+	VMOVSHDUP 192(BX), Z11 \
+	VMULPS Z11, Z7, Z7 \
+	VFMADD231PS Z0, Z1, Z2 \
+	VSHUFPS $0xb1, Z9, Z9, Z1 \
+	VFMADD231PS Z0, Z3, Z4 \
+	VMOVUPS 320(SI), Z3 \
+	VMOVSLDUP 320(BX), Z9 \
+	VMULPS Z9, Z3, Z9 \
+	VMOVSHDUP 256(BX), Z11 \
+	VMULPS Z11, Z1, Z1 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VFMADD231PS Z0, Z5, Z6 \
+	VMOVUPS 384(SI), Z5 \
+	VMOVSLDUP 384(BX), Z11 \
+	VMULPS Z11, Z5, Z11 \
+	VFMADD231PS Z0, Z7, Z8 \
+	VMOVSHDUP 320(BX), Z7 \
+	VMULPS Z7, Z3, Z3 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS 448(SI), Z7 \
+	ADDQ 40(DX), SI \
+	VMOVSLDUP 448(BX), Z12 \
+	VMULPS Z12, Z7, Z12 \
+	VMOVUPS Z2, 0(DI) \
+	VFMADD231PS Z0, Z1, Z10 \
+	VMOVUPS Z4, 64(DI) \
+	VMOVSHDUP 384(BX), Z1 \
+	VMULPS Z1, Z5, Z1 \
+	VSHUFPS $0xb1, Z7, Z7, Z2 \
+	VMOVUPS Z6, 128(DI) \
+	VFMADD231PS Z0, Z3, Z9 \
+	VMOVUPS Z8, 192(DI) \
+	VMOVSHDUP 448(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPS Z3, Z2, Z2 \
+	VFMADD231PS Z0, Z1, Z11 \
+	VMOVUPS Z10, 256(DI) \
+	VFMADD231PS Z0, Z2, Z12 \
+	VMOVUPS Z9, 320(DI) \
+	VMOVUPS Z11, 384(DI) \
+	VMOVUPS Z12, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleWeight1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -95032,6 +96065,126 @@ streamed: \
 	ADDQ 40(DX), SI \
 	VMOVUPS Z1, 0(DI) \
 	VMOVUPS Z0, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeight4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(BX), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS 64(BX), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VMOVUPS 128(BX), Z2 \
+	VSHUFF64X2 $0xd8, Z2, Z2, Z2 \
+	VPERMPD $0xd8, Z2, Z2 \
+	VUNPCKLPS Z0, Z0, Z3 \
+	VUNPCKHPS Z0, Z0, Z0 \
+	VUNPCKLPS Z1, Z1, Z4 \
+	VMULPS 0(SI), Z3, Z3 \
+	VMULPS 64(SI), Z0, Z0 \
+	VMULPS 128(SI), Z4, Z4 \
+	VUNPCKHPS Z1, Z1, Z1 \
+	VUNPCKLPS Z2, Z2, Z5 \
+	VUNPCKHPS Z2, Z2, Z2 \
+	VMULPS 192(SI), Z1, Z1 \
+	VMULPS 256(SI), Z5, Z5 \
+	VMULPS 320(SI), Z2, Z2 \
+	VMOVUPS Z3, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	VMOVUPS Z4, 128(DI) \
+	VMOVUPS 192(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS Z1, 192(DI) \
+	VMOVUPS Z5, 256(DI) \
+	VMOVUPS Z2, 320(DI) \
+	VUNPCKLPS Z0, Z0, Z1 \
+	VUNPCKHPS Z0, Z0, Z0 \
+	VMULPS 384(SI), Z1, Z1 \
+	VMULPS 448(SI), Z0, Z0 \
+	ADDQ 40(DX), SI \
+	VMOVUPS Z1, 384(DI) \
+	VMOVUPS Z0, 448(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -98042,7 +99195,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512SingleEntries(SB), RODATA, $3360
+GLOBL ·avx512SingleEntries(SB), RODATA, $3440
 DATA ·avx512SingleEntries+0(SB)/8, $·avx512SinglePlain1(SB)
 DATA ·avx512SingleEntries+8(SB)/8, $·avx512SinglePlain2(SB)
 DATA ·avx512SingleEntries+16(SB)/8, $·avx512SinglePlain3(SB)
@@ -98413,53 +99566,63 @@ DATA ·avx512SingleEntries+2928(SB)/8, $·avx512SingleCrossFromBins1(SB)
 DATA ·avx512SingleEntries+2936(SB)/8, $·avx512SingleMirrorToBins1(SB)
 DATA ·avx512SingleEntries+2944(SB)/8, $·avx512SingleMirrorFromBins1(SB)
 DATA ·avx512SingleEntries+2952(SB)/8, $·avx512SingleRealSum1(SB)
-DATA ·avx512SingleEntries+2960(SB)/8, $·avx512SingleRealDifference1(SB)
-DATA ·avx512SingleEntries+2968(SB)/8, $·avx512SingleRealProduct1(SB)
-DATA ·avx512SingleEntries+2976(SB)/8, $·avx512SingleRealQuotient1(SB)
-DATA ·avx512SingleEntries+2984(SB)/8, $·avx512SingleRealModulus1(SB)
-DATA ·avx512SingleEntries+2992(SB)/8, $·avx512SingleRealPower1(SB)
-DATA ·avx512SingleEntries+3000(SB)/8, $·avx512SingleRealSqrt1(SB)
-DATA ·avx512SingleEntries+3008(SB)/8, $·avx512SingleMinimum1(SB)
-DATA ·avx512SingleEntries+3016(SB)/8, $·avx512SingleMaximum1(SB)
-DATA ·avx512SingleEntries+3024(SB)/8, $·avx512SingleLess1(SB)
-DATA ·avx512SingleEntries+3032(SB)/8, $·avx512SingleLessOrEqual1(SB)
-DATA ·avx512SingleEntries+3040(SB)/8, $·avx512SingleEqual1(SB)
-DATA ·avx512SingleEntries+3048(SB)/8, $·avx512SingleRealAnd1(SB)
-DATA ·avx512SingleEntries+3056(SB)/8, $·avx512SingleRealXor1(SB)
-DATA ·avx512SingleEntries+3064(SB)/8, $·avx512SingleAnd1(SB)
-DATA ·avx512SingleEntries+3072(SB)/8, $·avx512SingleXor1(SB)
-DATA ·avx512SingleEntries+3080(SB)/8, $·avx512SingleWiden1(SB)
-DATA ·avx512SingleEntries+3088(SB)/8, $·avx512SingleJoin1(SB)
-DATA ·avx512SingleEntries+3096(SB)/8, $·avx512SingleTakeReal1(SB)
-DATA ·avx512SingleEntries+3104(SB)/8, $·avx512SingleTakeImaginary1(SB)
-DATA ·avx512SingleEntries+3112(SB)/8, $·avx512SingleConjugate1(SB)
-DATA ·avx512SingleEntries+3120(SB)/8, $·avx512SingleModulus1(SB)
-DATA ·avx512SingleEntries+3128(SB)/8, $·avx512SinglePower1(SB)
-DATA ·avx512SingleEntries+3136(SB)/8, $·avx512SinglePhase1(SB)
-DATA ·avx512SingleEntries+3144(SB)/8, $·avx512SingleSetModulus1(SB)
-DATA ·avx512SingleEntries+3152(SB)/8, $·avx512SingleSum1(SB)
-DATA ·avx512SingleEntries+3160(SB)/8, $·avx512SingleDifference1(SB)
-DATA ·avx512SingleEntries+3168(SB)/8, $·avx512SingleProduct1(SB)
-DATA ·avx512SingleEntries+3176(SB)/8, $·avx512SingleConjugateProduct1(SB)
-DATA ·avx512SingleEntries+3184(SB)/8, $·avx512SingleWeight1(SB)
-DATA ·avx512SingleEntries+3192(SB)/8, $·avx512SingleQuotientByReal1(SB)
-DATA ·avx512SingleEntries+3200(SB)/8, $·avx512SingleRealExp1(SB)
-DATA ·avx512SingleEntries+3208(SB)/8, $·avx512SingleRealLog1(SB)
-DATA ·avx512SingleEntries+3216(SB)/8, $·avx512SingleRealSin1(SB)
-DATA ·avx512SingleEntries+3224(SB)/8, $·avx512SingleRealCos1(SB)
-DATA ·avx512SingleEntries+3232(SB)/8, $·avx512SingleRealRaise1(SB)
-DATA ·avx512SingleEntries+3240(SB)/8, $·avx512SingleAngle1(SB)
-DATA ·avx512SingleEntries+3248(SB)/8, $·avx512SingleCis1(SB)
-DATA ·avx512SingleEntries+3256(SB)/8, $·avx512SingleSqrt1(SB)
-DATA ·avx512SingleEntries+3264(SB)/8, $·avx512SingleExp1(SB)
-DATA ·avx512SingleEntries+3272(SB)/8, $·avx512SingleLog1(SB)
-DATA ·avx512SingleEntries+3280(SB)/8, $·avx512SingleSin1(SB)
-DATA ·avx512SingleEntries+3288(SB)/8, $·avx512SingleCos1(SB)
-DATA ·avx512SingleEntries+3296(SB)/8, $·avx512SingleQuotient1(SB)
-DATA ·avx512SingleEntries+3304(SB)/8, $·avx512SingleRaise1(SB)
-DATA ·avx512SingleEntries+3312(SB)/8, $·avx512SingleFromInt81(SB)
-DATA ·avx512SingleEntries+3320(SB)/8, $·avx512SingleFromUint81(SB)
-DATA ·avx512SingleEntries+3328(SB)/8, $·avx512SingleFromInt161(SB)
-DATA ·avx512SingleEntries+3336(SB)/8, $·avx512SingleFromUint161(SB)
-DATA ·avx512SingleEntries+3344(SB)/8, $·avx512SingleFromFloat161(SB)
-DATA ·avx512SingleEntries+3352(SB)/8, $·avx512SingleFromBFloat161(SB)
+DATA ·avx512SingleEntries+2960(SB)/8, $·avx512SingleRealSum4(SB)
+DATA ·avx512SingleEntries+2968(SB)/8, $·avx512SingleRealDifference1(SB)
+DATA ·avx512SingleEntries+2976(SB)/8, $·avx512SingleRealDifference4(SB)
+DATA ·avx512SingleEntries+2984(SB)/8, $·avx512SingleRealProduct1(SB)
+DATA ·avx512SingleEntries+2992(SB)/8, $·avx512SingleRealProduct4(SB)
+DATA ·avx512SingleEntries+3000(SB)/8, $·avx512SingleRealQuotient1(SB)
+DATA ·avx512SingleEntries+3008(SB)/8, $·avx512SingleRealModulus1(SB)
+DATA ·avx512SingleEntries+3016(SB)/8, $·avx512SingleRealPower1(SB)
+DATA ·avx512SingleEntries+3024(SB)/8, $·avx512SingleRealSqrt1(SB)
+DATA ·avx512SingleEntries+3032(SB)/8, $·avx512SingleMinimum1(SB)
+DATA ·avx512SingleEntries+3040(SB)/8, $·avx512SingleMaximum1(SB)
+DATA ·avx512SingleEntries+3048(SB)/8, $·avx512SingleLess1(SB)
+DATA ·avx512SingleEntries+3056(SB)/8, $·avx512SingleLessOrEqual1(SB)
+DATA ·avx512SingleEntries+3064(SB)/8, $·avx512SingleEqual1(SB)
+DATA ·avx512SingleEntries+3072(SB)/8, $·avx512SingleRealAnd1(SB)
+DATA ·avx512SingleEntries+3080(SB)/8, $·avx512SingleRealXor1(SB)
+DATA ·avx512SingleEntries+3088(SB)/8, $·avx512SingleAnd1(SB)
+DATA ·avx512SingleEntries+3096(SB)/8, $·avx512SingleXor1(SB)
+DATA ·avx512SingleEntries+3104(SB)/8, $·avx512SingleWiden1(SB)
+DATA ·avx512SingleEntries+3112(SB)/8, $·avx512SingleWiden4(SB)
+DATA ·avx512SingleEntries+3120(SB)/8, $·avx512SingleJoin1(SB)
+DATA ·avx512SingleEntries+3128(SB)/8, $·avx512SingleTakeReal1(SB)
+DATA ·avx512SingleEntries+3136(SB)/8, $·avx512SingleTakeImaginary1(SB)
+DATA ·avx512SingleEntries+3144(SB)/8, $·avx512SingleConjugate1(SB)
+DATA ·avx512SingleEntries+3152(SB)/8, $·avx512SingleModulus1(SB)
+DATA ·avx512SingleEntries+3160(SB)/8, $·avx512SinglePower1(SB)
+DATA ·avx512SingleEntries+3168(SB)/8, $·avx512SinglePower4(SB)
+DATA ·avx512SingleEntries+3176(SB)/8, $·avx512SinglePhase1(SB)
+DATA ·avx512SingleEntries+3184(SB)/8, $·avx512SingleSetModulus1(SB)
+DATA ·avx512SingleEntries+3192(SB)/8, $·avx512SingleSum1(SB)
+DATA ·avx512SingleEntries+3200(SB)/8, $·avx512SingleSum4(SB)
+DATA ·avx512SingleEntries+3208(SB)/8, $·avx512SingleDifference1(SB)
+DATA ·avx512SingleEntries+3216(SB)/8, $·avx512SingleDifference4(SB)
+DATA ·avx512SingleEntries+3224(SB)/8, $·avx512SingleProduct1(SB)
+DATA ·avx512SingleEntries+3232(SB)/8, $·avx512SingleProduct4(SB)
+DATA ·avx512SingleEntries+3240(SB)/8, $·avx512SingleConjugateProduct1(SB)
+DATA ·avx512SingleEntries+3248(SB)/8, $·avx512SingleConjugateProduct4(SB)
+DATA ·avx512SingleEntries+3256(SB)/8, $·avx512SingleWeight1(SB)
+DATA ·avx512SingleEntries+3264(SB)/8, $·avx512SingleWeight4(SB)
+DATA ·avx512SingleEntries+3272(SB)/8, $·avx512SingleQuotientByReal1(SB)
+DATA ·avx512SingleEntries+3280(SB)/8, $·avx512SingleRealExp1(SB)
+DATA ·avx512SingleEntries+3288(SB)/8, $·avx512SingleRealLog1(SB)
+DATA ·avx512SingleEntries+3296(SB)/8, $·avx512SingleRealSin1(SB)
+DATA ·avx512SingleEntries+3304(SB)/8, $·avx512SingleRealCos1(SB)
+DATA ·avx512SingleEntries+3312(SB)/8, $·avx512SingleRealRaise1(SB)
+DATA ·avx512SingleEntries+3320(SB)/8, $·avx512SingleAngle1(SB)
+DATA ·avx512SingleEntries+3328(SB)/8, $·avx512SingleCis1(SB)
+DATA ·avx512SingleEntries+3336(SB)/8, $·avx512SingleSqrt1(SB)
+DATA ·avx512SingleEntries+3344(SB)/8, $·avx512SingleExp1(SB)
+DATA ·avx512SingleEntries+3352(SB)/8, $·avx512SingleLog1(SB)
+DATA ·avx512SingleEntries+3360(SB)/8, $·avx512SingleSin1(SB)
+DATA ·avx512SingleEntries+3368(SB)/8, $·avx512SingleCos1(SB)
+DATA ·avx512SingleEntries+3376(SB)/8, $·avx512SingleQuotient1(SB)
+DATA ·avx512SingleEntries+3384(SB)/8, $·avx512SingleRaise1(SB)
+DATA ·avx512SingleEntries+3392(SB)/8, $·avx512SingleFromInt81(SB)
+DATA ·avx512SingleEntries+3400(SB)/8, $·avx512SingleFromUint81(SB)
+DATA ·avx512SingleEntries+3408(SB)/8, $·avx512SingleFromInt161(SB)
+DATA ·avx512SingleEntries+3416(SB)/8, $·avx512SingleFromUint161(SB)
+DATA ·avx512SingleEntries+3424(SB)/8, $·avx512SingleFromFloat161(SB)
+DATA ·avx512SingleEntries+3432(SB)/8, $·avx512SingleFromBFloat161(SB)

@@ -101,6 +101,9 @@ func firstDifference(got, want []complex128) int {
 // contiguous gives a call for n neighbouring elements, which must be whole bodies. For a portable set it is the twin's.
 func contiguous(set *kernel.Set, kind kernel.Kind, n int) (*kernel.Kernel, kernel.Nest) {
 	unit, width, k := kind.Unit(set.ElemBytes == 16), 2*set.Lanes, set.Find(kind, 1)
+	if unrolled := set.Find(kind, kernel.Unrolling); unrolled != nil && n%(kernel.Unrolling*width) == 0 {
+		k, width = unrolled, kernel.Unrolling*width
+	}
 	if k == nil {
 		twin := kernel.Elementwise(kind, set.ElemBytes == 16)
 		return &kernel.Kernel{Run: func(dst, src, table, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) {
@@ -165,7 +168,12 @@ func TestExactKernelsMatchTheirTwinsToTheBit(t *testing.T) {
 		if k.Diverts || k.Kind == kernel.RealExp {
 			return
 		}
-		got, want := apply(set, k.Kind, zs, ws), apply(availableSets(t, set.ElemBytes == 16)[0], k.Kind, zs, ws)
+		want := apply(availableSets(t, set.ElemBytes == 16)[0], k.Kind, zs, ws)
+		ragged := len(zs) - 2*set.Lanes // which an unrolled kernel cannot take
+		if i := firstDifference(apply(set, k.Kind, zs[:ragged], ws[:ragged]), want[:ragged]); i >= 0 {
+			t.Errorf("%v: %v of %v and %v is not %v", kernel.Seal(set), k.Kind, zs[i], ws[i], want[i])
+		}
+		got := apply(set, k.Kind, zs, ws)
 		i := firstDifference(got, want)
 		if i >= 0 {
 			t.Errorf("%v: %v of %v and %v is %v, and %v in Go", kernel.Seal(set), k.Kind, zs[i], ws[i], got[i], want[i])

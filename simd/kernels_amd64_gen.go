@@ -399,8 +399,11 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSum, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
@@ -415,19 +418,26 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Widen, Radix: 4, Arithmetic: 0, Instructions: 20},
 	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Power, Radix: 4, Arithmetic: 12, Instructions: 40},
 	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
 	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
 	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Sum, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Product, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.Weight, Radix: 4, Arithmetic: 8, Instructions: 28},
 	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 21, Instructions: 30},
 	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 23, Instructions: 28, Diverts: true},
@@ -451,7 +461,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [438]uintptr
+var avx2SingleEntries [448]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1618,10 +1628,19 @@ func avx2SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *
 func avx2SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleRealSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleRealDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1666,6 +1685,9 @@ func avx2SingleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest
 func avx2SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleWiden4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1684,6 +1706,9 @@ func avx2SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SinglePower4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1693,16 +1718,31 @@ func avx2SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kern
 func avx2SingleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleConjugateProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeight4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2164,8 +2204,11 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSum, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
@@ -2180,19 +2223,26 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Widen, Radix: 4, Arithmetic: 0, Instructions: 20},
 	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Power, Radix: 4, Arithmetic: 12, Instructions: 40},
 	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
 	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
 	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Sum, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Product, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.Weight, Radix: 4, Arithmetic: 8, Instructions: 28},
 	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 25, Instructions: 37},
 	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 28, Instructions: 36, Diverts: true},
@@ -2210,7 +2260,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
 }}
 
-var avx2DoubleEntries [440]uintptr
+var avx2DoubleEntries [450]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3401,10 +3451,19 @@ func avx2DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *
 func avx2DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleRealSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleRealDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3449,6 +3508,9 @@ func avx2DoubleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest
 func avx2DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWiden4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3467,6 +3529,9 @@ func avx2DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoublePower4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3476,16 +3541,31 @@ func avx2DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kern
 func avx2DoubleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleConjugateProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeight4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3903,8 +3983,11 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSum, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
@@ -3919,19 +4002,26 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Widen, Radix: 4, Arithmetic: 0, Instructions: 20},
 	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Power, Radix: 4, Arithmetic: 12, Instructions: 40},
 	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
 	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
 	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Sum, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Product, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.Weight, Radix: 4, Arithmetic: 8, Instructions: 28},
 	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 21, Instructions: 25},
 	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 23, Instructions: 27, Diverts: true},
@@ -3955,7 +4045,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [420]uintptr
+var avx512SingleEntries [430]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5068,10 +5158,19 @@ func avx512SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest
 func avx512SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleRealSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleRealDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5116,6 +5215,9 @@ func avx512SingleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx512SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleWiden4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -5134,6 +5236,9 @@ func avx512SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SinglePower4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -5143,16 +5248,31 @@ func avx512SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *ke
 func avx512SingleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleConjugateProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWeight4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5608,8 +5728,11 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSum, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 4, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
@@ -5624,19 +5747,26 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Widen, Radix: 4, Arithmetic: 0, Instructions: 20},
 	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Power, Radix: 4, Arithmetic: 12, Instructions: 40},
 	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
 	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
 	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Sum, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 4, Arithmetic: 8, Instructions: 24},
 	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Product, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.Weight, Radix: 4, Arithmetic: 8, Instructions: 28},
 	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 25, Instructions: 33},
 	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 28, Instructions: 34, Diverts: true},
@@ -5654,7 +5784,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var avx512DoubleEntries [434]uintptr
+var avx512DoubleEntries [444]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6827,10 +6957,19 @@ func avx512DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest
 func avx512DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleRealSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleRealDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6875,6 +7014,9 @@ func avx512DoubleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx512DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWiden4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -6893,6 +7035,9 @@ func avx512DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoublePower4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -6902,16 +7047,31 @@ func avx512DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *ke
 func avx512DoubleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleConjugateProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeight4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

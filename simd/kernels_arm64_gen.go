@@ -409,8 +409,11 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 50},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 50},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealSum, Radix: 4, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealDifference, Radix: 4, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealProduct, Radix: 4, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
@@ -425,19 +428,26 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 8},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Widen, Radix: 4, Arithmetic: 0, Instructions: 20},
 	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4},
 	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 4},
 	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 19},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8},
+	{Kind: kernel.Power, Radix: 4, Arithmetic: 12, Instructions: 32},
 	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
 	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
 	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Sum, Radix: 4, Arithmetic: 8, Instructions: 32},
 	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Difference, Radix: 4, Arithmetic: 8, Instructions: 32},
 	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Product, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 4, Arithmetic: 24, Instructions: 64},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Weight, Radix: 4, Arithmetic: 8, Instructions: 36},
 	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 21, Instructions: 31},
 	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 23, Instructions: 29, Diverts: true},
@@ -461,7 +471,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [448]uintptr
+var neonSingleEntries [458]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1658,10 +1668,19 @@ func neonSingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *
 func neonSingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleRealSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleRealDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1706,6 +1725,9 @@ func neonSingleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest
 func neonSingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleWiden4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1724,6 +1746,9 @@ func neonSingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func neonSinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSinglePower4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1733,16 +1758,31 @@ func neonSingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kern
 func neonSingleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleConjugateProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeight4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2027,8 +2067,11 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 46},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 46},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealSum, Radix: 4, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealDifference, Radix: 4, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealProduct, Radix: 4, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
@@ -2043,19 +2086,26 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 8},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Widen, Radix: 4, Arithmetic: 0, Instructions: 20},
 	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4},
 	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 4},
 	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 19},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8},
+	{Kind: kernel.Power, Radix: 4, Arithmetic: 12, Instructions: 32},
 	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
 	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
 	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Sum, Radix: 4, Arithmetic: 8, Instructions: 32},
 	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Difference, Radix: 4, Arithmetic: 8, Instructions: 32},
 	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Product, Radix: 4, Arithmetic: 24, Instructions: 52},
 	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 4, Arithmetic: 24, Instructions: 52},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Weight, Radix: 4, Arithmetic: 8, Instructions: 36},
 	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
 	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 25, Instructions: 38},
 	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 28, Instructions: 39, Diverts: true},
@@ -2073,7 +2123,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [263]uintptr
+var neonDoubleEntries [273]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2733,10 +2783,19 @@ func neonDoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleRealSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleRealDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2781,6 +2840,9 @@ func neonDoubleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest
 func neonDoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWiden4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2799,6 +2861,9 @@ func neonDoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func neonDoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoublePower4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2808,16 +2873,31 @@ func neonDoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kern
 func neonDoubleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleSum4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleDifference4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleConjugateProduct4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeight4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -47706,6 +47706,65 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleRealSum4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e61d400 /* FADD V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4e62d421 /* FADD V2, V1, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4e63d442 /* FADD V3, V2, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4e64d463 /* FADD V4, V3, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleRealDifference1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -47753,6 +47812,65 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleRealDifference4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ee0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4ee1d441 /* FSUB V1, V2, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4ee2d462 /* FSUB V2, V3, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4ee3d483 /* FSUB V3, V4, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleRealProduct1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -47775,6 +47893,65 @@ loop0:
 	FMOVQ 0(R1), F1 \
 	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
 	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealProduct4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x6e62dc21 /* FMUL V2, V1, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x6e63dc42 /* FMUL V3, V2, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x6e64dc63 /* FMUL V4, V3, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -48449,6 +48626,64 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleWiden4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3136(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VZIP1 V0.D2, V1.D2, V2.D2 \
+	VZIP2 V0.D2, V1.D2, V1.D2 \
+	FMOVQ 16(R1), F3 \
+	VZIP1 V0.D2, V3.D2, V4.D2 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	VZIP2 V0.D2, V3.D2, V1.D2 \
+	FMOVQ F4, 32(R0) \
+	FMOVQ 32(R1), F2 \
+	VZIP1 V0.D2, V2.D2, V3.D2 \
+	FMOVQ F1, 48(R0) \
+	VZIP2 V0.D2, V2.D2, V1.D2 \
+	FMOVQ F3, 64(R0) \
+	FMOVQ 48(R1), F2 \
+	VZIP1 V0.D2, V2.D2, V3.D2 \
+	FMOVQ F1, 80(R0) \
+	VZIP2 V0.D2, V2.D2, V1.D2 \
+	FMOVQ F3, 96(R0) \
+	FMOVQ F1, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleJoin1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -48731,6 +48966,75 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoublePower4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP1 V1.D2, V0.D2, V2.D2 \
+	VUZP2 V1.D2, V0.D2, V0.D2 \
+	FMOVQ 32(R1), F1 \
+	FMOVQ 48(R1), F3 \
+	VUZP1 V3.D2, V1.D2, V4.D2 \
+	WORD $0x6e62dc42 /* FMUL V2, V2, V2 */ \
+	WORD $0x6e60dc00 /* FMUL V0, V0, V0 */ \
+	VUZP2 V3.D2, V1.D2, V1.D2 \
+	WORD $0x6e64dc83 /* FMUL V4, V4, V3 */ \
+	FMOVQ 64(R1), F4 \
+	FMOVQ 80(R1), F5 \
+	VUZP1 V5.D2, V4.D2, V6.D2 \
+	WORD $0x6e61dc21 /* FMUL V1, V1, V1 */ \
+	VUZP2 V5.D2, V4.D2, V4.D2 \
+	WORD $0x6e66dcc5 /* FMUL V6, V6, V5 */ \
+	FMOVQ 96(R1), F6 \
+	FMOVQ 112(R1), F7 \
+	VUZP1 V7.D2, V6.D2, V8.D2 \
+	WORD $0x6e64dc84 /* FMUL V4, V4, V4 */ \
+	WORD $0x4e60d440 /* FADD V0, V2, V0 */ \
+	VUZP2 V7.D2, V6.D2, V2.D2 \
+	WORD $0x6e68dd06 /* FMUL V8, V8, V6 */ \
+	WORD $0x4e61d461 /* FADD V1, V3, V1 */ \
+	WORD $0x6e62dc42 /* FMUL V2, V2, V2 */ \
+	WORD $0x4e64d4a3 /* FADD V4, V5, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	WORD $0x4e62d4c0 /* FADD V2, V6, V0 */ \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F0, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoublePhase1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -48935,6 +49239,81 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleSum4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e61d400 /* FADD V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4e62d421 /* FADD V2, V1, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4e63d442 /* FADD V3, V2, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4e64d463 /* FADD V4, V3, V3 */ \
+	FMOVQ 64(R2), F4 \
+	FMOVQ 64(R1), F5 \
+	WORD $0x4e65d484 /* FADD V5, V4, V4 */ \
+	FMOVQ 80(R2), F5 \
+	FMOVQ 80(R1), F6 \
+	WORD $0x4e66d4a5 /* FADD V6, V5, V5 */ \
+	FMOVQ 96(R2), F6 \
+	FMOVQ 96(R1), F7 \
+	WORD $0x4e67d4c6 /* FADD V7, V6, V6 */ \
+	FMOVQ 112(R2), F7 \
+	FMOVQ 112(R1), F8 \
+	WORD $0x4e68d4e7 /* FADD V8, V7, V7 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0) \
+	FMOVQ F4, 64(R0) \
+	FMOVQ F5, 80(R0) \
+	FMOVQ F6, 96(R0) \
+	FMOVQ F7, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleDifference1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -48961,6 +49340,81 @@ loop0:
 	WORD $0x4ee1d441 /* FSUB V1, V2, V1 */ \
 	FMOVQ F0, 0(R0) \
 	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleDifference4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ee0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4ee1d441 /* FSUB V1, V2, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4ee2d462 /* FSUB V2, V3, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4ee3d483 /* FSUB V3, V4, V3 */ \
+	FMOVQ 64(R2), F4 \
+	FMOVQ 64(R1), F5 \
+	WORD $0x4ee4d4a4 /* FSUB V4, V5, V4 */ \
+	FMOVQ 80(R2), F5 \
+	FMOVQ 80(R1), F6 \
+	WORD $0x4ee5d4c5 /* FSUB V5, V6, V5 */ \
+	FMOVQ 96(R2), F6 \
+	FMOVQ 96(R1), F7 \
+	WORD $0x4ee6d4e6 /* FSUB V6, V7, V6 */ \
+	FMOVQ 112(R2), F7 \
+	FMOVQ 112(R1), F8 \
+	WORD $0x4ee7d507 /* FSUB V7, V8, V7 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0) \
+	FMOVQ F4, 64(R0) \
+	FMOVQ F5, 80(R0) \
+	FMOVQ F6, 96(R0) \
+	FMOVQ F7, 112(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -49050,6 +49504,106 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleProduct4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3264(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc23 /* FMUL V2, V1, V3 */ \
+	VEXT $8, V1.B16, V1.B16, V1.B16 \
+	FMOVQ 16(R1), F4 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dc86 /* FMUL V5, V4, V6 */ \
+	VEXT $8, V4.B16, V4.B16, V4.B16 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V7.D2] \
+	WORD $0x6e67dc21 /* FMUL V7, V1, V1 */ \
+	FMOVQ 32(R1), F8 \
+	WORD $0x6e62dd09 /* FMUL V2, V8, V9 */ \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	WORD $0x6e6adc84 /* FMUL V10, V4, V4 */ \
+	VEXT $8, V8.B16, V8.B16, V8.B16 \
+	FMOVQ 48(R1), F11 \
+	WORD $0x6e65dd6c /* FMUL V5, V11, V12 */ \
+	VEXT $8, V11.B16, V11.B16, V11.B16 \
+	WORD $0x6e67dd08 /* FMUL V7, V8, V8 */ \
+	FMOVQ 64(R1), F13 \
+	WORD $0x6e62ddae /* FMUL V2, V13, V14 */ \
+	WORD $0x6e6add6b /* FMUL V10, V11, V11 */ \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	VEXT $8, V13.B16, V13.B16, V1.B16 \
+	VFMLA V0.D2, V4.D2, V6.D2 \
+	FMOVQ 80(R1), F4 \
+	WORD $0x6e65dc8d /* FMUL V5, V4, V13 */ \
+	WORD $0x6e67dc21 /* FMUL V7, V1, V1 */ \
+	VEXT $8, V4.B16, V4.B16, V4.B16 \
+	VFMLA V0.D2, V8.D2, V9.D2 \
+	FMOVQ 96(R1), F8 \
+	WORD $0x6e62dd02 /* FMUL V2, V8, V2 */ \
+	VFMLA V0.D2, V11.D2, V12.D2 \
+	WORD $0x6e6adc84 /* FMUL V10, V4, V4 */ \
+	VEXT $8, V8.B16, V8.B16, V8.B16 \
+	FMOVQ 112(R1), F11 \
+	WORD $0x6e65dd65 /* FMUL V5, V11, V5 */ \
+	FMOVQ F3, 0(R0) \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F6, 16(R0) \
+	WORD $0x6e67dd01 /* FMUL V7, V8, V1 */ \
+	VEXT $8, V11.B16, V11.B16, V3.B16 \
+	FMOVQ F9, 32(R0) \
+	VFMLA V0.D2, V4.D2, V13.D2 \
+	FMOVQ F12, 48(R0) \
+	WORD $0x6e6adc63 /* FMUL V10, V3, V3 */ \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	FMOVQ F14, 64(R0) \
+	VFMLA V0.D2, V3.D2, V5.D2 \
+	FMOVQ F13, 80(R0) \
+	FMOVQ F2, 96(R0) \
+	FMOVQ F5, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleConjugateProduct1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -49114,6 +49668,106 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleConjugateProduct4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc23 /* FMUL V2, V1, V3 */ \
+	VEXT $8, V1.B16, V1.B16, V1.B16 \
+	FMOVQ 16(R1), F4 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dc86 /* FMUL V5, V4, V6 */ \
+	VEXT $8, V4.B16, V4.B16, V4.B16 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V7.D2] \
+	WORD $0x6e67dc21 /* FMUL V7, V1, V1 */ \
+	FMOVQ 32(R1), F8 \
+	WORD $0x6e62dd09 /* FMUL V2, V8, V9 */ \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	WORD $0x6e6adc84 /* FMUL V10, V4, V4 */ \
+	VEXT $8, V8.B16, V8.B16, V8.B16 \
+	FMOVQ 48(R1), F11 \
+	WORD $0x6e65dd6c /* FMUL V5, V11, V12 */ \
+	VEXT $8, V11.B16, V11.B16, V11.B16 \
+	WORD $0x6e67dd08 /* FMUL V7, V8, V8 */ \
+	FMOVQ 64(R1), F13 \
+	WORD $0x6e62ddae /* FMUL V2, V13, V14 */ \
+	WORD $0x6e6add6b /* FMUL V10, V11, V11 */ \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	VEXT $8, V13.B16, V13.B16, V1.B16 \
+	VFMLA V0.D2, V4.D2, V6.D2 \
+	FMOVQ 80(R1), F4 \
+	WORD $0x6e65dc8d /* FMUL V5, V4, V13 */ \
+	WORD $0x6e67dc21 /* FMUL V7, V1, V1 */ \
+	VEXT $8, V4.B16, V4.B16, V4.B16 \
+	VFMLA V0.D2, V8.D2, V9.D2 \
+	FMOVQ 96(R1), F8 \
+	WORD $0x6e62dd02 /* FMUL V2, V8, V2 */ \
+	VFMLA V0.D2, V11.D2, V12.D2 \
+	WORD $0x6e6adc84 /* FMUL V10, V4, V4 */ \
+	VEXT $8, V8.B16, V8.B16, V8.B16 \
+	FMOVQ 112(R1), F11 \
+	WORD $0x6e65dd65 /* FMUL V5, V11, V5 */ \
+	FMOVQ F3, 0(R0) \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F6, 16(R0) \
+	WORD $0x6e67dd01 /* FMUL V7, V8, V1 */ \
+	VEXT $8, V11.B16, V11.B16, V3.B16 \
+	FMOVQ F9, 32(R0) \
+	VFMLA V0.D2, V4.D2, V13.D2 \
+	FMOVQ F12, 48(R0) \
+	WORD $0x6e6adc63 /* FMUL V10, V3, V3 */ \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	FMOVQ F14, 64(R0) \
+	VFMLA V0.D2, V3.D2, V5.D2 \
+	FMOVQ F13, 80(R0) \
+	FMOVQ F2, 96(R0) \
+	FMOVQ F5, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleWeight1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -49141,6 +49795,85 @@ loop0:
 	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
 	FMOVQ F1, 0(R0) \
 	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeight4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	VZIP1 V0.D2, V0.D2, V1.D2 \
+	VZIP2 V0.D2, V0.D2, V0.D2 \
+	FMOVQ 16(R2), F2 \
+	VZIP1 V2.D2, V2.D2, V3.D2 \
+	FMOVQ 0(R1), F4 \
+	WORD $0x6e64dc21 /* FMUL V4, V1, V1 */ \
+	FMOVQ 16(R1), F4 \
+	WORD $0x6e64dc00 /* FMUL V4, V0, V0 */ \
+	FMOVQ 32(R1), F4 \
+	WORD $0x6e64dc63 /* FMUL V4, V3, V3 */ \
+	VZIP2 V2.D2, V2.D2, V2.D2 \
+	FMOVQ 32(R2), F4 \
+	VZIP1 V4.D2, V4.D2, V5.D2 \
+	VZIP2 V4.D2, V4.D2, V4.D2 \
+	FMOVQ 48(R1), F6 \
+	WORD $0x6e66dc42 /* FMUL V6, V2, V2 */ \
+	FMOVQ 64(R1), F6 \
+	WORD $0x6e66dca5 /* FMUL V6, V5, V5 */ \
+	FMOVQ 80(R1), F6 \
+	WORD $0x6e66dc84 /* FMUL V6, V4, V4 */ \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0) \
+	FMOVQ F3, 32(R0) \
+	FMOVQ 48(R2), F0 \
+	VZIP1 V0.D2, V0.D2, V1.D2 \
+	VZIP2 V0.D2, V0.D2, V0.D2 \
+	FMOVQ F2, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F4, 80(R0) \
+	FMOVQ 96(R1), F2 \
+	WORD $0x6e62dc21 /* FMUL V2, V1, V1 */ \
+	FMOVQ 112(R1), F2 \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	FMOVQ F1, 96(R0) \
+	FMOVQ F0, 112(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -51224,7 +51957,7 @@ usual: \
 	BNE loop2
 	RET
 
-GLOBL ·neonDoubleEntries(SB), RODATA, $2104
+GLOBL ·neonDoubleEntries(SB), RODATA, $2184
 DATA ·neonDoubleEntries+0(SB)/8, $·neonDoublePlain1(SB)
 DATA ·neonDoubleEntries+8(SB)/8, $·neonDoublePlain2(SB)
 DATA ·neonDoubleEntries+16(SB)/8, $·neonDoublePlain3(SB)
@@ -51444,47 +52177,57 @@ DATA ·neonDoubleEntries+1720(SB)/8, $·neonDoubleCrossFromBins1(SB)
 DATA ·neonDoubleEntries+1728(SB)/8, $·neonDoubleMirrorToBins1(SB)
 DATA ·neonDoubleEntries+1736(SB)/8, $·neonDoubleMirrorFromBins1(SB)
 DATA ·neonDoubleEntries+1744(SB)/8, $·neonDoubleRealSum1(SB)
-DATA ·neonDoubleEntries+1752(SB)/8, $·neonDoubleRealDifference1(SB)
-DATA ·neonDoubleEntries+1760(SB)/8, $·neonDoubleRealProduct1(SB)
-DATA ·neonDoubleEntries+1768(SB)/8, $·neonDoubleRealQuotient1(SB)
-DATA ·neonDoubleEntries+1776(SB)/8, $·neonDoubleRealModulus1(SB)
-DATA ·neonDoubleEntries+1784(SB)/8, $·neonDoubleRealPower1(SB)
-DATA ·neonDoubleEntries+1792(SB)/8, $·neonDoubleRealSqrt1(SB)
-DATA ·neonDoubleEntries+1800(SB)/8, $·neonDoubleMinimum1(SB)
-DATA ·neonDoubleEntries+1808(SB)/8, $·neonDoubleMaximum1(SB)
-DATA ·neonDoubleEntries+1816(SB)/8, $·neonDoubleLess1(SB)
-DATA ·neonDoubleEntries+1824(SB)/8, $·neonDoubleLessOrEqual1(SB)
-DATA ·neonDoubleEntries+1832(SB)/8, $·neonDoubleEqual1(SB)
-DATA ·neonDoubleEntries+1840(SB)/8, $·neonDoubleRealAnd1(SB)
-DATA ·neonDoubleEntries+1848(SB)/8, $·neonDoubleRealXor1(SB)
-DATA ·neonDoubleEntries+1856(SB)/8, $·neonDoubleAnd1(SB)
-DATA ·neonDoubleEntries+1864(SB)/8, $·neonDoubleXor1(SB)
-DATA ·neonDoubleEntries+1872(SB)/8, $·neonDoubleWiden1(SB)
-DATA ·neonDoubleEntries+1880(SB)/8, $·neonDoubleJoin1(SB)
-DATA ·neonDoubleEntries+1888(SB)/8, $·neonDoubleTakeReal1(SB)
-DATA ·neonDoubleEntries+1896(SB)/8, $·neonDoubleTakeImaginary1(SB)
-DATA ·neonDoubleEntries+1904(SB)/8, $·neonDoubleConjugate1(SB)
-DATA ·neonDoubleEntries+1912(SB)/8, $·neonDoubleModulus1(SB)
-DATA ·neonDoubleEntries+1920(SB)/8, $·neonDoublePower1(SB)
-DATA ·neonDoubleEntries+1928(SB)/8, $·neonDoublePhase1(SB)
-DATA ·neonDoubleEntries+1936(SB)/8, $·neonDoubleSetModulus1(SB)
-DATA ·neonDoubleEntries+1944(SB)/8, $·neonDoubleSum1(SB)
-DATA ·neonDoubleEntries+1952(SB)/8, $·neonDoubleDifference1(SB)
-DATA ·neonDoubleEntries+1960(SB)/8, $·neonDoubleProduct1(SB)
-DATA ·neonDoubleEntries+1968(SB)/8, $·neonDoubleConjugateProduct1(SB)
-DATA ·neonDoubleEntries+1976(SB)/8, $·neonDoubleWeight1(SB)
-DATA ·neonDoubleEntries+1984(SB)/8, $·neonDoubleQuotientByReal1(SB)
-DATA ·neonDoubleEntries+1992(SB)/8, $·neonDoubleRealExp1(SB)
-DATA ·neonDoubleEntries+2000(SB)/8, $·neonDoubleRealLog1(SB)
-DATA ·neonDoubleEntries+2008(SB)/8, $·neonDoubleRealSin1(SB)
-DATA ·neonDoubleEntries+2016(SB)/8, $·neonDoubleRealCos1(SB)
-DATA ·neonDoubleEntries+2024(SB)/8, $·neonDoubleRealRaise1(SB)
-DATA ·neonDoubleEntries+2032(SB)/8, $·neonDoubleAngle1(SB)
-DATA ·neonDoubleEntries+2040(SB)/8, $·neonDoubleCis1(SB)
-DATA ·neonDoubleEntries+2048(SB)/8, $·neonDoubleSqrt1(SB)
-DATA ·neonDoubleEntries+2056(SB)/8, $·neonDoubleExp1(SB)
-DATA ·neonDoubleEntries+2064(SB)/8, $·neonDoubleLog1(SB)
-DATA ·neonDoubleEntries+2072(SB)/8, $·neonDoubleSin1(SB)
-DATA ·neonDoubleEntries+2080(SB)/8, $·neonDoubleCos1(SB)
-DATA ·neonDoubleEntries+2088(SB)/8, $·neonDoubleQuotient1(SB)
-DATA ·neonDoubleEntries+2096(SB)/8, $·neonDoubleRaise1(SB)
+DATA ·neonDoubleEntries+1752(SB)/8, $·neonDoubleRealSum4(SB)
+DATA ·neonDoubleEntries+1760(SB)/8, $·neonDoubleRealDifference1(SB)
+DATA ·neonDoubleEntries+1768(SB)/8, $·neonDoubleRealDifference4(SB)
+DATA ·neonDoubleEntries+1776(SB)/8, $·neonDoubleRealProduct1(SB)
+DATA ·neonDoubleEntries+1784(SB)/8, $·neonDoubleRealProduct4(SB)
+DATA ·neonDoubleEntries+1792(SB)/8, $·neonDoubleRealQuotient1(SB)
+DATA ·neonDoubleEntries+1800(SB)/8, $·neonDoubleRealModulus1(SB)
+DATA ·neonDoubleEntries+1808(SB)/8, $·neonDoubleRealPower1(SB)
+DATA ·neonDoubleEntries+1816(SB)/8, $·neonDoubleRealSqrt1(SB)
+DATA ·neonDoubleEntries+1824(SB)/8, $·neonDoubleMinimum1(SB)
+DATA ·neonDoubleEntries+1832(SB)/8, $·neonDoubleMaximum1(SB)
+DATA ·neonDoubleEntries+1840(SB)/8, $·neonDoubleLess1(SB)
+DATA ·neonDoubleEntries+1848(SB)/8, $·neonDoubleLessOrEqual1(SB)
+DATA ·neonDoubleEntries+1856(SB)/8, $·neonDoubleEqual1(SB)
+DATA ·neonDoubleEntries+1864(SB)/8, $·neonDoubleRealAnd1(SB)
+DATA ·neonDoubleEntries+1872(SB)/8, $·neonDoubleRealXor1(SB)
+DATA ·neonDoubleEntries+1880(SB)/8, $·neonDoubleAnd1(SB)
+DATA ·neonDoubleEntries+1888(SB)/8, $·neonDoubleXor1(SB)
+DATA ·neonDoubleEntries+1896(SB)/8, $·neonDoubleWiden1(SB)
+DATA ·neonDoubleEntries+1904(SB)/8, $·neonDoubleWiden4(SB)
+DATA ·neonDoubleEntries+1912(SB)/8, $·neonDoubleJoin1(SB)
+DATA ·neonDoubleEntries+1920(SB)/8, $·neonDoubleTakeReal1(SB)
+DATA ·neonDoubleEntries+1928(SB)/8, $·neonDoubleTakeImaginary1(SB)
+DATA ·neonDoubleEntries+1936(SB)/8, $·neonDoubleConjugate1(SB)
+DATA ·neonDoubleEntries+1944(SB)/8, $·neonDoubleModulus1(SB)
+DATA ·neonDoubleEntries+1952(SB)/8, $·neonDoublePower1(SB)
+DATA ·neonDoubleEntries+1960(SB)/8, $·neonDoublePower4(SB)
+DATA ·neonDoubleEntries+1968(SB)/8, $·neonDoublePhase1(SB)
+DATA ·neonDoubleEntries+1976(SB)/8, $·neonDoubleSetModulus1(SB)
+DATA ·neonDoubleEntries+1984(SB)/8, $·neonDoubleSum1(SB)
+DATA ·neonDoubleEntries+1992(SB)/8, $·neonDoubleSum4(SB)
+DATA ·neonDoubleEntries+2000(SB)/8, $·neonDoubleDifference1(SB)
+DATA ·neonDoubleEntries+2008(SB)/8, $·neonDoubleDifference4(SB)
+DATA ·neonDoubleEntries+2016(SB)/8, $·neonDoubleProduct1(SB)
+DATA ·neonDoubleEntries+2024(SB)/8, $·neonDoubleProduct4(SB)
+DATA ·neonDoubleEntries+2032(SB)/8, $·neonDoubleConjugateProduct1(SB)
+DATA ·neonDoubleEntries+2040(SB)/8, $·neonDoubleConjugateProduct4(SB)
+DATA ·neonDoubleEntries+2048(SB)/8, $·neonDoubleWeight1(SB)
+DATA ·neonDoubleEntries+2056(SB)/8, $·neonDoubleWeight4(SB)
+DATA ·neonDoubleEntries+2064(SB)/8, $·neonDoubleQuotientByReal1(SB)
+DATA ·neonDoubleEntries+2072(SB)/8, $·neonDoubleRealExp1(SB)
+DATA ·neonDoubleEntries+2080(SB)/8, $·neonDoubleRealLog1(SB)
+DATA ·neonDoubleEntries+2088(SB)/8, $·neonDoubleRealSin1(SB)
+DATA ·neonDoubleEntries+2096(SB)/8, $·neonDoubleRealCos1(SB)
+DATA ·neonDoubleEntries+2104(SB)/8, $·neonDoubleRealRaise1(SB)
+DATA ·neonDoubleEntries+2112(SB)/8, $·neonDoubleAngle1(SB)
+DATA ·neonDoubleEntries+2120(SB)/8, $·neonDoubleCis1(SB)
+DATA ·neonDoubleEntries+2128(SB)/8, $·neonDoubleSqrt1(SB)
+DATA ·neonDoubleEntries+2136(SB)/8, $·neonDoubleExp1(SB)
+DATA ·neonDoubleEntries+2144(SB)/8, $·neonDoubleLog1(SB)
+DATA ·neonDoubleEntries+2152(SB)/8, $·neonDoubleSin1(SB)
+DATA ·neonDoubleEntries+2160(SB)/8, $·neonDoubleCos1(SB)
+DATA ·neonDoubleEntries+2168(SB)/8, $·neonDoubleQuotient1(SB)
+DATA ·neonDoubleEntries+2176(SB)/8, $·neonDoubleRaise1(SB)

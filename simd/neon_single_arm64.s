@@ -91334,6 +91334,65 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleRealSum4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4e22d421 /* FADD V2, V1, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4e23d442 /* FADD V3, V2, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4e24d463 /* FADD V4, V3, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleRealDifference1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -91381,6 +91440,65 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleRealDifference4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ea0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4ea1d441 /* FSUB V1, V2, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4ea2d462 /* FSUB V2, V3, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4ea3d483 /* FSUB V3, V4, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleRealProduct1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -91403,6 +91521,65 @@ loop0:
 	FMOVQ 0(R1), F1 \
 	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
 	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealProduct4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x6e22dc21 /* FMUL V2, V1, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x6e23dc42 /* FMUL V3, V2, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x6e24dc63 /* FMUL V4, V3, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -92077,6 +92254,64 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleWiden4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3136(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VZIP1 V0.S4, V1.S4, V2.S4 \
+	VZIP2 V0.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R1), F3 \
+	VZIP1 V0.S4, V3.S4, V4.S4 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	VZIP2 V0.S4, V3.S4, V1.S4 \
+	FMOVQ F4, 32(R0) \
+	FMOVQ 32(R1), F2 \
+	VZIP1 V0.S4, V2.S4, V3.S4 \
+	FMOVQ F1, 48(R0) \
+	VZIP2 V0.S4, V2.S4, V1.S4 \
+	FMOVQ F3, 64(R0) \
+	FMOVQ 48(R1), F2 \
+	VZIP1 V0.S4, V2.S4, V3.S4 \
+	FMOVQ F1, 80(R0) \
+	VZIP2 V0.S4, V2.S4, V1.S4 \
+	FMOVQ F3, 96(R0) \
+	FMOVQ F1, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleJoin1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -92359,6 +92594,75 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSinglePower4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP1 V1.S4, V0.S4, V2.S4 \
+	VUZP2 V1.S4, V0.S4, V0.S4 \
+	FMOVQ 32(R1), F1 \
+	FMOVQ 48(R1), F3 \
+	VUZP1 V3.S4, V1.S4, V4.S4 \
+	WORD $0x6e22dc42 /* FMUL V2, V2, V2 */ \
+	WORD $0x6e20dc00 /* FMUL V0, V0, V0 */ \
+	VUZP2 V3.S4, V1.S4, V1.S4 \
+	WORD $0x6e24dc83 /* FMUL V4, V4, V3 */ \
+	FMOVQ 64(R1), F4 \
+	FMOVQ 80(R1), F5 \
+	VUZP1 V5.S4, V4.S4, V6.S4 \
+	WORD $0x6e21dc21 /* FMUL V1, V1, V1 */ \
+	VUZP2 V5.S4, V4.S4, V4.S4 \
+	WORD $0x6e26dcc5 /* FMUL V6, V6, V5 */ \
+	FMOVQ 96(R1), F6 \
+	FMOVQ 112(R1), F7 \
+	VUZP1 V7.S4, V6.S4, V8.S4 \
+	WORD $0x6e24dc84 /* FMUL V4, V4, V4 */ \
+	WORD $0x4e20d440 /* FADD V0, V2, V0 */ \
+	VUZP2 V7.S4, V6.S4, V2.S4 \
+	WORD $0x6e28dd06 /* FMUL V8, V8, V6 */ \
+	WORD $0x4e21d461 /* FADD V1, V3, V1 */ \
+	WORD $0x6e22dc42 /* FMUL V2, V2, V2 */ \
+	WORD $0x4e24d4a3 /* FADD V4, V5, V3 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	WORD $0x4e22d4c0 /* FADD V2, V6, V0 */ \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F0, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSinglePhase1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -92563,6 +92867,81 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleSum4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4e22d421 /* FADD V2, V1, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4e23d442 /* FADD V3, V2, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4e24d463 /* FADD V4, V3, V3 */ \
+	FMOVQ 64(R2), F4 \
+	FMOVQ 64(R1), F5 \
+	WORD $0x4e25d484 /* FADD V5, V4, V4 */ \
+	FMOVQ 80(R2), F5 \
+	FMOVQ 80(R1), F6 \
+	WORD $0x4e26d4a5 /* FADD V6, V5, V5 */ \
+	FMOVQ 96(R2), F6 \
+	FMOVQ 96(R1), F7 \
+	WORD $0x4e27d4c6 /* FADD V7, V6, V6 */ \
+	FMOVQ 112(R2), F7 \
+	FMOVQ 112(R1), F8 \
+	WORD $0x4e28d4e7 /* FADD V8, V7, V7 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0) \
+	FMOVQ F4, 64(R0) \
+	FMOVQ F5, 80(R0) \
+	FMOVQ F6, 96(R0) \
+	FMOVQ F7, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleDifference1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -92589,6 +92968,81 @@ loop0:
 	WORD $0x4ea1d441 /* FSUB V1, V2, V1 */ \
 	FMOVQ F0, 0(R0) \
 	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleDifference4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ea0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4ea1d441 /* FSUB V1, V2, V1 */ \
+	FMOVQ 32(R2), F2 \
+	FMOVQ 32(R1), F3 \
+	WORD $0x4ea2d462 /* FSUB V2, V3, V2 */ \
+	FMOVQ 48(R2), F3 \
+	FMOVQ 48(R1), F4 \
+	WORD $0x4ea3d483 /* FSUB V3, V4, V3 */ \
+	FMOVQ 64(R2), F4 \
+	FMOVQ 64(R1), F5 \
+	WORD $0x4ea4d4a4 /* FSUB V4, V5, V4 */ \
+	FMOVQ 80(R2), F5 \
+	FMOVQ 80(R1), F6 \
+	WORD $0x4ea5d4c5 /* FSUB V5, V6, V5 */ \
+	FMOVQ 96(R2), F6 \
+	FMOVQ 96(R1), F7 \
+	WORD $0x4ea6d4e6 /* FSUB V6, V7, V6 */ \
+	FMOVQ 112(R2), F7 \
+	FMOVQ 112(R1), F8 \
+	WORD $0x4ea7d507 /* FSUB V7, V8, V7 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0) \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F3, 48(R0) \
+	FMOVQ F4, 64(R0) \
+	FMOVQ F5, 80(R0) \
+	FMOVQ F6, 96(R0) \
+	FMOVQ F7, 112(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -92678,6 +93132,130 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleProduct4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3264(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	FMOVQ 0(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e22dc22 /* FMUL V2, V1, V2 */ \
+	VREV64 V1.S4, V1.S4 \
+	FMOVQ 16(R1), F3 \
+	FMOVQ 16(R2), F4 \
+	VTRN1 V4.S4, V4.S4, V4.S4 \
+	WORD $0x6e24dc64 /* FMUL V4, V3, V4 */ \
+	VREV64 V3.S4, V3.S4 \
+	FMOVQ 0(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e25dc21 /* FMUL V5, V1, V1 */ \
+	FMOVQ 32(R1), F5 \
+	FMOVQ 32(R2), F6 \
+	VTRN1 V6.S4, V6.S4, V6.S4 \
+	WORD $0x6e26dca6 /* FMUL V6, V5, V6 */ \
+	FMOVQ 16(R2), F7 \
+	VTRN2 V7.S4, V7.S4, V7.S4 \
+	WORD $0x6e27dc63 /* FMUL V7, V3, V3 */ \
+	VREV64 V5.S4, V5.S4 \
+	FMOVQ 48(R1), F7 \
+	FMOVQ 48(R2), F8 \
+	VTRN1 V8.S4, V8.S4, V8.S4 \
+	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
+	VREV64 V7.S4, V7.S4 \
+	FMOVQ 32(R2), F9 \
+	VTRN2 V9.S4, V9.S4, V9.S4 \
+	WORD $0x6e29dca5 /* FMUL V9, V5, V5 */ \
+	FMOVQ 64(R1), F9 \
+	FMOVQ 64(R2), F10 \
+	VTRN1 V10.S4, V10.S4, V10.S4 \
+	WORD $0x6e2add2a /* FMUL V10, V9, V10 */ \
+	FMOVQ 48(R2), F11 \
+	VTRN2 V11.S4, V11.S4, V11.S4 \
+	WORD $0x6e2bdce7 /* FMUL V11, V7, V7 */ \
+	VFMLA V0.S4, V1.S4, V2.S4 \
+	VREV64 V9.S4, V1.S4 \
+	VFMLA V0.S4, V3.S4, V4.S4 \
+	FMOVQ 80(R1), F3 \
+	FMOVQ 80(R2), F9 \
+	VTRN1 V9.S4, V9.S4, V9.S4 \
+	WORD $0x6e29dc69 /* FMUL V9, V3, V9 */ \
+	FMOVQ 64(R2), F11 \
+	VTRN2 V11.S4, V11.S4, V11.S4 \
+	WORD $0x6e2bdc21 /* FMUL V11, V1, V1 */ \
+	VREV64 V3.S4, V3.S4 \
+	VFMLA V0.S4, V5.S4, V6.S4 \
+	FMOVQ 96(R1), F5 \
+	FMOVQ 96(R2), F11 \
+	VTRN1 V11.S4, V11.S4, V11.S4 \
+	WORD $0x6e2bdcab /* FMUL V11, V5, V11 */ \
+	VFMLA V0.S4, V7.S4, V8.S4 \
+	FMOVQ 80(R2), F7 \
+	VTRN2 V7.S4, V7.S4, V7.S4 \
+	WORD $0x6e27dc63 /* FMUL V7, V3, V3 */ \
+	VREV64 V5.S4, V5.S4 \
+	FMOVQ 112(R1), F7 \
+	FMOVQ 112(R2), F12 \
+	VTRN1 V12.S4, V12.S4, V12.S4 \
+	WORD $0x6e2cdcec /* FMUL V12, V7, V12 */ \
+	FMOVQ F2, 0(R0) \
+	VFMLA V0.S4, V1.S4, V10.S4 \
+	FMOVQ F4, 16(R0) \
+	FMOVQ 96(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
+	VREV64 V7.S4, V2.S4 \
+	FMOVQ F6, 32(R0) \
+	VFMLA V0.S4, V3.S4, V9.S4 \
+	FMOVQ F8, 48(R0) \
+	FMOVQ 112(R2), F3 \
+	VTRN2 V3.S4, V3.S4, V3.S4 \
+	WORD $0x6e23dc42 /* FMUL V3, V2, V2 */ \
+	VFMLA V0.S4, V1.S4, V11.S4 \
+	FMOVQ F10, 64(R0) \
+	VFMLA V0.S4, V2.S4, V12.S4 \
+	FMOVQ F9, 80(R0) \
+	FMOVQ F11, 96(R0) \
+	FMOVQ F12, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleConjugateProduct1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -92742,6 +93320,130 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleConjugateProduct4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	FMOVQ 0(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e22dc22 /* FMUL V2, V1, V2 */ \
+	VREV64 V1.S4, V1.S4 \
+	FMOVQ 16(R1), F3 \
+	FMOVQ 16(R2), F4 \
+	VTRN1 V4.S4, V4.S4, V4.S4 \
+	WORD $0x6e24dc64 /* FMUL V4, V3, V4 */ \
+	VREV64 V3.S4, V3.S4 \
+	FMOVQ 0(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e25dc21 /* FMUL V5, V1, V1 */ \
+	FMOVQ 32(R1), F5 \
+	FMOVQ 32(R2), F6 \
+	VTRN1 V6.S4, V6.S4, V6.S4 \
+	WORD $0x6e26dca6 /* FMUL V6, V5, V6 */ \
+	FMOVQ 16(R2), F7 \
+	VTRN2 V7.S4, V7.S4, V7.S4 \
+	WORD $0x6e27dc63 /* FMUL V7, V3, V3 */ \
+	VREV64 V5.S4, V5.S4 \
+	FMOVQ 48(R1), F7 \
+	FMOVQ 48(R2), F8 \
+	VTRN1 V8.S4, V8.S4, V8.S4 \
+	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
+	VREV64 V7.S4, V7.S4 \
+	FMOVQ 32(R2), F9 \
+	VTRN2 V9.S4, V9.S4, V9.S4 \
+	WORD $0x6e29dca5 /* FMUL V9, V5, V5 */ \
+	FMOVQ 64(R1), F9 \
+	FMOVQ 64(R2), F10 \
+	VTRN1 V10.S4, V10.S4, V10.S4 \
+	WORD $0x6e2add2a /* FMUL V10, V9, V10 */ \
+	FMOVQ 48(R2), F11 \
+	VTRN2 V11.S4, V11.S4, V11.S4 \
+	WORD $0x6e2bdce7 /* FMUL V11, V7, V7 */ \
+	VFMLA V0.S4, V1.S4, V2.S4 \
+	VREV64 V9.S4, V1.S4 \
+	VFMLA V0.S4, V3.S4, V4.S4 \
+	FMOVQ 80(R1), F3 \
+	FMOVQ 80(R2), F9 \
+	VTRN1 V9.S4, V9.S4, V9.S4 \
+	WORD $0x6e29dc69 /* FMUL V9, V3, V9 */ \
+	FMOVQ 64(R2), F11 \
+	VTRN2 V11.S4, V11.S4, V11.S4 \
+	WORD $0x6e2bdc21 /* FMUL V11, V1, V1 */ \
+	VREV64 V3.S4, V3.S4 \
+	VFMLA V0.S4, V5.S4, V6.S4 \
+	FMOVQ 96(R1), F5 \
+	FMOVQ 96(R2), F11 \
+	VTRN1 V11.S4, V11.S4, V11.S4 \
+	WORD $0x6e2bdcab /* FMUL V11, V5, V11 */ \
+	VFMLA V0.S4, V7.S4, V8.S4 \
+	FMOVQ 80(R2), F7 \
+	VTRN2 V7.S4, V7.S4, V7.S4 \
+	WORD $0x6e27dc63 /* FMUL V7, V3, V3 */ \
+	VREV64 V5.S4, V5.S4 \
+	FMOVQ 112(R1), F7 \
+	FMOVQ 112(R2), F12 \
+	VTRN1 V12.S4, V12.S4, V12.S4 \
+	WORD $0x6e2cdcec /* FMUL V12, V7, V12 */ \
+	FMOVQ F2, 0(R0) \
+	VFMLA V0.S4, V1.S4, V10.S4 \
+	FMOVQ F4, 16(R0) \
+	FMOVQ 96(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
+	VREV64 V7.S4, V2.S4 \
+	FMOVQ F6, 32(R0) \
+	VFMLA V0.S4, V3.S4, V9.S4 \
+	FMOVQ F8, 48(R0) \
+	FMOVQ 112(R2), F3 \
+	VTRN2 V3.S4, V3.S4, V3.S4 \
+	WORD $0x6e23dc42 /* FMUL V3, V2, V2 */ \
+	VFMLA V0.S4, V1.S4, V11.S4 \
+	FMOVQ F10, 64(R0) \
+	VFMLA V0.S4, V2.S4, V12.S4 \
+	FMOVQ F9, 80(R0) \
+	FMOVQ F11, 96(R0) \
+	FMOVQ F12, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleWeight1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -92769,6 +93471,85 @@ loop0:
 	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
 	FMOVQ F1, 0(R0) \
 	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeight4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	VZIP1 V0.S4, V0.S4, V1.S4 \
+	VZIP2 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 16(R2), F2 \
+	VZIP1 V2.S4, V2.S4, V3.S4 \
+	FMOVQ 0(R1), F4 \
+	WORD $0x6e24dc21 /* FMUL V4, V1, V1 */ \
+	FMOVQ 16(R1), F4 \
+	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
+	FMOVQ 32(R1), F4 \
+	WORD $0x6e24dc63 /* FMUL V4, V3, V3 */ \
+	VZIP2 V2.S4, V2.S4, V2.S4 \
+	FMOVQ 32(R2), F4 \
+	VZIP1 V4.S4, V4.S4, V5.S4 \
+	VZIP2 V4.S4, V4.S4, V4.S4 \
+	FMOVQ 48(R1), F6 \
+	WORD $0x6e26dc42 /* FMUL V6, V2, V2 */ \
+	FMOVQ 64(R1), F6 \
+	WORD $0x6e26dca5 /* FMUL V6, V5, V5 */ \
+	FMOVQ 80(R1), F6 \
+	WORD $0x6e26dc84 /* FMUL V6, V4, V4 */ \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0) \
+	FMOVQ F3, 32(R0) \
+	FMOVQ 48(R2), F0 \
+	VZIP1 V0.S4, V0.S4, V1.S4 \
+	VZIP2 V0.S4, V0.S4, V0.S4 \
+	FMOVQ F2, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F4, 80(R0) \
+	FMOVQ 96(R1), F2 \
+	WORD $0x6e22dc21 /* FMUL V2, V1, V1 */ \
+	FMOVQ 112(R1), F2 \
+	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
+	FMOVQ F1, 96(R0) \
+	FMOVQ F0, 112(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -94886,7 +95667,7 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonSingleEntries(SB), RODATA, $3584
+GLOBL ·neonSingleEntries(SB), RODATA, $3664
 DATA ·neonSingleEntries+0(SB)/8, $·neonSinglePlain1(SB)
 DATA ·neonSingleEntries+8(SB)/8, $·neonSinglePlain2(SB)
 DATA ·neonSingleEntries+16(SB)/8, $·neonSinglePlain3(SB)
@@ -95285,53 +96066,63 @@ DATA ·neonSingleEntries+3152(SB)/8, $·neonSingleCrossFromBins1(SB)
 DATA ·neonSingleEntries+3160(SB)/8, $·neonSingleMirrorToBins1(SB)
 DATA ·neonSingleEntries+3168(SB)/8, $·neonSingleMirrorFromBins1(SB)
 DATA ·neonSingleEntries+3176(SB)/8, $·neonSingleRealSum1(SB)
-DATA ·neonSingleEntries+3184(SB)/8, $·neonSingleRealDifference1(SB)
-DATA ·neonSingleEntries+3192(SB)/8, $·neonSingleRealProduct1(SB)
-DATA ·neonSingleEntries+3200(SB)/8, $·neonSingleRealQuotient1(SB)
-DATA ·neonSingleEntries+3208(SB)/8, $·neonSingleRealModulus1(SB)
-DATA ·neonSingleEntries+3216(SB)/8, $·neonSingleRealPower1(SB)
-DATA ·neonSingleEntries+3224(SB)/8, $·neonSingleRealSqrt1(SB)
-DATA ·neonSingleEntries+3232(SB)/8, $·neonSingleMinimum1(SB)
-DATA ·neonSingleEntries+3240(SB)/8, $·neonSingleMaximum1(SB)
-DATA ·neonSingleEntries+3248(SB)/8, $·neonSingleLess1(SB)
-DATA ·neonSingleEntries+3256(SB)/8, $·neonSingleLessOrEqual1(SB)
-DATA ·neonSingleEntries+3264(SB)/8, $·neonSingleEqual1(SB)
-DATA ·neonSingleEntries+3272(SB)/8, $·neonSingleRealAnd1(SB)
-DATA ·neonSingleEntries+3280(SB)/8, $·neonSingleRealXor1(SB)
-DATA ·neonSingleEntries+3288(SB)/8, $·neonSingleAnd1(SB)
-DATA ·neonSingleEntries+3296(SB)/8, $·neonSingleXor1(SB)
-DATA ·neonSingleEntries+3304(SB)/8, $·neonSingleWiden1(SB)
-DATA ·neonSingleEntries+3312(SB)/8, $·neonSingleJoin1(SB)
-DATA ·neonSingleEntries+3320(SB)/8, $·neonSingleTakeReal1(SB)
-DATA ·neonSingleEntries+3328(SB)/8, $·neonSingleTakeImaginary1(SB)
-DATA ·neonSingleEntries+3336(SB)/8, $·neonSingleConjugate1(SB)
-DATA ·neonSingleEntries+3344(SB)/8, $·neonSingleModulus1(SB)
-DATA ·neonSingleEntries+3352(SB)/8, $·neonSinglePower1(SB)
-DATA ·neonSingleEntries+3360(SB)/8, $·neonSinglePhase1(SB)
-DATA ·neonSingleEntries+3368(SB)/8, $·neonSingleSetModulus1(SB)
-DATA ·neonSingleEntries+3376(SB)/8, $·neonSingleSum1(SB)
-DATA ·neonSingleEntries+3384(SB)/8, $·neonSingleDifference1(SB)
-DATA ·neonSingleEntries+3392(SB)/8, $·neonSingleProduct1(SB)
-DATA ·neonSingleEntries+3400(SB)/8, $·neonSingleConjugateProduct1(SB)
-DATA ·neonSingleEntries+3408(SB)/8, $·neonSingleWeight1(SB)
-DATA ·neonSingleEntries+3416(SB)/8, $·neonSingleQuotientByReal1(SB)
-DATA ·neonSingleEntries+3424(SB)/8, $·neonSingleRealExp1(SB)
-DATA ·neonSingleEntries+3432(SB)/8, $·neonSingleRealLog1(SB)
-DATA ·neonSingleEntries+3440(SB)/8, $·neonSingleRealSin1(SB)
-DATA ·neonSingleEntries+3448(SB)/8, $·neonSingleRealCos1(SB)
-DATA ·neonSingleEntries+3456(SB)/8, $·neonSingleRealRaise1(SB)
-DATA ·neonSingleEntries+3464(SB)/8, $·neonSingleAngle1(SB)
-DATA ·neonSingleEntries+3472(SB)/8, $·neonSingleCis1(SB)
-DATA ·neonSingleEntries+3480(SB)/8, $·neonSingleSqrt1(SB)
-DATA ·neonSingleEntries+3488(SB)/8, $·neonSingleExp1(SB)
-DATA ·neonSingleEntries+3496(SB)/8, $·neonSingleLog1(SB)
-DATA ·neonSingleEntries+3504(SB)/8, $·neonSingleSin1(SB)
-DATA ·neonSingleEntries+3512(SB)/8, $·neonSingleCos1(SB)
-DATA ·neonSingleEntries+3520(SB)/8, $·neonSingleQuotient1(SB)
-DATA ·neonSingleEntries+3528(SB)/8, $·neonSingleRaise1(SB)
-DATA ·neonSingleEntries+3536(SB)/8, $·neonSingleFromInt81(SB)
-DATA ·neonSingleEntries+3544(SB)/8, $·neonSingleFromUint81(SB)
-DATA ·neonSingleEntries+3552(SB)/8, $·neonSingleFromInt161(SB)
-DATA ·neonSingleEntries+3560(SB)/8, $·neonSingleFromUint161(SB)
-DATA ·neonSingleEntries+3568(SB)/8, $·neonSingleFromFloat161(SB)
-DATA ·neonSingleEntries+3576(SB)/8, $·neonSingleFromBFloat161(SB)
+DATA ·neonSingleEntries+3184(SB)/8, $·neonSingleRealSum4(SB)
+DATA ·neonSingleEntries+3192(SB)/8, $·neonSingleRealDifference1(SB)
+DATA ·neonSingleEntries+3200(SB)/8, $·neonSingleRealDifference4(SB)
+DATA ·neonSingleEntries+3208(SB)/8, $·neonSingleRealProduct1(SB)
+DATA ·neonSingleEntries+3216(SB)/8, $·neonSingleRealProduct4(SB)
+DATA ·neonSingleEntries+3224(SB)/8, $·neonSingleRealQuotient1(SB)
+DATA ·neonSingleEntries+3232(SB)/8, $·neonSingleRealModulus1(SB)
+DATA ·neonSingleEntries+3240(SB)/8, $·neonSingleRealPower1(SB)
+DATA ·neonSingleEntries+3248(SB)/8, $·neonSingleRealSqrt1(SB)
+DATA ·neonSingleEntries+3256(SB)/8, $·neonSingleMinimum1(SB)
+DATA ·neonSingleEntries+3264(SB)/8, $·neonSingleMaximum1(SB)
+DATA ·neonSingleEntries+3272(SB)/8, $·neonSingleLess1(SB)
+DATA ·neonSingleEntries+3280(SB)/8, $·neonSingleLessOrEqual1(SB)
+DATA ·neonSingleEntries+3288(SB)/8, $·neonSingleEqual1(SB)
+DATA ·neonSingleEntries+3296(SB)/8, $·neonSingleRealAnd1(SB)
+DATA ·neonSingleEntries+3304(SB)/8, $·neonSingleRealXor1(SB)
+DATA ·neonSingleEntries+3312(SB)/8, $·neonSingleAnd1(SB)
+DATA ·neonSingleEntries+3320(SB)/8, $·neonSingleXor1(SB)
+DATA ·neonSingleEntries+3328(SB)/8, $·neonSingleWiden1(SB)
+DATA ·neonSingleEntries+3336(SB)/8, $·neonSingleWiden4(SB)
+DATA ·neonSingleEntries+3344(SB)/8, $·neonSingleJoin1(SB)
+DATA ·neonSingleEntries+3352(SB)/8, $·neonSingleTakeReal1(SB)
+DATA ·neonSingleEntries+3360(SB)/8, $·neonSingleTakeImaginary1(SB)
+DATA ·neonSingleEntries+3368(SB)/8, $·neonSingleConjugate1(SB)
+DATA ·neonSingleEntries+3376(SB)/8, $·neonSingleModulus1(SB)
+DATA ·neonSingleEntries+3384(SB)/8, $·neonSinglePower1(SB)
+DATA ·neonSingleEntries+3392(SB)/8, $·neonSinglePower4(SB)
+DATA ·neonSingleEntries+3400(SB)/8, $·neonSinglePhase1(SB)
+DATA ·neonSingleEntries+3408(SB)/8, $·neonSingleSetModulus1(SB)
+DATA ·neonSingleEntries+3416(SB)/8, $·neonSingleSum1(SB)
+DATA ·neonSingleEntries+3424(SB)/8, $·neonSingleSum4(SB)
+DATA ·neonSingleEntries+3432(SB)/8, $·neonSingleDifference1(SB)
+DATA ·neonSingleEntries+3440(SB)/8, $·neonSingleDifference4(SB)
+DATA ·neonSingleEntries+3448(SB)/8, $·neonSingleProduct1(SB)
+DATA ·neonSingleEntries+3456(SB)/8, $·neonSingleProduct4(SB)
+DATA ·neonSingleEntries+3464(SB)/8, $·neonSingleConjugateProduct1(SB)
+DATA ·neonSingleEntries+3472(SB)/8, $·neonSingleConjugateProduct4(SB)
+DATA ·neonSingleEntries+3480(SB)/8, $·neonSingleWeight1(SB)
+DATA ·neonSingleEntries+3488(SB)/8, $·neonSingleWeight4(SB)
+DATA ·neonSingleEntries+3496(SB)/8, $·neonSingleQuotientByReal1(SB)
+DATA ·neonSingleEntries+3504(SB)/8, $·neonSingleRealExp1(SB)
+DATA ·neonSingleEntries+3512(SB)/8, $·neonSingleRealLog1(SB)
+DATA ·neonSingleEntries+3520(SB)/8, $·neonSingleRealSin1(SB)
+DATA ·neonSingleEntries+3528(SB)/8, $·neonSingleRealCos1(SB)
+DATA ·neonSingleEntries+3536(SB)/8, $·neonSingleRealRaise1(SB)
+DATA ·neonSingleEntries+3544(SB)/8, $·neonSingleAngle1(SB)
+DATA ·neonSingleEntries+3552(SB)/8, $·neonSingleCis1(SB)
+DATA ·neonSingleEntries+3560(SB)/8, $·neonSingleSqrt1(SB)
+DATA ·neonSingleEntries+3568(SB)/8, $·neonSingleExp1(SB)
+DATA ·neonSingleEntries+3576(SB)/8, $·neonSingleLog1(SB)
+DATA ·neonSingleEntries+3584(SB)/8, $·neonSingleSin1(SB)
+DATA ·neonSingleEntries+3592(SB)/8, $·neonSingleCos1(SB)
+DATA ·neonSingleEntries+3600(SB)/8, $·neonSingleQuotient1(SB)
+DATA ·neonSingleEntries+3608(SB)/8, $·neonSingleRaise1(SB)
+DATA ·neonSingleEntries+3616(SB)/8, $·neonSingleFromInt81(SB)
+DATA ·neonSingleEntries+3624(SB)/8, $·neonSingleFromUint81(SB)
+DATA ·neonSingleEntries+3632(SB)/8, $·neonSingleFromInt161(SB)
+DATA ·neonSingleEntries+3640(SB)/8, $·neonSingleFromUint161(SB)
+DATA ·neonSingleEntries+3648(SB)/8, $·neonSingleFromFloat161(SB)
+DATA ·neonSingleEntries+3656(SB)/8, $·neonSingleFromBFloat161(SB)

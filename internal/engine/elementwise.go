@@ -41,10 +41,15 @@ func (e *emitter) operandProduct(leaf solver.OperandProduct) {
 // elementwise puts vectors along an axis that is contiguous in every array. The kernel's twin in Go takes the rest.
 // Only sums leave a rest to a set that has kernels. A formula comes in whole vectors, since its twins may round otherwise.
 func (e *emitter) elementwise(leaf solver.ElementSweep) {
-	s := statement{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With, readsWith: leaf.Unit.Operand != 0}
-	axes, width := strided.Merged([]axis{leaf.Line}, leaf.Around), 2*e.lanes
-	along := slices.IndexFunc(axes, func(a axis) bool { return a.Len >= width && a.Every(1, 1) == leaf.Unit })
-	if s.kernel != nil && along >= 0 {
+	s := statement{src: leaf.From, dst: leaf.To, with: leaf.With, readsWith: leaf.Unit.Operand != 0}
+	axes := strided.Merged([]axis{leaf.Line}, leaf.Around)
+	along := slices.IndexFunc(axes, func(a axis) bool { return a.Len >= 2*e.lanes && a.Every(1, 1) == leaf.Unit })
+	for _, radix := range [...]int{kernel.Unrolling, 1} {
+		width := radix * 2 * e.lanes
+		s.kernel = e.kernels.Find(leaf.Kind, radix)
+		if s.kernel == nil || along < 0 || axes[along].Len < width {
+			continue
+		}
 		row, around := strided.Take(axes, along)
 		e.emit(s, slices.Insert(around, 0, row.Every(width, row.Len/width))...)
 		if row.Len%width == 0 {

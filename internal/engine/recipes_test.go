@@ -266,7 +266,7 @@ func reachPadded(n int, c cputest.CPU, double bool, see func(*statement)) {
 
 func reachElementwise(kind kernel.Kind, c cputest.CPU, double bool, see func(*statement)) {
 	unit := over(1, 1, 1, 1)
-	leaf := solver.ElementSweep{Sweep: solver.Sweep{Line: unit.Every(1, 64)}, Kind: kind, Unit: unit}
+	leaf := solver.ElementSweep{Sweep: solver.Sweep{Line: unit.Every(1, 5*2*c.Kernels(double).Lanes)}, Kind: kind, Unit: unit}
 	r := &recipe.Recipe{Kernels: c.Kernels(double), Root: &recipe.Leaf{Algorithm: leaf}}
 	seeingStatements(newCompiler(r, c.Description), see).draft()
 }

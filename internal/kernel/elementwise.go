@@ -118,6 +118,9 @@ func conversion(name string, source Format, twin RowFunc) Description {
 	return unary(name, source, Reals, 4, twins{twin, twin})
 }
 
+// Unrolling is the radix of a second kernel that the cheapest kinds have. Its body takes that many times 2L elements.
+const Unrolling = 4
+
 // IsElementwise reports whether a kind has a description and a twin.
 func (k Kind) IsElementwise() bool { return descriptions[k].Name != "" }
 

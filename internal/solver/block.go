@@ -47,10 +47,7 @@ type block struct {
 
 // block plans a formula on some axes with leaves alone. Its value and its result are at the ports.
 func (p *Solver) block(f *Formula, program formula.Program, at Ports, axes []axis) []node {
-	b := &block{Solver: p, width: 2 * p.kernels.Lanes, scratch: p.Cursor(), constants: p.Cursor()}
-	if p.kernels.Find(kernel.RealSum, 1) == nil {
-		b.width = 1 // portable code takes any strides
-	}
+	b := &block{Solver: p, width: p.bodyWidth(axes[0].Len), scratch: p.Cursor(), constants: p.Cursor()}
 	b.lens = stridesOf(axes, func(a axis) int { return a.Len })
 	result := value{place: at.To, format: f.ResultFormat(), strides: stridesOf(axes, func(a axis) int { return a.Dst })}
 	inputs := map[int]value{}
@@ -72,6 +69,19 @@ func (p *Solver) block(f *Formula, program formula.Program, at Ports, axes []axi
 		p.allocation(b.constants.Buffer).Table = b.reals
 	}
 	return b.nodes
+}
+
+// bodyWidth is the elements that kernels take at once along a row. Unrolled ones would repeat too much of a short and ragged row.
+func (p *Solver) bodyWidth(row int) int {
+	const longRow = 16 // unrolled bodies
+	unrolled := kernel.Unrolling * 2 * p.kernels.Lanes
+	switch {
+	case p.kernels.Find(kernel.RealSum, 1) == nil:
+		return 1 // portable code takes any strides
+	case row%unrolled == 0 || row >= longRow*unrolled:
+		return unrolled
+	}
+	return 2 * p.kernels.Lanes
 }
 
 func stridesOf(axes []axis, stride func(axis) int) (strides []int) {

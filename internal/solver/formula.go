@@ -99,17 +99,17 @@ func (p *Solver) blockLength(program formula.Program, axes []axis) int {
 	if pieces == 0 {
 		return length + length/8 // which has room for rows that are just over a power of two
 	}
-	width := 2 * p.kernels.Lanes
+	width := p.bodyWidth(row.Len)
 	return ceilDiv(ceilDiv(row.Len, pieces), width) * width
 }
 
 // FilledBytes is the room that [Solver.Fill] needs.
-func (p *Solver) FilledBytes() int { return 2 * kernel.LineBytes }
+func (p *Solver) FilledBytes() int { return kernel.Unrolling * 2 * kernel.LineBytes }
 
 // Fill plans the copies of a number that make a vector of it at some place, and gives that to read in its place.
 func (p *Solver) Fill(number Array, at recipe.Place) (Array, recipe.Node) {
 	size := p.SizeOf(number.Format)
-	fill := p.Copy(Ports{From: number.Place, To: at}, []axis{{Len: 2 * p.kernels.Lanes, Dst: size}}, size)
+	fill := p.Copy(Ports{From: number.Place, To: at}, []axis{{Len: kernel.Unrolling * 2 * p.kernels.Lanes, Dst: size}}, size)
 	number.Place, number.isFilled = at, true
 	return number, fill
 }

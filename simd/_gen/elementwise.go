@@ -5,9 +5,9 @@ import "math"
 // The elementwise kinds. A body takes a vector of reals, or two of complex numbers. Each has a twin in
 // internal/kernel, which for these first ones does the same operations in the same order.
 var elementwiseKinds = []kind{
-	ofReals("RealSum", (*graph).plus),
-	ofReals("RealDifference", (*graph).minus),
-	ofReals("RealProduct", (*graph).times),
+	unrolled(ofReals("RealSum", (*graph).plus)),
+	unrolled(ofReals("RealDifference", (*graph).minus)),
+	unrolled(ofReals("RealProduct", (*graph).times)),
 	ofReals("RealQuotient", (*graph).over),
 	ofReal("RealModulus", (*graph).abs),
 	ofReal("RealPower", func(g *graph, x *node) *node { return g.times(x, x) }),
@@ -23,7 +23,7 @@ var elementwiseKinds = []kind{
 	eachPartWithReal("And", opAnd),
 	partByPart("Xor", opXor),
 
-	elementwise("Widen", func(g *graph) { g.storeWithinChunks(g.dealHalves(g.row(0)), g.uniform(0)) }),
+	unrolled(elementwise("Widen", func(g *graph) { g.storeWithinChunks(g.dealHalves(g.row(0)), g.uniform(0)) })),
 	elementwise("Join", func(g *graph) { g.storeWithinChunks(g.dealHalves(g.row(0)), g.operandWithinChunks()) }),
 	elementwise("TakeReal", func(g *graph) {
 		re, _ := g.parts()
@@ -41,7 +41,7 @@ var elementwiseKinds = []kind{
 		u, v, binade := g.normalized(g.parts())
 		g.store(g.times(g.times(g.sqrt(g.squares(u, v)), g.uniform(0.5)), binade), place{})
 	}),
-	elementwise("Power", func(g *graph) { g.store(g.squares(g.parts()), place{}) }),
+	unrolled(elementwise("Power", func(g *graph) { g.store(g.squares(g.parts()), place{}) })),
 	elementwise("Phase", func(g *graph) { g.storeWithinChunks(g.phase()) }),
 	elementwise("SetModulus", func(g *graph) {
 		re, im := g.phase()
@@ -49,11 +49,11 @@ var elementwiseKinds = []kind{
 		g.storeWithinChunks(g.times(re, modulus), g.times(im, modulus))
 	}),
 
-	partByPart("Sum", opAdd),
-	partByPart("Difference", opSub),
-	complexProduct("Product", constant{re: -1, im: 1}),
-	complexProduct("ConjugateProduct", constant{re: 1, im: -1}),
-	eachPartWithReal("Weight", opMul),
+	unrolled(partByPart("Sum", opAdd)),
+	unrolled(partByPart("Difference", opSub)),
+	unrolled(complexProduct("Product", constant{re: -1, im: 1})),
+	unrolled(complexProduct("ConjugateProduct", constant{re: 1, im: -1})),
+	unrolled(eachPartWithReal("Weight", opMul)),
 	eachPartWithReal("QuotientByReal", opDiv),
 
 	// These round otherwise than their twins. All but the first leave unusual arguments to those.
