@@ -86,6 +86,26 @@ func TestChainsTakeTheirFastPathsOnEveryCPU(t *testing.T) {
 	}
 }
 
+func TestWhatOperandsAloneDecideIsComputedOnce(t *testing.T) {
+	problem := chained(Complex, []int{40, 64, 64}, dft(1, 2), mapped("x * exp(h * r)"), inverseDFT(1, 2))
+	for _, c := range cputest.All {
+		text := planned(problem, c).String()
+		once, perItem, _ := strings.Cut(text, "for 40")
+		if !strings.Contains(once, "exp") || perItem == "" || strings.Contains(perItem, "exp") {
+			t.Fatalf("for %v:\n%s", c, text)
+		}
+	}
+}
+
+func TestANumberFillsItsVectorOnce(t *testing.T) {
+	problem := chained(Complex, []int{40, 64, 64}, mapped("abs2(x) * r + 1"))
+	problem.Operands[1].Strides = []int{0, 0, 0}
+	text := planned(problem, cputest.Zen3).String()
+	if strings.Count(text, "copy") != 1 || !mentions(text, "copy;for ;squared modulus") {
+		t.Error(text)
+	}
+}
+
 // sharedLoops sees each loop that workers may share.
 func sharedLoops(n recipe.Node, see func(*recipe.Loop)) {
 	switch n := n.(type) {

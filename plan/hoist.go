@@ -56,8 +56,12 @@ func (p part) hoist(s steps, from shape) (steps, part, []node) {
 
 // fillNumbers repeats each operand that is one number into a whole vector, which spares every block of a formula that work.
 func (h *hoister) fillNumbers(s steps) {
+	formulas := slices.DeleteFunc(slices.Clone(s), func(step Step) bool {
+		_, isFormula := step.(Formula)
+		return !isFormula
+	})
 	var numbers []int
-	for _, number := range s.reads() {
+	for _, number := range formulas.reads() {
 		a, isOperand := h.inputs[number]
 		if isOperand && !slices.ContainsFunc(a.Strides, func(stride int) bool { return stride != 0 }) {
 			numbers = append(numbers, number)

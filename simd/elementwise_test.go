@@ -195,15 +195,15 @@ func TestAnElementsBitsDependOnNothingButItsValues(t *testing.T) {
 		}
 		blank := func() array { return newArray(d.Result, double, make([]complex128, n)) }
 		src, table := newArray(d.Source, double, zs), newArray(d.Table, double, ws)
-		_, nest := contiguous(set, k.Kind, n)
-		check("at the end of memory", k, nest, blank().guarded(t), src.guarded(t), table.guarded(t), want)
+		widest, nest := contiguous(set, k.Kind, n)
+		check("at the end of memory", widest, nest, blank().guarded(t), src.guarded(t), table.guarded(t), want)
 		if d.Source == d.Result {
 			both := newArray(d.Source, double, zs)
-			check("over the source", k, nest, both, both, table, want)
+			check("over the source", widest, nest, both, both, table, want)
 		}
 		if d.Table == d.Result {
 			both := newArray(d.Table, double, ws)
-			check("over the table", k, nest, both, src, both, want)
+			check("over the table", widest, nest, both, src, both, want)
 		}
 
 		// Six runs of 32, as two columns of three.
@@ -213,7 +213,7 @@ func TestAnElementsBitsDependOnNothingButItsValues(t *testing.T) {
 		check("in three loops", k, kernel.Nest{Loops: [...]kernel.Loop{loop(32/width, width), loop(3, 32), loop(2, 32-n)}}, blank(), src, table, want)
 
 		moved := func(values []complex128) []complex128 { return slices.Concat(values[3:], values[:3]) }
-		check("in another lane", k, nest, blank(), newArray(d.Source, double, moved(zs)), newArray(d.Table, double, moved(ws)), moved(want))
+		check("in another lane", widest, nest, blank(), newArray(d.Source, double, moved(zs)), newArray(d.Table, double, moved(ws)), moved(want))
 	})
 }
 

@@ -1,4 +1,4 @@
-"""Collide two solitons of the nonlinear Schrödinger equation, i·∂ψ/∂t = −½·∂²ψ/∂x² − |ψ|²·ψ.
+"""Collide two solitons of the nonlinear Schrödinger equation, i·∂ψ/∂t + ½·∂²ψ/∂x² + |ψ|²·ψ = 0.
 
 Each split step is one chain, in place: half a step of dispersion in Fourier space, a whole step
 of the nonlinear phase, and the other half. Both parts only turn phases, so the norm is conserved.
@@ -20,7 +20,7 @@ picture = parser.parse_args().picture
 
 x = (np.arange(POINTS) - POINTS / 2) * LENGTH / POINTS
 k = 2 * np.pi * np.fft.fftfreq(POINTS, LENGTH / POINTS)
-psi = sum(np.exp(1j * side * SPEED * x) / np.cosh(x + side * START) for side in (1, -1))
+psi = np.exp(1j * SPEED * x) / np.cosh(x + START) + np.exp(-1j * SPEED * x) / np.cosh(x - START)
 
 dispersion = "x * exp(-0.25j * dt * k**2)"
 half_step = dlfft.Chain(axes=-1).fft().map(dispersion).ifft()

@@ -301,7 +301,7 @@ func (b *block) apply(instruction formula.Instruction, to value, args []value) {
 func (b *block) applyInto(instruction formula.Instruction, result value, args []value) {
 	mayBeResult := func(arg value) bool {
 		own := b.allocation(arg.Buffer)
-		return Ports{From: arg.place, To: result.place}.mayBeInPlace() || own != nil && own.Alias != nil
+		return Ports{From: arg.place, To: result.place}.MayBeInPlace() || own != nil && own.Alias != nil
 	}
 	if b.lens[0]%b.width == 0 || !slices.ContainsFunc(args, mayBeResult) {
 		b.apply(instruction, result, args)

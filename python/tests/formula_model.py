@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Doubtful(Exception):  # noqa: N818
+class Doubtful(Exception):
     """Rounding could cross a jump, or change the result too much to check it."""
 
 
@@ -76,7 +76,7 @@ def random_formula(rng, arrays, disturbed):
             rounded = np.asarray(function(*(t.rounded for t in terms)))
             size = np.abs(rounded) + pattern.startswith(("log", "sin", "cos"))
             rounded = np.asarray(disturbed(rounded, size))
-            is_tame = 1e-6 < rms(exact) and np.abs(exact).max() < min(1e6, 100 * rms(exact))
+            is_tame = rms(exact) > 1e-6 and np.abs(exact).max() < min(1e6, 100 * rms(exact))
             if not (is_tame and rms(rounded - exact) < 1e-3 * rms(exact)):
                 raise Doubtful
         names = frozenset().union(*(t.names for t in terms))
