@@ -50,7 +50,8 @@ func (p part) asFilter(three steps, from shape) (filter Transform, fuses bool) {
 	if len(filter.Along) == 1 {
 		_, hasResponse := filter.responseInput()
 		_, ridesAfter := p.MayCarry(DFT, filter.lens(from))
-		return filter, hasResponse && !(isComplexPair && ridesAfter)
+		prefersBuffering := isComplexPair && ridesAfter
+		return filter, hasResponse && !prefersBuffering
 	}
 	return filter, true
 }

@@ -166,7 +166,8 @@ func (t Transform) request(p part, from, to array, others []solver.Array) (r sol
 	r.Batch = strided.Merged(r.Batch)
 	// A filter that may go in lanes keeps its response as it is, for calls with few items too.
 	isWholeProblem := !is[OverlapSave](p.problem.Steps[0])
-	r.Prepared = p.problem.Prepared && !(isWholeProblem && p.PrefersLanes(r, recipe.Open))
+	prefersLanes := p.problem.Prepared && isWholeProblem && p.PrefersLanes(r, recipe.Open)
+	r.Prepared = p.problem.Prepared && !prefersLanes
 	return r, done
 }
 

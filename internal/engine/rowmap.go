@@ -45,7 +45,7 @@ func (e *emitter) rowMap(leaf solver.RowMap) {
 	}
 }
 
-func (r rowMap) tableName(part string) string { return r.RowMap.String() + ", " + part }
+func (r rowMap) tableName(part string) string { return r.String() + ", " + part }
 
 // kind picks the kernel for the map's direction.
 func (r rowMap) kind(toBins, fromBins kernel.Kind) kernel.Kind {
