@@ -94,7 +94,23 @@ func (c *Chain) inStep(i int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w, in step %d (%s)", err, i+1, c.steps[i].name)
+	return stepError{cause: err, step: fmt.Sprintf("step %d (%s)", i+1, c.steps[i].name)}
+}
+
+type stepError struct {
+	cause error
+	step  string
+}
+
+func (e stepError) Unwrap() error { return e.cause }
+
+// Error names the step before the lines that show a place in a formula, if there are any.
+func (e stepError) Error() string {
+	sentence, place, hasPlace := strings.Cut(e.cause.Error(), ":\n")
+	if !hasPlace {
+		return sentence + ", in " + e.step
+	}
+	return sentence + ", in " + e.step + ":\n" + place
 }
 
 // FFT adds a forward transform, which makes reals complex. Its options are [WithNorm] and [WithCentered].

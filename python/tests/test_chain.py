@@ -219,7 +219,7 @@ def test_a_bad_argument_names_its_step(method, arguments, error, words):
         (Chain().fft().dct((1, 2, 3)), {}, ValueError, r"step 2 \(dct"),
         (Chain().sum((-2, -1)).fft(), {}, ValueError, r"step 2 \(fft"),
         (Chain().fft().sum((0, -3)), {}, ValueError, r"repeated, in step 2 \(sum"),
-        (Chain().fft().map("x ^ 2"), {}, ValueError, r"(?s)\*\*.*x \^ 2.*step 2 \(map"),
+        (Chain().fft().map("x ^ 2"), {}, ValueError, r"\*\*.*step 2 \(map\):\n +x \^ 2\n +\^$"),
         (Chain().fft().map("np.exp(x)"), {}, ValueError, r"(?s)exp.*step 2 \(map"),
         (Chain().fft().map("__import__('os')"), {}, ValueError, r"step 2 \(map"),
         (Chain().fft().map("x * gain"), {}, TypeError, r'(?s)"gain" is missing.*x \* gain.*step 2'),
