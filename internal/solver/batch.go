@@ -10,7 +10,7 @@ const ShortLine = 64
 // GroupSize says how many items of that many elements one transform takes at once.
 // Small ones go together, to share the cost of calls and to fill the lanes.
 func (p *Solver) GroupSize(itemVolume int, isLine bool) int {
-	size := max(1, p.l1/4/p.elemBytes/itemVolume)
+	size := max(1, p.smallGroupBytes()/p.elemBytes/itemVolume)
 	wantsLanes := itemVolume <= p.l2/p.vectorBytes && (isLine || itemVolume%p.lanes != 0)
 	if size >= p.lanes || wantsLanes {
 		size = max(size/p.lanes, 1) * p.lanes

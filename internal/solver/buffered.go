@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -54,7 +53,11 @@ func (b buffering) isFilter() bool { return b.down != nil && b.up != nil }
 // bufferedRadices decides whether to buffer a plane, and on the radices if so. The function innermost gives the
 // cost of the innermost stage and of the rows' own transform, which depends on how many rows go together.
 func (p *Solver) bufferedRadices(ps pass, b buffering, innermost func(radix int) float64) []int {
-	if b.width < p.lanes || b.width > maxCopyBytes/p.elemBytes/b.column.Len {
+	if b.width < p.lanes {
+		return nil
+	}
+	fitsCopy := b.width <= maxCopyBytes/p.elemBytes/b.column.Len
+	if !fitsCopy {
 		return nil
 	}
 	return settle(p, ps.name("buffered radices"), func() []factoring {
@@ -62,11 +65,15 @@ func (p *Solver) bufferedRadices(ps pass, b buffering, innermost func(radix int)
 	}).radices
 }
 
+// smallPlaneBytes is the size of a plane that stays in the first-level cache, with room for its twiddles and a panel.
+func (p *Solver) smallPlaneBytes() int { return p.l1 * 5 / 8 }
+
 func (p *Solver) repaysBuffering(ps pass, b buffering) bool {
 	rowBytes := b.width * p.elemBytes
 	planeBytes := b.column.Len * rowBytes
+	staysInScratch := p.isCached(ps.From) && p.isCached(ps.To) && ps.riders == riders{}
 	switch {
-	case planeBytes <= p.l1*5/8, p.isCached(ps.From) && p.isCached(ps.To) && ps.riders == riders{}:
+	case planeBytes <= p.smallPlaneBytes(), staysInScratch:
 		return false // it is in cache already, where a copy would only crowd it
 	case b.width < 2*p.lanes:
 		return false // its rows are too short to be worth keeping whole
@@ -76,19 +83,21 @@ func (p *Solver) repaysBuffering(ps pass, b buffering) bool {
 		return planeBytes <= p.nearItemBytes() // beyond that, the copy would push out the response
 	case b.up != nil && planeBytes > maxCopyBytes/2:
 		// Its rows come from memory out of order, as streamed ones do, so it gains less on those.
-		return !p.repaysStreaming(b.column.Len, b.width, b.column.Dst%kernel.LineBytes != 0)
+		return !p.repaysStreaming(b.column.Len, b.width, splitsCacheLines(b.column))
 	}
 	return true
 }
 
 // bufferedFactorings lists the ways to split the columns into stages, cheapest first.
+// It tries each innermost radix with each outer one. The stages between stay in the copy, so they are always the cheapest.
 func (p *Solver) bufferedFactorings(b buffering, signs Signs, innermost func(radix int) float64) (found []factoring) {
 	n := b.column.Len
 	consider := func(cost float64, radices ...int) {
 		outer := radices[len(radices)-1]
 		takesSigns := len(radices) > 1 && radices[0]%2 == 0 && outer%2 == 0
+		losesSigns := signs != (Signs{}) && !takesSigns
 		_, bytes := p.layOutCopy(radices, b.width)
-		if bytes > maxCopyBytes || !takesSigns && signs != (Signs{}) {
+		if bytes > maxCopyBytes || losesSigns {
 			return
 		}
 		if b.down != nil {
@@ -99,7 +108,7 @@ func (p *Solver) bufferedFactorings(b buffering, signs Signs, innermost func(rad
 		}
 		found = append(found, factoring{radices, cost})
 	}
-	legs := 1.0
+	legs := 1.0 // of the two that a round trip's cost counts
 	if b.isFilter() {
 		legs = 2
 	}
@@ -143,9 +152,6 @@ func (p *Solver) layOutCopy(radices []int, width int) (strides []int, bytes int)
 	}
 	return strides, bytes
 }
-
-// cachedBlockBytes is the size of a block that stays in the first-level cache, beside the rows that pass through.
-func (p *Solver) cachedBlockBytes() int { return p.l1 / 2 }
 
 // buffered plans the trips of each plane along the other axes. The pass is that of the rows.
 func (p *Solver) buffered(ps pass, b buffering, others []axis) node {

@@ -51,12 +51,14 @@ func (c *transformer) centered() (nodes []node) {
 			for count < min(len(todo), 1+maxBoundAxes) && !isOdd(todo[count]) {
 				count++
 			}
-			if s, _ := c.alternating(axes, todo[:count]); c.stagesByLine(ps, s) {
+			together, _ := c.alternating(axes, todo[:count])
+			if c.stagesByLine(ps, together) {
 				count = 1
 			}
 			first := c.Sequence(func() []node {
 				s, start := c.alternating(axes, todo[:count])
-				ps.From, ps.With = ps.From.Plus(start), c.Cursor()
+				ps.From = ps.From.Plus(start)
+				ps.With = c.Cursor()
 				return []node{c.staged(ps, s)}
 			})
 			nodes = slices.Concat(nodes, []node{first}, c.transform(todo[1:count], done+1, false))
@@ -74,8 +76,11 @@ func (c *transformer) twiddlesTakeAllSigns(dimensions []int) bool {
 
 // twiddlesTakeSigns reports whether every algorithm that a length may get has two stages with even radices.
 func (p *Solver) twiddlesTakeSigns(n int) bool {
-	return n%4 == 0 && n > kernel.MaxRadix && !p.needsRader(n) &&
-		(n < minLoneLine || len(p.matricesWith(n, bothSides)) > 0)
+	hasTwoEvenStages := n%4 == 0 && n > kernel.MaxRadix && !p.needsRader(n)
+	if !hasTwoEvenStages {
+		return false
+	}
+	return n < minLoneLine || len(p.matricesWith(n, bothSides)) > 0
 }
 
 // alternating transforms the first of some even dimensions, and centres them all. It starts reading at an offset.
@@ -91,8 +96,11 @@ func (p *Solver) alternating(axes []axis, dimensions []int) (s staging, start in
 	s = staging{line: centered[0], others: others}
 	for i, a := range centered {
 		swap, half := halves(a)
-		if start, signs = start-swap.Src, signs+half.Len+1; i > 0 {
-			s.bound, s.others = append(s.bound, swap), append(s.others, half)
+		start -= swap.Src
+		signs += half.Len + 1
+		if i > 0 {
+			s.bound = append(s.bound, swap)
+			s.others = append(s.others, half)
 		}
 	}
 	// A long line is cut into runs, which keeps the table of signs in cache.
@@ -105,15 +113,19 @@ func (p *Solver) alternating(axes []axis, dimensions []int) (s staging, start in
 		swap, half := halves(lines.Line)
 		runs := half.Every(run, h/run)
 		runs.Operand = run % 2 * p.elemBytes
-		lines.Line, lines.Around = half.Every(1, run), slices.Concat([]axis{runs, swap}, lines.Around)
+		lines.Line = half.Every(1, run)
+		lines.Around = slices.Concat([]axis{runs, swap}, lines.Around)
 		return []node{p.sweep(Alternate{lines, signs - h + run + runs.Len}, lines, 0)}
 	}
 	return s, start
 }
 
+// rotating transforms and centres the lines along an odd axis.
 func (p *Solver) rotating(ps pass, line axis, others []axis) node {
 	n := line.Len
-	if around := strided.Merged(others); slices.Equal(p.length(n).factors, []int{n}) && p.isRader(n) && !p.goesByLine(ps, line, around) {
+	around := strided.Merged(others)
+	isRaderPrime := slices.Equal(p.length(n).factors, []int{n}) && p.isRader(n)
+	if isRaderPrime && !p.goesByLine(ps, line, around) {
 		ps.Origin = n / 2
 		return p.pass(ps, line, around)
 	}
@@ -121,8 +133,10 @@ func (p *Solver) rotating(ps pass, line axis, others []axis) node {
 	rotate := func(by int) func(Sweep) []node {
 		return func(tail Sweep) []node {
 			head := tail
-			tail.Line.Len, tail.From = n-by, tail.From.Plus(by*tail.Line.Src)
-			head.Line.Len, head.To = by, head.To.Plus((n-by)*head.Line.Dst)
+			tail.Line.Len = n - by
+			tail.From = tail.From.Plus(by * tail.Line.Src)
+			head.Line.Len = by
+			head.To = head.To.Plus((n - by) * head.Line.Dst)
 			return []node{p.copy(tail, p.elemBytes), p.copy(head, p.elemBytes)}
 		}
 	}

@@ -174,7 +174,7 @@ func (p *Solver) filteredColumns(ps pass, columns fusedColumns) node {
 	whole := wholeTile(columns.line, slices.Concat([]axis{columns.lanes}, columns.around), 0)
 	whole.overlaps = true
 	if columns.inBlocks {
-		whole.rowBytes = max(min(p.l2/8/n, stripBytes), panelRowBytes)
+		whole.rowBytes = max(min(p.stripPanelBytes()/n, stripBytes), panelRowBytes)
 		whole.prefetch = spread
 	}
 	return p.tiles(ps, whole, func(t tile) []node {
@@ -183,7 +183,7 @@ func (p *Solver) filteredColumns(ps pass, columns fusedColumns) node {
 		var f FilteredColumns
 		f.Columns = p.newColumns(Direction{}, radices, e, src, dst)
 		f.Src = src.outputOrder(radices)
-		f.Cached = p.cachedStages(f.Columns, p.l1/2)
+		f.Cached = p.cachedStages(f.Columns, p.cachedBlockBytes())
 		hasCore := columns.middle == nil && p.kernels.Find(kernel.ConvolveLanes, radices[0]) != nil
 		worksInPlace := len(radices) == 1 && !e.Vectors.Tail && (hasCore || columns.middle != nil)
 		f.Work = f.Src

@@ -44,12 +44,18 @@ func (p *Solver) folds(ps pass, plane []axis) bool {
 		return false
 	}
 	row, column := plane[0], plane[1]
-	if row.Dst != p.elemBytes || row.Len*p.elemBytes < foldedRowBytes || column.Len%(r*r) != 0 || column.Len == r*r ||
-		p.methods(row, []axis{column}, Signs{})[0].rowRadix == 0 { // the others want more rows than a group has
+	hasWideRows := row.Dst == p.elemBytes && row.Len*p.elemBytes >= foldedRowBytes
+	hasSeveralGroups := column.Len%(r*r) == 0 && column.Len != r*r
+	if !hasWideRows || !hasSeveralGroups {
 		return false
 	}
+	lanesLieAlongRow := p.methods(row, []axis{column}, Signs{})[0].rowRadix != 0
+	if !lanesLieAlongRow {
+		return false // the other methods want more rows than a group has
+	}
 	narrowed := column.Len > maxPanelBytes/(2*panelRowBytes) // short of that, the extra stage costs what it gains
-	return settle(p, ps.name("fold"), func() []bool { return either(narrowed && row.Len*column.Len/(p.l2/p.elemBytes) >= distantPlane) })
+	caches := row.Len * column.Len / (p.l2 / p.elemBytes)
+	return settle(p, ps.name("fold"), func() []bool { return either(narrowed && caches >= distantPlane) })
 }
 
 // folded plans the rows with the fold, and then what is left of the columns.
@@ -57,12 +63,13 @@ func (p *Solver) folded(ps pass, row, column axis, others []axis) []node {
 	const r = FoldRadix
 	h, within := column.Len/r, ps.after(1)
 	groups := column.Every(r, h/r)
-	groups.Operand, ps.With = 1, p.Cursor()
+	groups.Operand = 1
+	ps.With = p.Cursor()
 	first := p.Loop(ps.Ports, CutInto(1, slices.Concat([]axis{groups}, others)), func(int) []node {
-		rows, inPlace := p.pass(ps, row, []axis{column.Every(1, r), column.Every(h, r)}), inPlace([]axis{column, row})
-		whole := tile{line: inPlace[0].Every(h, r), lanes: inPlace[1], blocks: inPlace[0].Every(1, r)}
-		strips := p.strips(whole, p.l1/2/(r*r)/p.elemBytes, nil)
-		strips.team = 1
+		rows := p.pass(ps, row, []axis{column.Every(1, r), column.Every(h, r)})
+		written := inPlace([]axis{column, row})
+		whole := tile{line: written[0].Every(h, r), lanes: written[1], blocks: written[0].Every(1, r)}
+		strips := p.strips(whole, p.cachedBlockBytes()/(r*r)/p.elemBytes, nil).InOrder()
 		return []node{rows, p.Loop(within.Ports, strips, func(size int) []node {
 			whole.lanes.Len = size
 			e, rows, _ := p.views(within.Ports, whole)
@@ -75,11 +82,14 @@ func (p *Solver) folded(ps pass, row, column axis, others []axis) []node {
 	row.Src, column.Src = row.Dst, column.Dst
 	radices := append(p.factorings(h/r, r*column.Dst, 0, Signs{}, 1)[0].radices, r)
 	whole := wholeTile(column.Every(r, h), slices.Concat([]axis{row, column.Every(1, r)}, inPlace(others)), 0)
-	whole.line.Src, whole.rowBytes, whole.overlaps = column.Src, foldedRowBytes, true
+	whole.line.Src = column.Src
+	whole.rowBytes = foldedRowBytes
+	whole.overlaps = true
 	return []node{first, p.tiles(within, whole, func(t tile) []node {
 		e, src, dst := p.views(within.Ports, t)
 		c := p.newColumns(within.Direction, radices, e, src, dst)
-		c.Src.Digits[len(radices)-1], c.Work = h*column.Src, p.paddedPanel(radices, e)
+		c.Src.Digits[len(radices)-1] = h * column.Src
+		c.Work = p.paddedPanel(radices, e)
 		c.prefetchFor(t)
 		return []node{p.columnsLeaf(c)}
 	})}

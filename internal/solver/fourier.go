@@ -42,7 +42,9 @@ func (p *Solver) transforms(ps pass, todo, rest []axis) (nodes []node) {
 	for len(todo) > 0 {
 		count, planned := p.leadingAxes(ps, todo, rest)
 		nodes = append(nodes, planned...)
-		ps, todo, rest = ps.after(count), inPlace(todo[count:]), inPlace(rest, todo[:count])
+		ps = ps.after(count)
+		rest = inPlace(rest, todo[:count])
+		todo = inPlace(todo[count:])
 	}
 	return nodes
 }
@@ -74,7 +76,9 @@ func (p *Solver) leadingAxes(ps pass, todo, rest []axis) (count int, nodes []nod
 func (p *Solver) blockRank(ps pass, todo, rest []axis) int {
 	for i := range todo {
 		a, others := strided.Take(todo, i)
-		if i >= 2 && strided.Volume(todo[:i+1])*p.elemBytes > p.l2/2 || p.goesByLine(ps.after(i), a, strided.Merged(others, rest)) {
+		isBeyondPlane := i >= 2
+		outgrowsCache := isBeyondPlane && strided.Volume(todo[:i+1])*p.elemBytes > p.residentBytes()
+		if outgrowsCache || p.goesByLine(ps.after(i), a, strided.Merged(others, rest)) {
 			return i
 		}
 		todo, rest = inPlace(todo), inPlace(rest)
@@ -84,8 +88,11 @@ func (p *Solver) blockRank(ps pass, todo, rest []axis) int {
 
 // blocks takes each block through a pass for each of its axes, while it is in cache.
 func (p *Solver) blocks(ps pass, block, others []axis) node {
-	inner := slices.IndexFunc(others, func(a axis) bool { return abs(a.Dst) > abs(block[len(block)-1].Dst) })
-	if inner < 0 || len(block) == 1 || strided.Volume(block)*strided.Volume(others)*p.elemBytes <= p.l1 {
+	// The other axes before inner lie between a block's elements, and so go through each pass with it.
+	liesOutsideBlock := func(a axis) bool { return abs(a.Dst) > abs(block[len(block)-1].Dst) }
+	inner := slices.IndexFunc(others, liesOutsideBlock)
+	allFitsCache := strided.Volume(block)*strided.Volume(others)*p.elemBytes <= p.l1
+	if inner < 0 || len(block) == 1 || allFitsCache {
 		inner = len(others)
 	}
 	along, _ := strided.Take(others, inner)
@@ -94,7 +101,8 @@ func (p *Solver) blocks(ps pass, block, others []axis) node {
 		all := slices.Concat(block, others[:inner], []axis{along.Every(1, size)})
 		for i := range block {
 			a, around := strided.Take(all, i)
-			passes, all = append(passes, p.pass(ps.after(i), a, strided.Merged(around))), inPlace(all)
+			passes = append(passes, p.pass(ps.after(i), a, strided.Merged(around)))
+			all = inPlace(all)
 		}
 		return passes
 	})

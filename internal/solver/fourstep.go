@@ -49,7 +49,7 @@ func (p *Solver) goesByLine(ps pass, a axis, around []axis) bool {
 }
 
 // rowFits reports whether a row and its panel stay in the second-level cache.
-func (p *Solver) rowFits(n int) bool { return n <= p.l2/2/p.elemBytes }
+func (p *Solver) rowFits(n int) bool { return n <= p.residentBytes()/p.elemBytes }
 
 // stridedCost is that of copying a line with gaps in and out, an element at a time.
 func (p *Solver) stridedCost(a axis) float64 {

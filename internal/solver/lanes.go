@@ -26,7 +26,9 @@ func runOf(axes []axis, size, slack int) int {
 		if a.Len == 1 {
 			continue
 		}
-		if a.Src < size || a.Src > size+slack || a.Src > size && size < slack {
+		followsOn := size <= a.Src && a.Src <= size+slack
+		padsShortRun := a.Src > size && size < slack // which makes a stride, and no padding
+		if !followsOn || padsShortRun {
 			return 0
 		}
 		size += (a.Len - 1) * a.Src
@@ -36,19 +38,24 @@ func runOf(axes []axis, size, slack int) int {
 
 // sideOf takes the strides in Src. The span is 0 unless the items are one run, but for padded rows of reals if mayPad is set.
 func (p *Solver) sideOf(f Format, item []axis, stride int, mayPad bool) side {
-	s, last, slack := side{size: p.SizeOf(f), stride: stride}, len(item)-1, 0
+	s := side{size: p.SizeOf(f), stride: stride}
+	last := len(item) - 1
 	isPaired := f == Real && p.pairsReals(f)
+	slack := 0
 	if isPaired && mayPad {
 		slack = p.elemBytes
 	}
 	axes := append(slices.Clone(item), axis{Len: 2, Src: stride})
 	axes[last].Len = f.Length(item[last].Len, true)
-	if span := runOf(axes[:last+1], s.size, slack); span > 0 && stride >= span && stride <= span+slack {
+	span := runOf(axes[:last+1], s.size, slack)
+	itemsFollowOn := span <= stride && stride <= span+slack
+	if span > 0 && itemsFollowOn {
 		s.span = span
 	}
 	splitsPairs := func(a axis) bool { return a.Len > 1 && a.Src%p.elemBytes != 0 }
 	if isPaired {
-		s.paired = item[last].Len%2 == 0 && item[last].Src == s.size && !slices.ContainsFunc(slices.Delete(axes, last, last+1), splitsPairs)
+		rowIsPairs := item[last].Len%2 == 0 && item[last].Src == s.size
+		s.paired = rowIsPairs && !slices.ContainsFunc(slices.Delete(axes, last, last+1), splitsPairs)
 		s.unpaired = !s.paired
 	}
 	return s
@@ -64,17 +71,22 @@ func (p *Solver) BatchInLanes(t Transform) []recipe.Node {
 	item, batch := t.Item, t.Batch
 	along, _ := strided.Take(batch, 0)
 	fillsLanes := along.Len == recipe.Open || along.Len >= p.lanes
-	if p.lanes == 1 || !fillsLanes || along.Operand != 0 || t.Middle != nil || t.Padded || strided.Volume(item) > p.l2/p.vectorBytes {
+	isPlain := along.Operand == 0 && t.Middle == nil && !t.Padded
+	panelFitsCache := strided.Volume(item) <= p.l2/p.vectorBytes
+	if p.lanes == 1 || !fillsLanes || !isPlain || !panelFitsCache {
 		return nil
 	}
 	sameRows := along.Src == along.Dst && !slices.ContainsFunc(item[:len(item)-1], func(a axis) bool { return a.Src != a.Dst })
 	liesOverSource := t.Overwrite && t.From.Buffer == recipe.Source && sameRows // so its padding may be written
 	src := p.sideOf(t.Kind.Source(), item, along.Src, true)
 	dst := p.sideOf(t.Kind.Result(), inPlace(item), along.Dst, liesOverSource)
-	if src.span == 0 || dst.span == 0 || !Decide(p, "batch in lanes", either(p.PrefersLanes(t, along.Len))...) {
+	if src.span == 0 || dst.span == 0 {
 		return nil
 	}
-	each := max(1, p.l1/2/p.lanes/max(along.Src, along.Dst))
+	if !Decide(p, "batch in lanes", either(p.PrefersLanes(t, along.Len))...) {
+		return nil
+	}
+	each := max(1, p.cachedBlockBytes()/p.lanes/max(along.Src, along.Dst))
 	if p.element == realElement(p.kernels) {
 		each = max(1, each/4) // their bins take a further panel, which each pass fills and empties
 	}
@@ -108,8 +120,10 @@ func (p *Solver) PrefersLanes(t Transform, items int) bool {
 	if halves {
 		volume /= 2
 	}
+	outgrowsCache := volume > p.cachedItemBytes()/p.vectorBytes
+	mayWasteLanes := items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0
 	switch {
-	case p.lanes == 1, volume > p.l2/4/p.vectorBytes, volume > fewElements && (items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0):
+	case p.lanes == 1, outgrowsCache, mayWasteLanes && volume > fewElements:
 		return false
 	case halves && isLine:
 		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0
@@ -146,8 +160,10 @@ func (l inLanes) chunk(first, lanes, each int) node {
 	return l.Sequence(func() []node {
 		panelBytes := func(s side) float64 { return float64(ceilDiv(each*s.stride, l.elemBytes) * l.vectorBytes) }
 		from := l.Scratch(panelBytes(l.src))
-		to, last := from, l.request.Item[len(l.request.Item)-1]
-		if !l.sameRows || last.Src*l.dst.size != last.Dst*l.src.size {
+		last := l.request.Item[len(l.request.Item)-1]
+		worksInPlace := l.sameRows && last.Src*l.dst.size == last.Dst*l.src.size
+		to := from
+		if !worksInPlace {
 			to = l.Scratch(panelBytes(l.dst))
 		}
 		var nodes []node
@@ -190,14 +206,19 @@ func (l inLanes) interleave(s side, items, panel place, lanes, each int, out boo
 	run := (each-1)*s.stride + s.span
 	pairs := run / e
 	copyPairs := func(first, count, size int) node {
-		c := Sweep{Ports{From: items.Plus(first * e), To: panel.Plus(first * vector)}, axis{Len: count, Src: e, Dst: vector}, []axis{{Len: lanes, Src: each * s.stride, Dst: e}}}
+		c := Sweep{
+			Ports:  Ports{From: items.Plus(first * e), To: panel.Plus(first * vector)},
+			Line:   axis{Len: count, Src: e, Dst: vector},
+			Around: []axis{{Len: lanes, Src: each * s.stride, Dst: e}},
+		}
 		if out {
 			c = c.reversed()
 		}
 		return l.copy(c, size)
 	}
 	t := tile{line: axis{Len: pairs, Src: e, Dst: e}, lanes: axis{Len: lanes, Src: each * s.stride, Dst: each * s.stride}, blocks: strided.Single}
-	switch view := (View{Place: panel, Elem: vector}); {
+	view := View{Place: panel, Elem: vector}
+	switch {
 	case lanes < l.lanes || pairs < l.lanes:
 		nodes = append(nodes, copyPairs(0, pairs, e))
 	case out:
@@ -209,7 +230,11 @@ func (l inLanes) interleave(s side, items, panel place, lanes, each int, out boo
 		nodes = append(nodes, copyPairs(pairs, 1, s.size))
 	}
 	if s.unpaired {
-		parts := Sweep{Ports{From: panel, To: panel}, axis{Len: l.lanes, Src: e, Dst: s.size}, []axis{{Len: ceilDiv(run, e), Src: vector, Dst: vector}}}
+		parts := Sweep{
+			Ports:  Ports{From: panel, To: panel},
+			Line:   axis{Len: l.lanes, Src: e, Dst: s.size},
+			Around: []axis{{Len: ceilDiv(run, e), Src: vector, Dst: vector}},
+		}
 		if out {
 			parts = parts.reversed()
 		}

@@ -22,7 +22,8 @@ func (p *Solver) permuted(ps pass, s stream, rowBytes int, body func(pass) []nod
 	const leastRows = 16 // of a segment
 	rows := s.column.Len
 	order := recipe.Order{Radices: s.radices, Undo: s.dif, From: recipe.Span{Place: ps.From, Bytes: rowBytes}, Stride: s.column.Src}
-	if order.Segments = max(2, min(rows/leastRows, maxSavedBytes/2/rowBytes)); ps.Output {
+	order.Segments = max(2, min(rows/leastRows, maxSavedBytes/2/rowBytes))
+	if ps.Output {
 		order.Rotation = rows / 2 // which alternates the signs of the columns' output
 	}
 	return p.Sequence(func() []node {
@@ -33,8 +34,10 @@ func (p *Solver) permuted(ps pass, s stream, rowBytes int, body func(pass) []nod
 			p.Leaf(SaveRows{order}, ps.From, saved, rowBytes/p.elemBytes, elementwiseCost, 0),
 			p.Loop(Ports{With: segment}, CutInto(1, []axis{{Len: order.Segments, Operand: 1}}), func(int) []node {
 				n := &recipe.Permutation{Order: order, To: recipe.Move{Buffer: ps.To.Buffer, Bytes: s.column.Dst}, Segment: segment.Buffer, Spare: p.Scratch(pitch).Buffer}
-				ps.From, p.isPrefetched = p.Cursor(), true
-				n.Row, n.Body = ps.From.Buffer, p.Sequence(func() []node { return body(ps) })
+				ps.From = p.Cursor()
+				p.isPrefetched = true
+				n.Row = ps.From.Buffer
+				n.Body = p.Sequence(func() []node { return body(ps) })
 				n.Cost = n.Body.Needs()
 				n.Instructions *= float64(rows) / float64(order.Segments)
 				return []node{n}

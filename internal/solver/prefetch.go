@@ -17,7 +17,7 @@ const streamedRowBytes = 1024
 // isCached reports whether a place is in scratch that stays in the second-level cache.
 func (p *Solver) isCached(at place) bool {
 	a := p.allocation(at.Buffer)
-	return a != nil && a.Alias == nil && a.Bytes <= int64(p.l2/2)
+	return a != nil && a.Alias == nil && a.Bytes <= int64(p.residentBytes())
 }
 
 // IsDistant reports whether the problem is too large for the second-level cache.
@@ -25,18 +25,13 @@ func (p *Solver) IsDistant() bool { return p.problemBytes > p.l2 }
 
 // hasDistantRows reports whether contiguous lines are worth prefetching.
 func (p *Solver) hasDistantRows(n int) bool {
-	return !p.isPrefetched && p.problemBytes > p.l2 && n*p.elemBytes >= streamedRowBytes
+	return !p.isPrefetched && p.IsDistant() && n*p.elemBytes >= streamedRowBytes
 }
-
-// cachedItemBytes is the size of an item that stays in the second-level cache, with its copy and the next item.
-func (p *Solver) cachedItemBytes() int { return p.l2 / 4 }
-
-// nearItemBytes is that of one which the last-level cache can be trusted to keep so. Its size is no guide, since other cores share it.
-func (p *Solver) nearItemBytes() int { return 4 * p.l2 }
 
 // runs gives the span of count runs of that many bytes, a stride apart.
 func runs(at place, bytes, count, stride int) recipe.Span {
-	if bytes > 0 && stride >= bytes && stride < bytes+kernel.LineBytes {
+	gapsAreWithinLines := bytes <= stride && stride < bytes+kernel.LineBytes
+	if bytes > 0 && gapsAreWithinLines {
 		return recipe.Span{Place: at, Bytes: bytes + (count-1)*stride}
 	}
 	return recipe.Span{Place: at, Bytes: bytes, More: count - 1, Stride: stride}
@@ -48,7 +43,8 @@ func (p *Solver) PrefetchSpan(span recipe.Span) {
 	if span.Bytes <= 0 || p.isCached(span.Place) || isRepeated || len(p.prefetch) == recipe.MaxSpans {
 		return
 	}
-	span.Near = span.Total() <= p.l1/3
+	const sharingL1 = 3 // the span is to fit beside the source and the result in hand
+	span.Near = span.Total() <= p.l1/sharingL1
 	p.prefetch = append(p.prefetch, span)
 	p.isPrefetched = true
 }
@@ -99,10 +95,11 @@ func (p *Solver) PrefetchChunk(read Array, others []Array, d, size, length int) 
 		return span
 	}
 	first := next(read)
-	distantBytes, itemBytes := 2*p.l2, first.Total()/size
+	itemBytes := first.Total() / size
 	if itemBytes == 0 || p.isPrefetched {
 		return
 	}
+	distantBytes := 2 * p.l2 // most of a smaller problem is still in cache from the call before
 	repays := itemBytes <= p.nearItemBytes()
 	if p.isOpen {
 		// That is no decision to measure, since a trial brings only a few items.
@@ -122,7 +119,8 @@ func (p *Solver) PrefetchChunk(read Array, others []Array, d, size, length int) 
 		return
 	}
 	for _, a := range others {
-		if span := next(a); a.Strides[d] != 0 {
+		if a.Strides[d] != 0 {
+			span := next(a)
 			span.LeastItems = first.LeastItems
 			p.PrefetchSpan(span)
 		}

@@ -60,7 +60,7 @@ func (p *Solver) raderConvolutions(radices []int, origin int) map[int]*Rader {
 			stages := p.rader(radix).radices
 			work := panel.outputOrder(stages)
 			c := Columns{Extent: oneVector, Radices: stages, Src: work, Work: work, Dst: work}
-			c.Cached = p.cachedStages(c, p.l1/2)
+			c.Cached = p.cachedStages(c, p.cachedBlockBytes())
 			all[radix] = &Rader{Convolution{Columns: c, Factors: spectrum.outputOrder(stages), FusedCore: true}, sums, origin}
 		}
 	}

@@ -157,7 +157,8 @@ func either(preferred bool) []bool { return []bool{preferred, !preferred} }
 // orNone adds the zero value, which declines a method, to its best options: last if the method repays, or else first.
 func orNone[T any](options []T, repays bool) []T {
 	var none T
-	if options = options[:min(len(options), maxOptions-1)]; repays {
+	options = options[:min(len(options), maxOptions-1)]
+	if repays {
 		return append(options, none)
 	}
 	return slices.Insert(options, 0, none)

@@ -97,7 +97,7 @@ type group struct {
 func (p *Solver) group(ps pass, s staging, others []axis) group {
 	n, bound := s.line.Len, strided.Volume(s.bound)
 	across := len(others) > 0 && abs(others[0].Dst) < abs(s.line.Dst)
-	lines := max(1, p.l1/p.elemBytes/n, min(minStagedLines, p.l2/4/p.elemBytes/n))
+	lines := max(1, p.l1/p.elemBytes/n, min(minStagedLines, p.cachedItemBytes()/p.elemBytes/n))
 	lines = Decide(p, ps.name("staged lines"), lines, 2*lines, max(1, lines/2), max(1, lines/4)) / bound
 	grain := p.lanes
 	if across {

@@ -60,19 +60,32 @@ type stream struct {
 // stream decides on the columns whose rows have these axes.
 func (p *Solver) stream(ps pass, column axis, row []axis) stream {
 	s := stream{column: column, width: strided.Volume(row)}
-	if along := strided.Joined(row); len(along) != 1 || along[0].Src != p.elemBytes || along[0].Dst != p.elemBytes ||
-		s.width < p.lanes || s.width > maxSavedBytes/2/p.elemBytes {
+	along := strided.Joined(row)
+	isContiguous := len(along) == 1 && along[0].Src == p.elemBytes && along[0].Dst == p.elemBytes
+	canSaveRows := s.width <= maxSavedBytes/2/p.elemBytes
+	if !isContiguous || s.width < p.lanes || !canSaveRows {
 		return s
 	}
+	losesSigns := func(f factoring) bool { return ps.Input && f.radices[len(f.radices)-1]%2 == 1 }
 	s.radices = settle(p, ps.name("streamed radices"), func() []factoring {
-		options := slices.DeleteFunc(p.streamedFactorings(column), func(f factoring) bool { return ps.Input && f.radices[len(f.radices)-1]%2 == 1 })
-		return orNone(options, p.repaysStreaming(column.Len, s.width, column.Dst%kernel.LineBytes != 0))
+		options := slices.DeleteFunc(p.streamedFactorings(column), losesSigns)
+		return orNone(options, p.repaysStreaming(column.Len, s.width, splitsCacheLines(column)))
 	}).radices
 	return s
 }
 
+// splitsCacheLines reports whether some of a column's rows in the destination start within a cache line.
+func splitsCacheLines(column axis) bool { return column.Dst%kernel.LineBytes != 0 }
+
+// panelPlaneBytes is the size of a plane up to which so much stays in the second-level cache that panels cost less than streams.
+func (p *Solver) panelPlaneBytes() int { return p.l2 * 3 / 2 }
+
+// sweepBytes is what the stages of one sweep may work on, so that it stays in the second-level cache from the first to the last.
+func (p *Solver) sweepBytes() int { return p.l2 / 4 }
+
 func (p *Solver) repaysStreaming(rows, width int, splitsLines bool) bool {
-	rowBytes, planeBytes := width*p.elemBytes, p.l2*3/2
+	rowBytes := width * p.elemBytes
+	planeBytes := p.panelPlaneBytes()
 	if splitsLines { // every stage then pays for that, while a panel's rows spread over all the sets
 		planeBytes *= 4
 	}
@@ -81,19 +94,22 @@ func (p *Solver) repaysStreaming(rows, width int, splitsLines bool) bool {
 
 // streamedFactorings lists the ways to split a column into streamed stages, cheapest first. Each has rising radices.
 func (p *Solver) streamedFactorings(column axis) (found []factoring) {
-	var extend func(f factoring, rest int)
-	extend = func(f factoring, rest int) {
+	var extend func(f factoring, rest, leastRadix int)
+	extend = func(f factoring, rest, leastRadix int) {
 		if rest == 1 {
 			found = append(found, f)
 		}
-		for radix := max(2, slices.Max(append([]int{0}, f.radices...))); radix <= min(rest, maxStreams); radix++ {
-			if rest%radix == 0 {
-				cost := p.stageCost(radix, rest < column.Len) + p.streamCost(radix, column.Len/rest*column.Dst)
-				extend(factoring{append(slices.Clone(f.radices), radix), f.cost + cost}, rest/radix)
+		for radix := leastRadix; radix <= min(rest, maxStreams); radix++ {
+			if rest%radix != 0 {
+				continue
 			}
+			joined := column.Len / rest
+			cost := p.stageCost(radix, joined > 1) + p.streamCost(radix, joined*column.Dst)
+			longer := factoring{append(slices.Clone(f.radices), radix), f.cost + cost}
+			extend(longer, rest/radix, radix)
 		}
 	}
-	extend(factoring{}, column.Len)
+	extend(factoring{}, column.Len, 2)
 	return cheapestFirst(found)
 }
 
@@ -108,21 +124,24 @@ func (p *Solver) streamCost(rows, stride int) float64 {
 
 // streamedColumns plans every stage. Decimating in frequency, the first to run reads the source. Otherwise all work in place.
 func (p *Solver) streamedColumns(ps pass, s stream) (nodes []node) {
-	mostRows := p.l2 / 4 / min(leastStreamedRow, s.width*p.elemBytes)
+	mostRows := p.sweepBytes() / min(leastStreamedRow, s.width*p.elemBytes)
 	mostRows = Decide(p, ps.name("rows in a sweep"), mostRows, 2*mostRows, mostRows/2, 1)
-	var sweeps [][2]int // the first stage of each, and the end
+	type stageRange struct{ first, end int }
+	var sweeps []stageRange
 	for i := range s.radices {
-		if last := len(sweeps) - 1; last >= 0 && Product(s.radices[sweeps[last][0]:i+1]) <= mostRows {
-			sweeps[last][1]++
+		last := len(sweeps) - 1
+		fitsLastSweep := last >= 0 && Product(s.radices[sweeps[last].first:i+1]) <= mostRows
+		if fitsLastSweep {
+			sweeps[last].end++
 		} else {
-			sweeps = append(sweeps, [2]int{i, i + 1})
+			sweeps = append(sweeps, stageRange{i, i + 1})
 		}
 	}
 	if s.dif {
 		slices.Reverse(sweeps)
 	}
 	for _, stages := range sweeps {
-		nodes = append(nodes, p.streamedSweep(ps, s, stages[0], stages[1]))
+		nodes = append(nodes, p.streamedSweep(ps, s, stages.first, stages.end))
 		ps.From, s.column.Src = ps.To, s.column.Dst
 	}
 	return nodes
@@ -132,19 +151,22 @@ func (p *Solver) streamedColumns(ps pass, s stream) (nodes []node) {
 func (p *Solver) streamedSweep(ps pass, s stream, first, end int) node {
 	joined, span := Product(s.radices[:first]), Product(s.radices[:end])
 	strip, rows := s.width, s.column.Every(joined, span/joined)
-	if end > first+1 {
-		strip = min(stripBytes, p.l2/4/rows.Len) / p.elemBytes
+	hasSeveralStages := end > first+1
+	if hasSeveralStages {
+		strip = min(stripBytes, p.sweepBytes()/rows.Len) / p.elemBytes
 		strip = p.tileWidth(Decide(p, ps.name("strip"), strip, strip/2, 2*strip, strip/4))
 	}
-	prefetches := end > first+1 && Decide(p, ps.name("prefetch strips"), either(p.problemBytes > 4*p.l2)...)
+	prefetches := hasSeveralStages && Decide(p, ps.name("prefetch strips"), either(p.comesFromMemory())...)
 	return p.Sequence(func() []node {
 		places, groups := s.column.Every(1, joined), s.column.Every(span, s.column.Len/span)
-		places.Operand, ps.With = 1, p.Cursor()
+		places.Operand = 1
+		ps.With = p.Cursor()
 		whole := tile{lanes: axis{Len: s.width, Src: p.elemBytes, Dst: p.elemBytes}, overlaps: true}
 		strips := p.strips(whole, strip, []axis{places, groups})
 		return []node{p.Loop(ps.Ports, strips, func(width int) (nodes []node) {
-			if next := width * p.elemBytes; prefetches {
-				if width == s.width {
+			if prefetches {
+				next := width * p.elemBytes
+				if width == s.width { // the strip is whole rows, so the next is a step along the loop's other axes
 					next = strided.Joined([]axis{places, groups, {Len: 2}})[0].Src
 				}
 				p.PrefetchRuns(ps.From.Plus(next), width*p.elemBytes, rows.Len, rows.Src)
@@ -169,8 +191,14 @@ func (s stream) stages(ps pass, first, end int) (leaves []StreamedStage) {
 		joined, radix := Product(s.radices[:stage]), s.radices[stage]
 		places, groups := column.Every(before, joined/before), column.Every(joined*radix, span/joined/radix)
 		places.Operand = before
-		d := Direction{Inverse: ps.Inverse, Scaled: ps.Scaled && stage == 0, Signs: Signs{Input: ps.Input && stage == len(s.radices)-1}}
-		leaves = append(leaves, StreamedStage{Sweep: Sweep{ps.Ports, column.Every(joined, radix), []axis{places, groups}}, Direction: d, DIF: s.dif, Joined: joined})
+		isInnermost := stage == 0
+		isOutermost := stage == len(s.radices)-1
+		leaves = append(leaves, StreamedStage{
+			Sweep:     Sweep{ps.Ports, column.Every(joined, radix), []axis{places, groups}},
+			Direction: Direction{Inverse: ps.Inverse, Scaled: ps.Scaled && isInnermost, Signs: Signs{Input: ps.Input && isOutermost}},
+			DIF:       s.dif,
+			Joined:    joined,
+		})
 		ps.From, column.Src = ps.To, column.Dst
 	}
 	return leaves

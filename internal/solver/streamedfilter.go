@@ -18,7 +18,8 @@ import (
 
 // streamedFilter plans all of a complex or real filter so, or returns nil.
 func (c *transformer) streamedFilter() []node {
-	dimensions, outside, spectrum := c.complexDimensions(), c.item.Shape, c.item.Shape
+	dimensions := c.complexDimensions()
+	outside, spectrum := c.item.Shape, c.item.Shape
 	first, last, leastDimensions := forward, backward, 2
 	if outside.Format == Real {
 		spectrum = outside.as(HalfSpectrum)
@@ -27,15 +28,20 @@ func (c *transformer) streamedFilter() []node {
 	if len(dimensions) < leastDimensions {
 		return nil
 	}
-	outermost, target := dimensions[len(dimensions)-1], c.spectrumOverReals(dimensions)
+	outermost := dimensions[len(dimensions)-1]
+	target := c.spectrumOverReals(dimensions)
 	overReals := target.Strides != nil
 	if !overReals {
 		target = c.arrayFor(spectrum)
 	}
 	column, around := c.filterColumns(target, outermost)
+	if around == nil {
+		return nil
+	}
 	// A group's stage runs along one item's rows, so no batch may lie between their elements.
 	isRowsOwn := func(d int) bool { return target.Strides[d] == c.elemBytes && c.length(spectrum, d) > 1 }
-	if around == nil || !isRowsOwn(len(spectrum.Lens)-1) && !slices.ContainsFunc(dimensions, isRowsOwn) {
+	hasWholeRows := isRowsOwn(len(spectrum.Lens)-1) || slices.ContainsFunc(dimensions, isRowsOwn)
+	if !hasWholeRows {
 		return nil
 	}
 	outer := settle(c.Solver, "outer radices", func() []factoring { return c.outerRadices(column, around) }).radices
@@ -45,7 +51,7 @@ func (c *transformer) streamedFilter() []node {
 	r := outer[0]
 	radices := settle(c.Solver, "block radices", func() []factoring {
 		options := c.fusedFactorings(column.Every(1, column.Len/r))
-		return options[:len(options)-1]
+		return options[:len(options)-1] // without the option not to fuse
 	}).radices
 
 	g := rowGroups{transformer: c, dimensions: dimensions, radix: r, spectrum: target}
@@ -55,7 +61,8 @@ func (c *transformer) streamedFilter() []node {
 	c.phase = first
 	nodes := []node{g.sweep(target, false)}
 	ps, columns, blocks := c.filterMiddle(column, around, radices, outer)
-	columns.around, columns.inBlocks = slices.Concat(blocks, columns.around), true
+	columns.around = slices.Concat(blocks, columns.around)
+	columns.inBlocks = true
 	if overReals {
 		nodes = append(nodes, g.filterLastVectors(ps, columns))
 		columns.lanes.Len = g.wholeWidth()
@@ -85,7 +92,8 @@ func (g rowGroups) filterLastVectors(ps pass, columns fusedColumns) node {
 // spectrumOverReals lays a lone real plane's spectrum over its result, if that can be done. Each row has room for all but its last vector.
 func (c *transformer) spectrumOverReals(dimensions []int) array {
 	last := len(c.item.Lens) - 1
-	if c.item.Format != Real || len(dimensions) > 1 || c.items() > 1 || c.item.Lens[last] < 2*c.lanes {
+	isLoneRealPlane := c.item.Format == Real && len(dimensions) <= 1 && c.items() <= 1
+	if !isLoneRealPlane || c.item.Lens[last] < 2*c.lanes {
 		return array{}
 	}
 	a := c.arrayFor(c.item.Shape)
@@ -109,16 +117,21 @@ func (p *Solver) outerRadices(column axis, around []axis) (options []factoring) 
 			width *= a.Len
 		}
 	}
-	for r := 2; r <= min(maxStreams, column.Len/2, p.l2/2/p.elemBytes/width); r++ {
-		if b := column.Len / r; column.Len%r == 0 && !p.needsRader(b) {
-			if block := p.fusedFactorings(column.Every(1, b))[0]; block.radices != nil {
-				cost := p.roundTripCost(r) + block.cost + narrowingCost*math.Log2(float64(b))
-				if r > p.l1Ways {
-					cost += crowdedCost
-				}
-				options = append(options, factoring{[]int{r}, cost})
-			}
+	cachedRows := p.residentBytes() / p.elemBytes / width
+	for r := 2; r <= min(maxStreams, column.Len/2, cachedRows); r++ {
+		b := column.Len / r
+		if column.Len%r != 0 || p.needsRader(b) {
+			continue
 		}
+		block := p.fusedFactorings(column.Every(1, b))[0]
+		if block.radices == nil {
+			continue
+		}
+		cost := p.roundTripCost(r) + block.cost + narrowingCost*math.Log2(float64(b))
+		if r > p.l1Ways {
+			cost += crowdedCost
+		}
+		options = append(options, factoring{[]int{r}, cost})
 	}
 	return orNone(cheapestFirst(options), p.repaysStreaming(column.Len, width, false))
 }
@@ -139,8 +152,10 @@ func (g rowGroups) wholeWidth() int { return g.item.Lens[len(g.item.Lens)-1] / 2
 
 // sweep takes the item to its spectrum, or if inverse from that.
 func (g rowGroups) sweep(to array, inverse bool) node {
-	c, from, outermost, rank := g.transformer, g.item, g.dimensions[len(g.dimensions)-1], len(to.Lens)
-	ps, axes := c.passTo(to.Place, inverse), c.pair(from, to)
+	c, from := g.transformer, g.item
+	outermost, rank := g.dimensions[len(g.dimensions)-1], len(to.Lens)
+	ps := c.passTo(to.Place, inverse)
+	axes := c.pair(from, to)
 	c.item, c.scaled = to, false
 	b := axes[outermost].Len / g.radix
 	groups, rows := axes[outermost].Every(1, b), slices.Clone(axes[:rank])
@@ -156,7 +171,8 @@ func (g rowGroups) sweep(to array, inverse bool) node {
 	}
 	_, row := Split(c.pair(outside, outside)[:rank], outermost)
 	return c.Sequence(func() []node {
-		groups.Operand, ps.With = 1, c.Cursor()
+		groups.Operand = 1
+		ps.With = c.Cursor()
 		all := CutInto(1, slices.Concat([]axis{groups}, strided.Merged(axes[rank:])))
 		if g.lastVectors != nil {
 			all.also = []recipe.Move{{Buffer: g.lastVectors.Buffer, Bytes: c.vectorBytes}}
@@ -196,7 +212,8 @@ func (g rowGroups) group(ps pass, rows []axis) (nodes []node) {
 		stage(near, near, nearStride, lanes.Len)
 	} else {
 		nearStride = SpreadPitch(lanes.Len * g.elemBytes)
-		if near = g.Scratch(float64(g.radix * nearStride)); ps.Inverse {
+		near = g.Scratch(float64(g.radix * nearStride))
+		if ps.Inverse {
 			ps.From, rows[outermost].Src = near, nearStride
 		} else {
 			ps.To, rows[outermost].Dst = near, nearStride

@@ -22,7 +22,12 @@ func (c *transformer) realStream(from, to, reals array) (s stream, rowBytes int)
 	axes := c.pair(from, to)
 	row, _ := Split(axes, slices.Concat([]int{last}, inner)...)
 	realRow, _ := Split(c.pair(reals, reals), slices.Concat([]int{last}, inner)...)
-	if rowBytes = runOf(realRow, realSize, c.elemBytes); rowBytes == 0 || len(inner) == 0 && !c.goesAlone([]axis{{Len: n / 2}}, Signs{}) {
+	rowBytes = runOf(realRow, realSize, c.elemBytes)
+	if rowBytes == 0 {
+		return s, 0
+	}
+	rowGoesAlone := len(inner) > 0 || c.goesAlone([]axis{{Len: n / 2}}, Signs{})
+	if !rowGoesAlone {
 		return s, 0
 	}
 	return c.stream(pass{step: "real", index: len(dimensions)}, axes[outermost], row), rowBytes
@@ -38,7 +43,8 @@ func (c *transformer) streamedHalve() []node {
 	ps, axes := c.advance(target.Shape, false)
 	row, others := c.oneRow(axes, dimensions)
 	s.column = axes[dimensions[len(dimensions)-1]]
-	return []node{c.rowsThenColumns(ps, s, len(dimensions), rowBytes, others, func(ps pass) []node { return c.withinRows(ps, row, dimensions) })}
+	transformRow := func(ps pass) []node { return c.withinRows(ps, row, dimensions) }
+	return []node{c.rowsThenColumns(ps, s, len(dimensions), rowBytes, others, transformRow)}
 }
 
 // streamedUnhalve plans all of its inverse, or returns nil.
@@ -61,9 +67,11 @@ func (c *transformer) streamedUnhalve() []node {
 	ps, axes = c.advance(reals.Shape, true)
 	row, others := c.oneRow(axes, dimensions)
 	s.column = axes[dimensions[len(dimensions)-1]]
-	return []node{columns, c.Loop(ps.Ports, CutInto(1, strided.Merged(others)), func(int) []node {
-		return []node{c.permuted(ps, s, s.width*c.elemBytes, func(ps pass) []node { return c.withinRows(ps, row, dimensions) })}
-	})}
+	transformRow := func(ps pass) []node { return c.withinRows(ps, row, dimensions) }
+	rows := c.Loop(ps.Ports, CutInto(1, strided.Merged(others)), func(int) []node {
+		return []node{c.permuted(ps, s, s.width*c.elemBytes, transformRow)}
+	})
+	return []node{columns, rows}
 }
 
 // oneRow narrows axes to one row of the last of some dimensions, in one item. It also gives the batch's axes.

@@ -49,7 +49,7 @@ func (p *Solver) squares(n int, signs Signs) (found []factoring) {
 		}
 		cost := 2*sides[0].cost + p.factorings(c, rowBytes, rowBytes, Signs{}, 1)[0].cost
 		cost += shortRowCost * max(float64(usualRowBytes)/float64(rowBytes)-1, 0)
-		cost += spillingCost * max(math.Log2(float64(c)/float64(p.l2/2/panelRowBytes)), 0)
+		cost += spillingCost * max(math.Log2(float64(c)/float64(p.residentBytes()/panelRowBytes)), 0)
 		found = append(found, factoring{[]int{a}, cost})
 	}
 	return cheapestFirst(found)
@@ -94,14 +94,14 @@ func (p *Solver) threeFactors(ps pass, line axis, a int) []node {
 	second := ps.part("middle", ps.To, ps.To)
 	second.Direction = Direction{Inverse: ps.Inverse, Scaled: ps.Scaled}
 	whole := wholeTile(middle, []axis{inner, outer}, 0)
-	whole.rowBytes, whole.prefetch = min(a*e, max(p.l2/8/c, panelRowBytes)), spread
+	whole.rowBytes, whole.prefetch = min(a*e, max(p.stripPanelBytes()/c, panelRowBytes)), spread
 	middles := p.tiles(second, whole, func(t tile) []node { return p.columns(second, t, columnRadices(second, middle)) })
 
 	third := ps.part("last", ps.To, ps.To)
 	third.Direction, third.With = first.Direction, cursor
 	whole = wholeTile(outer, []axis{inner, counted(middle)}, 0)
 	whole.joins = Joining{Len: c, Cursor: cursor.Buffer}
-	whole.rowBytes, whole.prefetch = max(p.l2/8/a, panelRowBytes), spread
+	whole.rowBytes, whole.prefetch = max(p.stripPanelBytes()/a, panelRowBytes), spread
 	return []node{transposing, middles, p.lastColumns(third, whole, columnRadices(third, outer))}
 }
 

@@ -82,7 +82,7 @@ func (p *Solver) tilingCost(v LinearConvolution, lens []int) float64 {
 		}
 	}
 	bytes := points * float64(p.SizeOf(v.Format))
-	together := min(v.Items, max(1, float64(p.l1/4)/bytes)) // small tiles share their calls
+	together := min(v.Items, max(1, float64(p.smallGroupBytes())/bytes)) // small tiles share their calls
 	rows := points / float64(lens[len(lens)-1])
 	cost := bytes*(math.Log2(points)+otherStages) + rowCost*rows + tileCost/together
 	if 3*bytes*float64(min(v.SideBySide, p.lanes)) > float64(p.l2) { // the tile, its spectrum and the response

@@ -86,7 +86,7 @@ func (t tile) writeAhead(rows int) int {
 }
 
 // cachedLines is how many lines fill the first-level cache, with their panel.
-func (p *Solver) cachedLines(n int) int { return p.l1 / 2 / p.elemBytes / n }
+func (p *Solver) cachedLines(n int) int { return p.cachedBlockBytes() / p.elemBytes / n }
 
 // tiles cuts a whole pass into tiles with a line in each lane, and loops over them.
 func (p *Solver) tiles(ps pass, t tile, body func(tile) []node) node {
@@ -162,7 +162,7 @@ func (p *Solver) teamForColumns(whole tile) int {
 }
 
 func (p *Solver) prefetchForColumns(ps pass, whole tile, isDistant bool) prefetch {
-	isCold := !p.isPrefetched && ps.From.Buffer == recipe.Source && p.problemBytes > 4*p.l2 // no pass over the rows has brought them in
+	isCold := !p.isPrefetched && ps.From.Buffer == recipe.Source && p.comesFromMemory() // no pass over the rows has brought them in
 	preferred := whole.prefetch
 	if preferred == "" && isCold {
 		preferred = spread

@@ -38,7 +38,8 @@ type Direction struct {
 type Signs struct{ Input, Output bool }
 
 func (d Direction) String() string {
-	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Padded, "padded") + note(d.Signs != Signs{}, "alternating signs") + note(d.Origin != 0, "rotated")
+	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Padded, "padded") +
+		note(d.Signs != Signs{}, "alternating signs") + note(d.Origin != 0, "rotated")
 }
 
 func note(applies bool, text string) string {
@@ -67,14 +68,17 @@ func (ps pass) name(topic string) string {
 // after gives the pass that comes count axes later, and works in place on this one's result.
 func (ps pass) after(count int) pass {
 	if count > 0 {
-		ps.From, ps.Scaled, ps.index = ps.To, false, ps.index+count
+		ps.From = ps.To
+		ps.Scaled = false
+		ps.index += count
 	}
 	return ps
 }
 
 // part gives a pass that does some of this one's work, between other places.
 func (ps pass) part(name string, from, to place) pass {
-	ps.From, ps.To, ps.step = from, to, ps.step+" "+name
+	ps.From, ps.To = from, to
+	ps.step += " " + name
 	return ps
 }
 
@@ -123,7 +127,8 @@ func (p *Solver) Scratch(bytes float64) place {
 func (p *Solver) Enlarge(at place, bytes float64) place {
 	const unattainable = 1 << 56
 	a := p.allocation(at.Buffer)
-	a.Bytes = max(a.Bytes, int64(math.Ceil(min(bytes, unattainable)/kernel.LineBytes))*kernel.LineBytes)
+	lines := int64(math.Ceil(min(bytes, unattainable) / kernel.LineBytes))
+	a.Bytes = max(a.Bytes, lines*kernel.LineBytes)
 	return at
 }
 
@@ -176,34 +181,48 @@ func (p *Solver) Call(inverse bool, scale float64, plan func() []recipe.Node) []
 
 // Sequence holds the nodes that plan gives, with the scratch that it takes.
 func (p *Solver) Sequence(plan func() []node) node {
-	outer, used, prefetch, wasPrefetched := len(p.live), p.usedWithin, p.prefetch, p.isPrefetched
+	// The sequence around this one gets its own state back afterwards.
+	outer, used := len(p.live), p.usedWithin
+	prefetch, wasPrefetched := p.prefetch, p.isPrefetched
 	p.prefetch = nil
 	clear(p.usedWithin[:])
 	s := &recipe.Sequence{Nodes: plan()}
-	s.Scratch, p.live = slices.Clone(p.live[outer:]), p.live[:outer]
-	s.Prefetch, p.prefetch, p.isPrefetched = p.prefetch, prefetch, wasPrefetched
+	s.Scratch = slices.Clone(p.live[outer:])
+	s.Prefetch = p.prefetch
+	p.live = p.live[:outer]
+	p.prefetch, p.isPrefetched = prefetch, wasPrefetched
 	for b := range used {
 		p.usedWithin[b] = p.usedWithin[b] || used[b]
 	}
 	for _, a := range s.Scratch {
-		p.usedWithin[a.Buffer], s.ScratchBytes = true, s.ScratchBytes+a.Bytes
+		p.usedWithin[a.Buffer] = true
+		s.ScratchBytes += a.Bytes
 	}
-	if len(s.Nodes) == 1 && len(s.Scratch) == 0 && s.Prefetch == nil {
+	addsNothing := len(s.Nodes) == 1 && len(s.Scratch) == 0 && s.Prefetch == nil
+	if addsNothing {
 		return s.Nodes[0]
 	}
-	dearest, own := recipe.Cost{Workers: 1}, s.ScratchBytes
+	addUpCosts(s)
+	return s
+}
+
+// addUpCosts takes a sequence whose cost is so far only its own scratch.
+func addUpCosts(s *recipe.Sequence) {
+	ownBytes := s.ScratchBytes
+	dearest := recipe.Cost{Workers: 1}
 	for _, n := range s.Nodes {
 		cost := n.Needs()
-		s.Instructions, s.ScratchBytes = s.Instructions+cost.Instructions, max(s.ScratchBytes, own+cost.ScratchBytes)
+		s.Instructions += cost.Instructions
+		s.ScratchBytes = max(s.ScratchBytes, ownBytes+cost.ScratchBytes)
 		if cost.Instructions > dearest.Instructions {
 			dearest = cost
 		}
 	}
 	// Sharing only the cheaper nodes would just scatter the data for the dearest.
-	if s.Workers = dearest.Workers; len(s.Nodes) > 1 {
+	s.Workers = dearest.Workers
+	if len(s.Nodes) > 1 {
 		s.Workers = min(s.Workers, workersFor(s.Instructions, sequenceShare))
 	}
-	return s
 }
 
 // A Cut is the axes of a loop, and the sizes of its bodies.
@@ -217,7 +236,8 @@ type Cut struct {
 // CutInto takes size neighbours at a time along the first axis, and last what that leaves.
 func CutInto(size int, axes []axis) Cut {
 	along, _ := strided.Take(axes, 0)
-	if size = min(size, along.Len); along.Len%size != 0 {
+	size = min(size, along.Len)
+	if along.Len%size != 0 {
 		return Cut{axes: axes, sizes: []int{size, along.Len % size}}
 	}
 	return Cut{axes: axes, sizes: []int{size}}
@@ -244,20 +264,25 @@ func (c Cut) InOrder() Cut {
 func (p *Solver) Loop(at Ports, c Cut, body func(size int) []node) node {
 	l := new(recipe.Loop)
 	for _, size := range c.sizes {
-		l.Bodies = append(l.Bodies, recipe.Body{Size: size, Node: p.Sequence(func() []node { return body(size) })})
-		l.ScratchBytes = max(l.ScratchBytes, l.Bodies[len(l.Bodies)-1].Node.Needs().ScratchBytes)
+		planned := p.Sequence(func() []node { return body(size) })
+		l.Bodies = append(l.Bodies, recipe.Body{Size: size, Node: planned})
+		l.ScratchBytes = max(l.ScratchBytes, planned.Needs().ScratchBytes)
 	}
 	rounds := 1 / float64(c.sizes[0])
 	for _, a := range c.axes {
-		l.Axes, rounds = append(l.Axes, recipe.Axis{Len: a.Len, Moves: p.moves(at, a)}), rounds*float64(max(a.Len, 1))
+		l.Axes = append(l.Axes, recipe.Axis{Len: a.Len, Moves: p.moves(at, a)})
+		rounds *= float64(max(a.Len, 1))
 	}
-	if len(c.axes) == 0 || strided.Volume(c.axes) == c.sizes[0] && c.axes[0].Len == c.sizes[0] {
+	hasOneRound := len(c.axes) == 0 || strided.Volume(c.axes) == c.sizes[0] && c.axes[0].Len == c.sizes[0]
+	if hasOneRound {
 		return l.Bodies[0].Node
 	}
 	l.Axes[0].Moves = append(l.Axes[0].Moves, c.also...)
 	usual := l.Bodies[0].Node.Needs()
-	l.Instructions, l.Grain = rounds*usual.Instructions, int(math.Ceil(loopShare/max(usual.Instructions, 1)))
-	if l.Team = recipe.MaxWorkers; c.team > 0 {
+	l.Instructions = rounds * usual.Instructions
+	l.Grain = int(math.Ceil(loopShare / max(usual.Instructions, 1)))
+	l.Team = recipe.MaxWorkers
+	if c.team > 0 {
 		l.Team = min(c.team, l.Team)
 	}
 	l.Workers = max(usual.Workers, min(l.Team, workersFor(math.Ceil(rounds), float64(l.Grain))))

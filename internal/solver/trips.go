@@ -188,7 +188,7 @@ func (t trips) rowsInHand() node {
 // rowsWithRider stages as few rows at a time as fill the lanes and repay their calls, so that they stay in the nearest cache.
 func (t trips) rowsWithRider(ps pass, rider riders, together []axis) node {
 	count := together[0].Len
-	few := max(2, t.lanes, t.l1/4/(t.width*t.elemBytes))
+	few := max(2, t.lanes, t.smallGroupBytes()/(t.width*t.elemBytes))
 	for few < count && (count%few != 0 || few%2 == 1) { // odd rows of reals go in twos
 		few++
 	}
@@ -250,7 +250,7 @@ func (t trips) prefetchRows() {
 	isDistant := t.copyBytes > t.cachedItemBytes()
 	if t.up != nil { // the rows are read first, so these are the next butterfly's
 		span = runs(t.at.From.Plus(t.besideRows(1).Src), t.rowBytes, rows.Len, rows.Src)
-		isDistant = t.copyBytes > t.l2/2
+		isDistant = t.copyBytes > t.residentBytes()
 	}
 	wasJustRead := span.OutOfPlace && t.at.From.Buffer == t.at.To.Buffer
 	if !wasJustRead && Decide(t.Solver, t.at.name("prefetch rows"), either(isDistant && !t.isPrefetched)...) {
