@@ -69,7 +69,8 @@ func (c *Chain) String() string {
 }
 
 func (c *Chain) then(step chainStep, err error) *Chain {
-	if c = orZero(c); c.err != nil {
+	c = orZero(c)
+	if c.err != nil {
 		return c
 	}
 	longer := &Chain{axes: c.axes, steps: append(slices.Clip(c.steps), step), names: c.names}
@@ -170,8 +171,9 @@ const (
 // Resize crops the chain's axes to a shape, or pads them with zeros. A transform
 // beside it skips the lines that are all zero or are dropped.
 func (c *Chain) Resize(shape []int, anchor Anchor) *Chain {
+	shape = slices.Clone(shape)
 	var err error
-	if shape = slices.Clone(shape); anchor < AnchorStart || anchor > AnchorModes {
+	if anchor < AnchorStart || anchor > AnchorModes {
 		err = fmt.Errorf("%w: %d is not an anchor", ErrOption, anchor)
 	} else if len(shape) > 0 {
 		err = checkPositiveLen(slices.Min(shape))

@@ -125,7 +125,8 @@ type settings struct {
 func resolve(opts []Option, allowed optionKind) (s settings, err error) {
 	s.level, s.limit = simd.Best(), defaultMemoryLimit
 	for _, o := range opts {
-		if o.kind&^(allowed|commonOptions) != 0 {
+		isMisplaced := o.kind&^(allowed|commonOptions) != 0
+		if isMisplaced {
 			return s, o.kind.misplaced()
 		}
 		if err := s.apply(o); err != nil {
@@ -133,11 +134,13 @@ func resolve(opts []Option, allowed optionKind) (s settings, err error) {
 		}
 	}
 	if s.workers == 0 {
-		if s.workers, err = engine.EnvironmentWorkers(); err != nil {
+		s.workers, err = engine.EnvironmentWorkers()
+		if err != nil {
 			return s, err
-		} else if s.workers == 0 {
-			s.workers = engine.DefaultWorkers()
 		}
+	}
+	if s.workers == 0 {
+		s.workers = engine.DefaultWorkers()
 	}
 	return s, cmp.Or(simd.Check(s.level), tuning.EnvironmentMeasurements())
 }
@@ -145,7 +148,8 @@ func resolve(opts []Option, allowed optionKind) (s settings, err error) {
 func (s *settings) apply(o Option) error {
 	switch o.kind {
 	case normOption:
-		if s.norm = Norm(o.value); !s.norm.valid() {
+		s.norm = Norm(o.value)
+		if !s.norm.valid() {
 			return fmt.Errorf("%w: %v is not a norm", ErrOption, s.norm)
 		}
 	case centeredOption:
@@ -153,23 +157,27 @@ func (s *settings) apply(o Option) error {
 	case orthogonalOption:
 		s.orthogonal = uint8(o.value)
 	case edgeOption:
-		if s.edge = uint8(o.value); o.value < int64(EdgeZero) || o.value > int64(EdgeNearest) {
+		s.edge = uint8(o.value)
+		if o.value < int64(EdgeZero) || o.value > int64(EdgeNearest) {
 			return fmt.Errorf("%w: %d is not an edge", ErrOption, o.value)
 		}
 	case correlationOption:
 		s.correlate = true
 	case bankOption:
-		if s.bank = int(o.value); s.bank < 1 {
+		s.bank = int(o.value)
+		if s.bank < 1 {
 			return fmt.Errorf("%w: a bank must have at least 1 kernel, not %d", ErrOption, s.bank)
 		}
 	case workersOption:
-		if s.workers = int(o.value); s.workers < 1 {
+		s.workers = int(o.value)
+		if s.workers < 1 {
 			return fmt.Errorf("%w: workers must be at least 1, not %d", ErrOption, s.workers)
 		}
 	case levelOption:
 		s.level = simd.Level(o.value)
 	case limitOption:
-		if s.limit = o.value; s.limit < 1 {
+		s.limit = o.value
+		if s.limit < 1 {
 			return fmt.Errorf("%w: the memory limit must be positive, not %d", ErrOption, s.limit)
 		}
 	}

@@ -170,9 +170,12 @@ func termsOf(a, b region, wordSize int, terms []term) []term {
 	folded := terms[:0]
 	var span, divisor int64
 	for _, t := range terms {
-		span, divisor = span+t.stride*t.last, gcd(divisor, t.stride)
+		span += t.stride * t.last
+		divisor = gcd(divisor, t.stride)
 		if n := len(folded) - 1; n >= 0 {
-			if run := folded[n]; t.stride%run.stride == 0 && t.stride/run.stride <= run.last+1 {
+			run := folded[n]
+			extendsRun := t.stride%run.stride == 0 && t.stride/run.stride <= run.last+1
+			if extendsRun {
 				t = term{stride: run.stride, last: run.last + t.stride/run.stride*t.last}
 				folded = folded[:n]
 			}

@@ -60,7 +60,8 @@ func (m rowMajor) describe(op operation, buffer []axis) (problem plan.Problem, e
 		if err := chosen.checkLength(i, n); err != nil {
 			return problem, err
 		}
-		if all = append(all, axis{Len: n}); n == 0 {
+		all = append(all, axis{Len: n})
+		if n == 0 {
 			item = axis{}
 		}
 	}

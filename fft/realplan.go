@@ -124,7 +124,8 @@ func (p *RealPlan[F, C]) SpectrumShape() []int { return slices.Clone(orZero(p).s
 // String gives the recipes of [RealPlan.Forward] and [RealPlan.Inverse]. They are
 // for people to read, and their form may change.
 func (p *RealPlan[F, C]) String() string {
-	if p = orZero(p); p.forward.outOfPlace.transform == nil {
+	p = orZero(p)
+	if p.forward.outOfPlace.transform == nil {
 		return p.forward.outOfPlace.String()
 	}
 	return p.forward.outOfPlace.String() + "\n" + p.inverse.outOfPlace.String()

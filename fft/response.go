@@ -74,9 +74,12 @@ func (r *response) prepare(filter *plan.Problem, source responseSource, s *setti
 }
 
 func (r *response) planReader(filter *plan.Problem, s *settings) error {
-	err := r.reader.plan(filter, s, forward)
-	if err != nil || r.reader.transform.ArrangedBytes() <= r.reader.transform.Spare(s.limit) {
+	if err := r.reader.plan(filter, s, forward); err != nil {
 		return err
+	}
+	hasRoomToArrange := r.reader.transform.ArrangedBytes() <= r.reader.transform.Spare(s.limit)
+	if hasRoomToArrange {
+		return nil
 	}
 	filter.Prepared = false
 	return r.reader.plan(filter, s, forward)
@@ -116,8 +119,12 @@ func (r *response) apply(filter *plan.Problem, s settings, dst, src unsafe.Point
 	order := func(of runner) []int { return of.transform.Recipe.Arrangement.Radices }
 	filter.Prepared = true
 	reader, err := newRunner(filter, s, forward)
+	if err != nil {
+		return err
+	}
 	block := r.block
-	if err == nil && reader.transform != nil && !slices.Equal(order(reader), order(r.reader)) {
+	readsAnotherOrder := reader.transform != nil && !slices.Equal(order(reader), order(r.reader))
+	if readsAnotherOrder { // so both fall back on the row-major one
 		filter.Prepared = false
 		if order(reader) != nil {
 			reader, err = newRunner(filter, s, forward)

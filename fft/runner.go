@@ -27,7 +27,10 @@ func newRunner(p *plan.Problem, s settings, dir direction) (r runner, err error)
 
 // plan fills a runner where it is, since copying one is a good part of a short call.
 func (r *runner) plan(p *plan.Problem, s *settings, dir direction) (err error) {
-	r.dstLen, r.srcLen, r.call.Scale, r.call.Workers, r.call.Limit = p.Repeat.Dst, p.Repeat.Src, s.norm.scale(p.Item, dir), s.workers, s.limit
+	r.dstLen, r.srcLen = p.Repeat.Dst, p.Repeat.Src
+	r.call.Scale = s.norm.scale(p.Item, dir)
+	r.call.Workers = s.workers
+	r.call.Limit = s.limit
 	if !emptyBatch(p) {
 		r.transform, err = cache.Lookup(p, s.level, s.limit)
 	}
@@ -68,12 +71,16 @@ func (r *runner) run(dst, src, operand unsafe.Pointer, items int) error {
 		return nil
 	}
 	c := &r.call
-	return r.transform.Run(&engine.Call{Dst: dst, Src: src, Operand: operand, Items: items, Inverse: c.Inverse, Scale: c.Scale, Workers: c.Workers, Limit: c.Limit})
+	return r.transform.Run(&engine.Call{
+		Dst: dst, Src: src, Operand: operand, Items: items,
+		Inverse: c.Inverse, Scale: c.Scale, Workers: c.Workers, Limit: c.Limit,
+	})
 }
 
 // onSlices takes any whole number of items.
 func (r *runner) onSlices(dst, src untypedSlice, operand unsafe.Pointer) error {
-	if src.len == r.srcLen && dst.len == r.dstLen && src.len > 0 { // which spares a short call its divisions
+	isOneItem := src.len == r.srcLen && dst.len == r.dstLen && src.len > 0
+	if isOneItem { // which spares a short call its divisions
 		return r.onItems(dst, src, operand, 1)
 	}
 	switch {

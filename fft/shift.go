@@ -65,14 +65,17 @@ func shiftTensor(t *dlpack.Tensor, axes []int, undo bool) error {
 		if err := checkDistinct(v); err != nil {
 			return err
 		}
-		s, all := &shifter{lowest: v.Data(), size: int(dtype.Bits/8) * int(dtype.Lanes)}, make([]strided.Axis, v.Rank())
+		s := &shifter{lowest: v.Data(), size: int(dtype.Bits/8) * int(dtype.Lanes)}
+		all := make([]strided.Axis, v.Rank())
 		for i := range all {
 			all[i] = strided.Axis{Len: v.Len(i), Dst: abs(v.Stride(i)) * s.size}
 			s.lowest = unsafe.Add(s.lowest, (v.Len(i)-1)*min(v.Stride(i), 0)*s.size)
 		}
 		for i := range all {
-			if line, others := strided.Take(all, i); shifted.has(i) && line.Len > 1 {
-				s.shift(line, others, undo != (v.Stride(i) < 0))
+			line, others := strided.Take(all, i)
+			if shifted.has(i) && line.Len > 1 {
+				isReversed := v.Stride(i) < 0
+				s.shift(line, others, undo != isReversed)
 			}
 		}
 		return nil
@@ -93,9 +96,12 @@ func (s *shifter) shift(line strided.Axis, others []strided.Axis, middleFirst bo
 	if line.Len%2 == 0 {
 		return
 	}
-	middle, others := unsafe.Add(s.lowest, half*line.Dst), strided.Merged(others)
+	middle := unsafe.Add(s.lowest, half*line.Dst)
+	others = strided.Merged(others)
 	inner, _ := slices.BinarySearchFunc(others, line.Dst, func(a strided.Axis, step int) int { return a.Dst - step })
-	if run, outer = s.contiguousRun(others[:inner]); run == line.Dst && run <= len(s.spare) {
+	run, outer = s.contiguousRun(others[:inner])
+	canCarryMiddle := run == line.Dst && run <= len(s.spare)
+	if canCarryMiddle {
 		strided.Walk(others[inner:], 0, 0, func(_, at int) bool {
 			s.carry(unsafe.Add(middle, at), run, half*run, middleFirst)
 			return true
@@ -103,7 +109,8 @@ func (s *shifter) shift(line strided.Axis, others []strided.Axis, middleFirst bo
 		return
 	}
 	// The middle element swaps with one neighbour after another.
-	if line = line.Every(1, half); middleFirst {
+	line = line.Every(1, half)
+	if middleFirst {
 		line = line.Every(-1, half)
 	}
 	s.swapRuns(middle, line.Dst, run, slices.Concat(outer, []strided.Axis{line}, others[inner:]))
@@ -121,7 +128,8 @@ func (s *shifter) contiguousRun(axes []strided.Axis) (run int, outer []strided.A
 func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, axes []strided.Axis) {
 	inner, outer := strided.Take(axes, 0)
 	strided.Walk(outer, 0, 0, func(_, at int) bool {
-		switch p := unsafe.Add(start, at); run {
+		p := unsafe.Add(start, at)
+		switch run {
 		case 4:
 			swapAs[[4]byte](p, distance, inner)
 		case 8:

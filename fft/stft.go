@@ -36,7 +36,8 @@ const (
 // To go from frames to anything else, or for several channels at once, start a chain with [Chain.Frames].
 func STFT[C Complex, F Float](x []F, f Framing, opts ...Option) ([]C, error) {
 	f, err := f.completed(opts)
-	if err = cmp.Or(checkPair[F, C](), err); err != nil {
+	err = cmp.Or(checkPair[F, C](), err)
+	if err != nil {
 		return nil, err
 	}
 	n, pad, bins := len(x), f.pad(), f.Length/2+1
@@ -80,7 +81,8 @@ func STFT[C Complex, F Float](x []F, f Framing, opts ...Option) ([]C, error) {
 // It is an [ErrOption] if the window and the hop leave one of those samples with no weight.
 func ISTFT[F Float, C Complex](spectra []C, n int, f Framing, opts ...Option) ([]F, error) {
 	f, err := f.completed(opts)
-	if err = cmp.Or(checkPair[F, C](), err); err != nil {
+	err = cmp.Or(checkPair[F, C](), err)
+	if err != nil {
 		return nil, err
 	}
 	pad, bins := f.pad(), f.Length/2+1

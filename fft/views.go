@@ -129,7 +129,10 @@ func checkWritable(dst dlpack.View) error {
 
 // checkKind requires CPU memory that holds aligned numbers of a format, in either precision.
 func checkKind(v dlpack.View, role string, f plan.Format) error {
-	if dtype, single, double := v.DType(), dtypeOf(f, false), dtypeOf(f, true); dtype != single && dtype != double && v.Device().IsHost() {
+	dtype := v.DType()
+	single, double := dtypeOf(f, false), dtypeOf(f, true)
+	hasFormat := dtype == single || dtype == double
+	if !hasFormat && v.Device().IsHost() { // memory on another device is reported first, below
 		return fmt.Errorf("%w: the %s is %v, not %v or %v", ErrDType, role, dtype, single, double)
 	}
 	return checkAddress(v, role)
