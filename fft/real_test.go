@@ -179,7 +179,7 @@ func TestValuesOfRealViews(t *testing.T) {
 func testRealViews[F part, C element](t *testing.T) {
 	random := newRandom(t)
 	columns := problem{[]int{18, 13}, []int{1, 0}}
-	for _, p := range sized([]problem{planes(5, 6)}, planes(8, 8), planes(20, 19), planes(33, 64), columns, along(1, 9, 30)) {
+	for _, p := range sized([]problem{planes(5, 6)}, planes(8, 8), planes(20, 19), planes(33, 64), columns, along(1, 9, 30), along(1, 2, 81)) {
 		for _, o := range realOperations[F, C](t, batch{3, p}, fft.NormBackward) {
 			for i, at := range o.commonPlacements() {
 				o.check(t, random, at, shiftedBuffers[F](i))

@@ -29,6 +29,7 @@ func TestLinesTakeTheirMethodsWithWideVectors(t *testing.T) {
 		"odd real rows take half of the columns": {rowMajor(RealForwardChain, 1, 1000, 255), "src → s0: odd real rows 255;columns 17;→ dst: unfold"},
 		"and so they do going back":              {rowMajor(RealInverseChain, 1, 1000, 255), "src → s0: unfold;columns 17;→ dst: odd real rows 255"},
 		"stereo is taken apart":                  {inChannels(RealForwardChain, 2048, 2), "src → s0: deinterleave;rows 1024;untangle;→ dst: interleave"},
+		"odd lines with gaps are copied to rows": {with(inChannels(RealForwardChain, 255, 3), func(p *Problem) { p.Batch = nil }), "src → s0: copy;odd real rows;→ dst: copy"},
 		"and so are the spectra of colours":      {inChannels(RealInverseChain, 255, 3), "src → s0: deinterleave;odd real rows;→ dst: interleave"},
 	} {
 		for _, c := range cputest.All {

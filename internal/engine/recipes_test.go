@@ -236,6 +236,9 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 				reach(chain, dense{[]int{8, 64}, []int{0, 1}}, dense{[]int{8, 63}, []int{0, 1}}, dense{[]int{64, 16}, []int{0}}, dense{[]int{63, 16}, []int{0}})
 				reach(chain, dense{[]int{1 << 12}, []int{0}}, dense{[]int{1 << 20}, []int{0}})
 			}
+			for taps := 1; taps <= kernel.MostTaps; taps++ {
+				reachDirectSums(taps, c, double, see)
+			}
 			set := c.Kernels(double)
 			var missed []string
 			for i, k := range set.Kernels {
@@ -261,6 +264,18 @@ func reachPadded(n int, c cputest.CPU, double bool, see func(*statement)) {
 			plan.Transform{Kind: plan.DFT, Along: []int{d}, Scale: 1},
 		)
 		eachRecipe(dense{shape, []int{0, 1}}.problem(chain, double), c, func(r *recipe.Recipe) { seeingStatements(newCompiler(r, c.Description), see).draft() })
+	}
+}
+
+// reachDirectSums convolves columns with one kernel for all, and with one for each.
+func reachDirectSums(taps int, c cputest.CPU, double bool, see func(*statement)) {
+	step := plan.DirectSum{Windows: []plan.Window{{Taps: taps, Result: 1}}}
+	for _, format := range []plan.Format{plan.Real, plan.Complex} {
+		for _, strides := range [][]int{{1, 0}, {256, 1}} {
+			problem := dense{[]int{taps, 256}, []int{0}}.problem(plan.NewChain(format, format, step), double)
+			problem.Operands = []plan.Operand{{Format: format, Strides: strides}}
+			draft(problem, c, see)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 // Real lines that are interleaved as a few channels, as stereo sound is, are too few to fill the lanes,
 // and no line is contiguous. So they are taken apart into rows, and their results are put together again.
+// Odd lines with small gaps are copied to rows too, since only as a row does an odd line take half the work.
 
 // Interleave is the leaf that makes Channels channels of as many rows, Pitch bytes apart, or if Inverse the reverse.
 // Its Line counts whole vectors of a row. It touches a vector at each place of the channels, so it stops short of their end.
@@ -28,7 +29,16 @@ func (l Interleave) String() string {
 // A lineSide is the source or the destination of a real transform's lines.
 type lineSide struct {
 	length, size  int
-	isInterleaved bool // otherwise each line is contiguous
+	stride        int
+	isInterleaved bool // channels fill its gaps
+}
+
+func (s lineSide) isRow() bool { return s.stride == s.size }
+
+// hasSmallGaps reports whether too few lines could lie side by side to be worth their lanes.
+func (s lineSide) hasSmallGaps() bool {
+	const fewLines = 4
+	return max(s.stride, -s.stride) <= fewLines*s.size
 }
 
 // asRows plans such lines with a function that takes contiguous ones. For any other lines it returns nil.
@@ -38,15 +48,23 @@ func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pas
 	if ps.Inverse {
 		src, dst = dst, src
 	}
-	others = strided.Merged(others)
-	index := slices.IndexFunc(others, func(a axis) bool { return a.Src == src.size || a.Dst == dst.size })
-	channels, others := strided.Take(others, max(index, 0))
+	src.stride, dst.stride = line.Src, line.Dst
+	if line.Len < shortestLine || src.isRow() && dst.isRow() {
+		return nil
+	}
+	all := strided.Merged(others)
+	index := slices.IndexFunc(all, func(a axis) bool { return a.Src == src.size || a.Dst == dst.size })
+	channels, others := strided.Take(all, max(index, 0))
 	src.isInterleaved = channels.Src == src.size && line.Src == channels.Len*src.size
 	dst.isInterleaved = channels.Dst == dst.size && line.Dst == channels.Len*dst.size
+	if !src.isInterleaved && !dst.isInterleaved {
+		channels, others = strided.Single, strided.Merged(others, []axis{channels})
+	}
 
-	hasLayout := (src.isInterleaved || line.Src == src.size) && (dst.isInterleaved || line.Dst == dst.size)
-	hasChannels := (src.isInterleaved || dst.isInterleaved) && p.kernels.Find(kernel.Interleave, channels.Len) != nil
-	if !hasLayout || !hasChannels || line.Len < shortestLine || line.Len > maxCopyBytes/p.elemBytes/channels.Len {
+	hasLayout := (src.isInterleaved || src.isRow()) && (dst.isInterleaved || dst.isRow())
+	goesByVectors := hasLayout && p.kernels.Find(kernel.Interleave, channels.Len) != nil
+	halvesWork := line.Len%2 == 1 && src.hasSmallGaps() && dst.hasSmallGaps() && len(p.oddRowMethods(line.Len)) > 0
+	if !goesByVectors && !halvesWork || line.Len > maxCopyBytes/p.elemBytes/channels.Len {
 		return nil
 	}
 	if !settle(p, ps.name("channels as rows"), func() []bool { return either(true) }) {
@@ -59,14 +77,14 @@ func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pas
 		inner := ps
 		rows := Sweep{Line: line, Around: []axis{channels, along.Every(1, size)}}
 		var before, after []node
-		if src.isInterleaved {
+		if !src.isRow() {
 			inner.From, rows = p.rowsFor(src, rows)
-			before = p.interleave(src, Ports{From: inner.From, To: ps.From}, rows, line.Src, along.Src, true)
+			before = p.interleave(src, Ports{From: inner.From, To: ps.From}, rows, channels.Src, along.Src, true)
 		}
-		if dst.isInterleaved {
+		if !dst.isRow() {
 			var reversed Sweep
 			inner.To, reversed = p.rowsFor(dst, rows.reversed())
-			after = p.interleave(dst, Ports{From: inner.To, To: ps.To}, reversed, line.Dst, along.Dst, false)
+			after = p.interleave(dst, Ports{From: inner.To, To: ps.To}, reversed, channels.Dst, along.Dst, false)
 			rows = reversed.reversed()
 		}
 		return slices.Concat(before, []node{transform(inner, rows.Line, rows.Around)}, after)
@@ -86,19 +104,25 @@ func (p *Solver) rowsFor(side lineSide, lines Sweep) (place, Sweep) {
 }
 
 // interleave goes from rows, whose strides are in Src, to channels with the given ones. If inverse is set, it goes back.
-func (p *Solver) interleave(side lineSide, at Ports, rows Sweep, lineStride, groupStride int, inverse bool) []node {
-	channels := axis{Len: rows.Around[0].Len, Src: rows.Around[0].Src, Dst: side.size}
+func (p *Solver) interleave(side lineSide, at Ports, rows Sweep, channelStride, groupStride int, inverse bool) []node {
+	channels := axis{Len: rows.Around[0].Len, Src: rows.Around[0].Src, Dst: channelStride}
 	groups := axis{Len: rows.Around[1].Len, Src: rows.Around[1].Src, Dst: groupStride}
-	line := axis{Len: side.length, Src: side.size, Dst: lineStride}
+	line := axis{Len: side.length, Src: side.size, Dst: side.stride}
 
 	perVector := p.vectorBytes / side.size
 	overhang := ceilDiv(perVector, channels.Len) - 1
-	vectors := (line.Len - overhang) / perVector
+	vectors := 0
+	if side.isInterleaved && p.kernels.Find(kernel.Interleave, channels.Len) != nil {
+		vectors = (line.Len - overhang) / perVector
+	}
 	done := vectors * perVector
 	most := Sweep{at, line.Every(perVector, vectors), []axis{groups}}
 	end := Sweep{Ports{From: at.From.Plus(done * line.Src), To: at.To.Plus(done * line.Dst)}, line.Every(1, line.Len-done), []axis{channels, groups}}
 	if inverse {
 		most, end = most.reversed(), end.reversed()
+	}
+	if vectors == 0 {
+		return []node{p.copy(end, side.size)}
 	}
 	leaf := Interleave{most, channels.Len, channels.Src, side.size < p.elemBytes, inverse}
 	elements := vectors * p.lanes * channels.Len * groups.Len

@@ -175,7 +175,9 @@ TEST(a_bad_call_of_a_chain_writes_nothing) {
   FAILS(ARGUMENT, "-1 entries", dlfft_chain_run(chain, t, t, NULL, -1, NULL));
   FAILS(SHAPE, "in step 2", dlfft_chain_run(chain, t, t, OPERANDS({"w", longer}), NULL));
   FAILS(DTYPE, "in step 2", dlfft_chain_run(chain, t, t, OPERANDS({"w", lend(LINE(1))}), NULL));
-  FAILS(OVERLAP, "in step 2", dlfft_chain_run(chain, t, t, OPERANDS({"w", t}), NULL));
+  DLTensor shifted = x->managed.dl_tensor;
+  shifted.data = x->data + 1;
+  FAILS(OVERLAP, "in step 2", dlfft_chain_run(chain, t, t, OPERANDS({"w", dlfft_bare(&shifted)}), NULL));
   FAILS(SHAPE, "destination", dlfft_chain_run(chain, longer, t, OPERANDS({"w", w}), NULL));
   FAILS(OPTION, "norm", dlfft_chain_run(chain, t, t, OPERANDS({"w", w}), OPTIONS(.norm = DLFFT_NORM_ORTHO)));
 
