@@ -42,15 +42,21 @@ func New(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, 
 			p.open = len(from.Lens) - 1
 		}
 		p.order = p.innermostFirst(all, from, to)
-		return s.Sequence(func() []node {
-			all, p, first := p.hoist(simplify(all, from.Shape), from.Shape)
-			all = p.protect(p.fuse(all, from.Shape), from, to)
-			s.Expect(int(min(p.bulk(all, from.Shape), math.MaxInt>>1)), p.open != none)
-			return append(first, p.inChunks(all, from, to))
-		})
+		return s.Sequence(func() []node { return p.whole(all, from, to) })
 	})
 	r.OneWay = problem.Source != Complex
 	return r, decisions
+}
+
+// whole rewrites all of a problem's steps, and plans them.
+func (p part) whole(s steps, from, to array) []node {
+	s = simplify(s, from.Shape)
+	s, p, preparations := p.hoist(s, from.Shape)
+	s = p.fuse(s, from.Shape)
+	s = p.protect(s, from, to)
+	bytes := int(min(p.bulk(s, from.Shape), math.MaxInt>>1))
+	p.Expect(bytes, p.open != none)
+	return append(preparations, p.inChunks(s, from, to))
 }
 
 // FastLen returns the length that is cheapest to transform at a level, among

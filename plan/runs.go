@@ -31,11 +31,14 @@ func (p part) inRuns(s steps, from, to array) []node {
 	case outermost == none:
 		runs = []steps{s}
 	case gathersOutermost(s[first]) && first == len(s)-1:
+		// Only the last step spans it, so that step can take each place through the others and add it at once.
 		return s[first].(gatherer).planAfter(p, s[:first], from, to)
 	case gathersOutermost(s[first]):
+		// Ending a run at the gatherer gives the case above.
 		runs = splitWhere(s, func(i int) bool { return i == first+1 })
 	case is[repeater](s[first]) && slices.ContainsFunc(s[first:], gathersOutermost):
-		runs = splitWhere(s, func(i int) bool { return i == first || i == first+1 }) // the gatherer then takes from a view
+		// Alone in its run, the repeater stays a view, as frames do that are later added up.
+		runs = splitWhere(s, func(i int) bool { return i == first || i == first+1 })
 	default:
 		runs = splitBySpan(s, outermost, p.peakBytes(s, from.Shape) > float64(p.L2()))
 	}
