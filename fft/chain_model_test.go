@@ -141,8 +141,12 @@ func withModulus(z, of complex128) complex128 {
 func (m model) summed(axis int) model {
 	result := m.each(slices.Delete(slices.Clone(m.shape), axis, axis+1), func(index []int) (sum complex128) {
 		whole := slices.Insert(slices.Clone(index), axis, 0)
+		var excess complex128 // Kahan's: a plain sum of many terms errs more than the chain's
 		for whole[axis] = 0; whole[axis] < m.shape[axis]; whole[axis]++ {
-			sum += m.at(whole)
+			term := m.at(whole) - excess
+			next := sum + term
+			excess = (next - sum) - term
+			sum = next
 		}
 		return sum
 	})
