@@ -26,7 +26,9 @@ func (p part) protect(s steps, from, to array) steps {
 	}
 	var last Copy
 	for d, stride := range to.Strides {
-		if slices.ContainsFunc(shared, func(strides []int) bool { return strides[d] != stride }) {
+		hasOtherStride := slices.ContainsFunc(shared, func(strides []int) bool { return strides[d] != stride })
+		isSeenAsAnother := p.problem.InPlace && slices.ContainsFunc(s, func(step Step) bool { return is[Keep](step) && step.spans(d) })
+		if hasOtherStride || isSeenAsAnother {
 			last.Along = append(last.Along, d)
 		}
 	}
