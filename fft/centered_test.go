@@ -52,6 +52,16 @@ func testCentered[F part, C element](t *testing.T) {
 	}
 }
 
+// Twiddles cannot take these lengths' signs, so those come from a table, in runs of 75 and of 74.
+func TestValuesOfLongCenteredLinesThatAlternateTheirSignsInRuns(t *testing.T) {
+	t.Parallel()
+	for _, n := range []int{2 * 55 * 75, 2 * 64 * 74} {
+		for _, o := range centeredOperations[float32, complex64](t, batch{1, line(n)}, fft.NormOrtho) {
+			o.checkDense(t, newRandom(t))
+		}
+	}
+}
+
 func TestValuesOfCenteredViews(t *testing.T) {
 	t.Parallel()
 	bothPrecisions(t, testCenteredViews[float32, complex64], testCenteredViews[float64, complex128])

@@ -82,6 +82,16 @@ func TestAKeptValueBroadcastsFromItsLastAxis(t *testing.T) {
 	}
 }
 
+// After the sum, the operand's one axis lies along what were the source's rows.
+func TestAnOperandMayLieAlongAnotherAxisEachTimeItIsRead(t *testing.T) {
+	chain := fft.NewChain(nil).Multiply("w").Sum(1).Multiply("w")
+	got, _, err := fft.RunSlices(chain, []float64(nil), []float64{1, 2, 3, 4}, []int{2, 2}, fft.Values{"w": []float64{10, 100}})
+	must(t, err)
+	if want := []float64{(10 + 200) * 10, (30 + 400) * 100}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestTheSumOfEverythingIsANumber(t *testing.T) {
 	x := slices.Repeat([]float32{0.1}, 3*1_000_003)
 	total, shape, err := fft.RunSlices(fft.NewChain(nil).SumAxes(nil, false), []float32(nil), x, []int{3, 1_000_003}, nil)

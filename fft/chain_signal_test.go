@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/reference"
 )
 
 func (m model) framed(length, hop int) model {
@@ -212,6 +213,29 @@ func testZoomsAndResamplings[F part](t *testing.T) {
 			}
 			c.check()
 		})
+	}
+}
+
+// Transforms share tables by name. These zooms pad to one length, and each differs from the first in one number.
+func TestZoomsShareOnlyTablesThatAreTheSame(t *testing.T) {
+	random := newRandom(t)
+	for _, zoom := range []struct {
+		n, m        int
+		start, step float64
+	}{{37, 5, 0, 0.01}, {37, 9, 0, 0.01}, {43, 5, 0, 0.01}, {37, 5, 0.25, 0.01}, {37, 5, 0, 0.02}} {
+		x := randomData[complex128](random, zoom.n)
+		chain := fft.NewChain(nil).Zoom([]int{zoom.m}, []float64{zoom.start}, []float64{zoom.step})
+		got, _, err := fft.RunSlices(chain, []complex128(nil), x, nil, nil)
+		must(t, err)
+		want := make([]complex128, zoom.m)
+		for k := range want {
+			for j, value := range x {
+				want[k] += value * zoomWave(j, k, zoom.start, zoom.step)
+			}
+		}
+		if miss := reference.RelativeError(got, want, 1); !(miss <= 5e-15) {
+			t.Errorf("%+v: the error is %.3g", zoom, miss)
+		}
 	}
 }
 

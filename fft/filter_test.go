@@ -184,6 +184,28 @@ func randomFiltered(random *rand.Rand, maxElements int) batch {
 	return batch{2, p}
 }
 
+// With two axes swapped, the outermost has the response's middle axis, so the arrangement for a plain cube does not suit it.
+func TestAFilterOfACubeTakesOneWithItsOuterAxesSwapped(t *testing.T) {
+	random := newRandom(t)
+	for _, n := range []int{16, 24} {
+		shape := []int{n, n, n}
+		filter, err := fft.NewFilter(randomData[complex128](random, count(shape)), shape)
+		must(t, err)
+		x := randomData[complex128](random, count(shape))
+		want, swapped, got := slices.Clone(x), slices.Clone(x), slices.Clone(x)
+		must(t, filter.Apply(want, x))
+		dst, err := dlpack.FromStrided(swapped, 0, shape, []int{n, n * n, 1})
+		must(t, err)
+		must(t, filter.ApplyTensor(dst, dense(t, x, shape...)))
+		for row := range n * n {
+			copy(got[row*n:][:n], swapped[(row%n*n+row/n)*n:])
+		}
+		if miss := reference.RelativeError(got, want, 1); !(miss <= filterError[complex128](everyAxis(shape...))) {
+			t.Errorf("side %d: the error is %.3g", n, miss)
+		}
+	}
+}
+
 func TestValuesOfFilteredViews(t *testing.T) {
 	t.Parallel()
 	bothPrecisions(t, testFilterViews[float32, complex64], testFilterViews[float64, complex128])

@@ -271,6 +271,36 @@ func TestRealsAreMirroredUnlessTheyAreManySmallPlanes(t *testing.T) {
 	}
 }
 
+func TestAKeptChainServesOnlyCallsLikeItsOwn(t *testing.T) {
+	noise := make([]complex128, 5*5)
+	for i := range noise {
+		noise[i] = cmplx.Rect(1, float64(i*i))
+	}
+	src := newArray(noise, []int{5, 5}, false, false, false)
+	padded := func(transform Transform) []complex128 {
+		dst := newArray(make([]complex128, 8*8), []int{8, 8}, false, false, false)
+		must(0, transform.Run(dst.Tensor, src.Tensor))
+		return dst.values()
+	}
+	kinds := []fft.Kind{fft.DCT2, fft.DST2}
+	for name, pair := range map[string][2]Transform{
+		"Operation":  {{}, {Operation: IFFT}},
+		"Norm":       {{}, {Norm: fft.NormOrtho}},
+		"Centered":   {{}, {Centered: true}},
+		"Axes":       {{Operation: Trig, Kinds: kinds}, {Operation: Trig, Kinds: kinds, Axes: []int{1, 0}}},
+		"Kinds":      {{Operation: Trig, Kinds: kinds}, {Operation: Trig, Kinds: kinds[:1]}},
+		"Orthogonal": {{Operation: Trig, Kinds: kinds}, {Operation: Trig, Kinds: kinds, Orthogonal: fft.WithOrthogonal(true)}},
+	} {
+		chains.kept = nil
+		want := padded(pair[1])
+		chains.kept = nil
+		other := padded(pair[0])
+		if got := padded(pair[1]); !slices.Equal(got, want) || slices.Equal(got, other) {
+			t.Errorf("%s makes no difference after another call", name)
+		}
+	}
+}
+
 func TestABadCallIsRefusedWithNothingWritten(t *testing.T) {
 	memory := make([]complex128, 1<<15)
 	complexes := func(strides []int, shape ...int) *dlpack.Tensor {

@@ -23,6 +23,19 @@ func TestRememberedFactsAreThoseOfAFreshSearch(t *testing.T) {
 	}
 }
 
+func TestCPUsThatDifferOnlyInTheirFirstCacheShareNoFacts(t *testing.T) {
+	moreWays, larger := cputest.Zen3.Description, cputest.Zen3.Description
+	moreWays.L1.Ways *= 2
+	larger.L1.Bytes *= 2
+	usual := New(cputest.Zen3.Description, false).facts()
+	if New(moreWays, false).facts() == usual {
+		t.Error("the ways make no difference")
+	}
+	if New(larger, false).facts() == usual {
+		t.Error("the size makes no difference")
+	}
+}
+
 func TestFactsAreRememberedWithinABound(t *testing.T) {
 	solver := func() *Solver { return New(cputest.Zen3.Description, false) }
 	const ofOneLength, lengths = 200, 2 * mostFacts
