@@ -193,6 +193,17 @@ func testRealViews[F part, C element](t *testing.T) {
 	}
 }
 
+// Such lines are too long for one call of the kernels that take channels apart and put them together.
+func TestLongInterleavedRealChannels(t *testing.T) {
+	t.Parallel()
+	random := newRandom(t)
+	for _, channels := range sized([]int{2}, 3) {
+		for _, o := range realOperations[float32, complex64](t, batch{1, along(0, 20000, channels)}, fft.NormBackward) {
+			o.check(t, random, o.apart(), shiftedBuffers[float32](0))
+		}
+	}
+}
+
 func TestValuesOfRealTransformsAgainstGuardPages(t *testing.T) {
 	t.Parallel()
 	bothPrecisions(t, testRealGuarded[float32, complex64], testRealGuarded[float64, complex128])

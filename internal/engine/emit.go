@@ -105,6 +105,7 @@ func (e *emitter) bodyBytes(s statement) int {
 }
 
 // nest gives the kernel as many of the loops as it can run within maxCallBytes.
+// The rounds of each loop keep their order, since a round may overwrite the overhang of the one before.
 func (e *emitter) nest(s statement, loops []axis) {
 	bytes := e.bodyBytes(s)
 	inner := 0
@@ -119,7 +120,7 @@ func (e *emitter) nest(s statement, loops []axis) {
 			if done := pieces * fits; done < l.Len {
 				rest := slices.Clone(loops)
 				rest[inner].Len -= done
-				e.nest(s.after(l, done), rest)
+				defer e.nest(s.after(l, done), rest)
 			}
 			loops[inner].Len = fits
 			loops = slices.Insert(loops, inner+1, l.Every(fits, pieces))
