@@ -182,6 +182,17 @@ func TestValuesOfALargeFilterOfInterleavedChannels(t *testing.T) {
 	}
 }
 
+// These formulas leave the transform no destination to work in: one reads that memory, and the other changes the format.
+func TestValuesOfALongInverseRealLineBeforeAFormula(t *testing.T) {
+	t.Parallel()
+	for _, formula := range []string{"x + R", "x * H"} {
+		c := newFusionCase(t, newRandom(t), line(1<<18+1), false)
+		c.add(func(c *fft.Chain, _ []int) *fft.Chain { return c.IRFFT(1 << 19) })
+		c.addFormula(formula)
+		c.check()
+	}
+}
+
 func TestValuesOfFormulasThatRideOnLargeTransforms(t *testing.T) {
 	t.Parallel()
 	random := newRandom(t)

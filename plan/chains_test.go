@@ -97,6 +97,52 @@ func TestWhatOperandsAloneDecideIsComputedOnce(t *testing.T) {
 	}
 }
 
+// Each of the four parts would fit by itself, and only two of them fit together.
+func TestWhatIsComputedOnceTakesBoundedScratch(t *testing.T) {
+	const partBytes, otherBytes = maxHoistedBytes / 2, 1 << 20
+	problem := chained(Complex, []int{8, partBytes / 8}, mapped("(((x + exp(h)) * sin(h) + x) * cos(h) + x) * log(h)"))
+	for _, c := range cputest.All {
+		r := planned(problem, c)
+		if bytes := r.Root.Needs().ScratchBytes; bytes < maxHoistedBytes || bytes > maxHoistedBytes+otherBytes {
+			t.Fatalf("%d KiB for %v:\n%v", bytes>>10, c, r)
+		}
+	}
+}
+
+// Until the last formula has read an operand that is the destination, no transform may work there.
+func TestOnlyTheLastFormulaWritesADestinationThatItReads(t *testing.T) {
+	const n = 1 << 22
+	stack, line := []int{4, 512, 512}, []int{1, n}
+	halve := Transform{Kind: RealDFT, Along: []int{1}, Scale: 1}
+	unhalve := Transform{Kind: InverseRealDFT, Along: []int{1}, Scale: 1, Reals: n}
+	addComplex, addReal := mapped("x + h"), mappedFrom(Real, "x + r")
+	for name, problem := range map[string]*Problem{
+		"a long line":     chained(Complex, line, dft(1), addComplex),
+		"a half spectrum": chained(Real, line, halve, addComplex),
+		"its inverse":     chained(Complex, []int{1, n/2 + 1}, unhalve, addReal),
+		"planes":          chained(Complex, stack, dft(1, 2), addComplex),
+		"a filter":        chained(Complex, stack, dft(1, 2), mapped("x * r"), inverseDFT(1, 2), addComplex),
+	} {
+		added := &problem.Operands[0]
+		if problem.Result == Real {
+			added = &problem.Operands[1]
+		}
+		added.Strides, added.IsDestination = nil, true
+		for _, a := range problem.Item {
+			added.Strides = append(added.Strides, a.Dst)
+		}
+		for _, c := range cputest.All {
+			text := planned(problem, c).String()
+			writes := strings.Count(text, "→ dst")
+			sums := strings.Count(text, "→ dst: sum") + strings.Count(text, "→ dst: real sum")
+			if sums == 0 || writes != sums {
+				t.Errorf("%s, for %v:\n%s", name, c, text)
+				break
+			}
+		}
+	}
+}
+
 func TestANumberFillsItsVectorOnce(t *testing.T) {
 	problem := chained(Complex, []int{40, 64, 64}, mapped("abs2(x) * r + 1"))
 	problem.Operands[1].Strides = []int{0, 0, 0}
