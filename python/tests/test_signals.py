@@ -6,16 +6,19 @@ import subprocess
 import pytest
 
 HANDLERS = """
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static _Atomic int handled;
+static _Atomic pthread_t exiting;
 
 static void use_a_large_stack(int number) {
   volatile char array[64 << 10];
   for (int i = 0; i < sizeof array; i += 8) array[i] = -1;
-  if (++handled == 10000) exit(0);
+  handled++;
+  if (pthread_self() == exiting) exit(0);
 }
 
 void handle(int number, int on_signal_stack) {
@@ -24,11 +27,15 @@ void handle(int number, int on_signal_stack) {
 }
 
 void bombard(pthread_t one, pthread_t other) {
-  for (int round = 0;; round++) {
+  for (int round = 0; handled < 10000; round++) {
     pthread_kill(round % 2 ? one : other, SIGUSR1);
     pthread_kill(round % 2 ? other : one, SIGUSR2);
     usleep(20);
   }
+  /* The others may be inside malloc, which OpenSSL's exit handler would wait for. */
+  exiting = pthread_self();
+  raise(SIGUSR1);
+  abort();
 }
 """
 
