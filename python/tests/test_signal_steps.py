@@ -16,6 +16,7 @@ RNG = np.random.default_rng
 
 @pytest.mark.parametrize("dtype", "fdFD")
 @pytest.mark.parametrize("n", [1, 2, 3, 8, 9, 30])
+@pytest.mark.recent  # SciPy 1.11 drops half of the Nyquist bin when it takes complex values to two
 def test_resample_matches_scipy_for_every_parity(n, dtype):
     x = noise(RNG(n), (n, 5), dtype)
     for m in (1, 2, 3, 4, 7, 8, 9, 10, 31, 64):
