@@ -222,7 +222,7 @@ def test_a_bad_argument_names_its_step(method, arguments, error, words):
         (Chain().fft().map("x ^ 2"), {}, ValueError, r"\*\*.*step 2 \(map\):\n +x \^ 2\n +\^$"),
         (Chain().fft().map("np.exp(x)"), {}, ValueError, r"(?s)exp.*step 2 \(map"),
         (Chain().fft().map("__import__('os')"), {}, ValueError, r"step 2 \(map"),
-        (Chain().fft().map("x * gain"), {}, TypeError, r'(?s)"gain" is missing.*x \* gain.*step 2'),
+        (Chain().fft().map("x * gain"), {}, TypeError, r'"gain" is missing.*step 2.*\n +x \* gain'),
         (Chain().fft().map("minimum(x, 1)"), {}, TypeError, r"(?s)complex.*step 2 \(map"),
         (Chain().fft().map("x * gain"), {"gain": 1e60}, ValueError, r"overflow.*step 2 \(map"),
         (Chain().fft().sum(3), {}, ValueError, r"step 2 \(sum"),
