@@ -18,7 +18,11 @@ func unrolled(k kind) kind {
 }
 
 // arrayOf names the source, the operand and the destination by the plainest operation on each.
-var arrayOf = map[op]op{opLoad: opLoad, opTable: opTable, opLanesRe: opTable, opLanesIm: opTable, opStore: opStore}
+var arrayOf = map[op]op{
+	opLoad:  opLoad,
+	opTable: opTable, opTableRe: opTable, opTableIm: opTable, opLanesRe: opTable, opLanesIm: opTable,
+	opStore: opStore,
+}
 
 // repeatBody adds copies of the graph so far, each on the vectors that follow those of the one before.
 func (g *graph) repeatBody(copies int) {
