@@ -152,11 +152,11 @@ func TestValuesOfEveryTransformFormulaTransformTriple(t *testing.T) {
 	t.Parallel()
 	random, ortho := newRandom(t), fft.WithNorm(fft.NormOrtho)
 	transforms := []fusionStep{
-		forwardStep(), inverseStep(), forwardStep(ortho), forwardStep(fft.WithCentered()), inverseStep(fft.WithCentered()),
-		halvingStep(), halvingStep(ortho), unhalvingStep(0), unhalvingStep(1), unhalvingStep(-2, ortho), cosineStep,
+		forwardStep(), halvingStep(), inverseStep(), forwardStep(ortho), forwardStep(fft.WithCentered()),
+		inverseStep(fft.WithCentered()), halvingStep(ortho), unhalvingStep(0), unhalvingStep(1), unhalvingStep(-2, ortho), cosineStep,
 	}
 	for _, p := range sized([]problem{planes(2, 12, 18)}, along(1, 3, 40)) {
-		for _, first := range transforms {
+		for _, first := range sized(transforms[:2], transforms[2:]...) {
 			for _, formula := range fusedFormulas {
 				for _, second := range transforms {
 					c := newFusionCase(t, random, p, true)

@@ -58,7 +58,7 @@ func TestValuesOfKeptArraysAndOfSumsAlongAnyAxes(t *testing.T) {
 			return c.Keep("a").Sum(0).Map("x + a"), m.summedAndKept(0).combined(m, m.isReal, plus)
 		},
 	}
-	problems := []problem{planes(3, 5, 7), along(1, 300, 37), along(1, 3, 9001), along(0, 70, 300), planes(2, 96, 136)}
+	problems := sized([]problem{planes(3, 5, 7), along(1, 300, 37)}, along(1, 3, 9001), along(0, 70, 300), planes(2, 96, 136))
 	for name, test := range tests {
 		for _, p := range problems {
 			t.Run(name, func(t *testing.T) {
