@@ -56,10 +56,7 @@ func (p part) hoist(s steps, from shape) (steps, part, []node) {
 
 // fillNumbers repeats each operand that is one number into a whole vector, which spares every block of a formula that work.
 func (h *hoister) fillNumbers(s steps) {
-	formulas := slices.DeleteFunc(slices.Clone(s), func(step Step) bool {
-		_, isFormula := step.(Formula)
-		return !isFormula
-	})
+	formulas := slices.DeleteFunc(slices.Clone(s), func(step Step) bool { return !is[Formula](step) })
 	var numbers []int
 	for _, number := range formulas.reads() {
 		a, isOperand := h.inputs[number]
