@@ -2,6 +2,14 @@
 
 `import dlfft as fft` has the functions of `numpy.fft`, and computes in the precision of the
 data, as `scipy.fft` does. Names that end in an underscore work in place.
+
+An aligned array of floats in native byte order is read where it lies, even to be padded, and the
+result goes straight to `out` or to a new array that is aligned to 64 bytes. Other input is
+converted first. `__array_function__` is consulted only for subclasses of `ndarray`.
+
+Another library's tensor is borrowed through `__dlpack__`, and released before the call returns.
+If that fails it is read through `__array__`, unless it needs a gradient. Before NumPy 2.1, an
+input must offer a legacy capsule or `__array__`. bfloat16 is refused, except by a `Chain`.
 """
 
 from importlib import import_module

@@ -80,7 +80,8 @@ class Chain:
     on `axes` of the source, or on all if that is None, and the other axes are the batch.
 
     A chain is immutable: each step's method returns a longer one. It can be pickled and
-    shared by threads, and is prepared on first use.
+    shared by threads. It is prepared on first use, so some bad steps, such as a 65th, are
+    reported by the first call. An error names its step.
     """
 
     _prepared: "_core._Handle | None" = None
@@ -236,9 +237,18 @@ class Chain:
     ) -> Tensor:
         """Run the steps into a new result, or into `out`, which may be x or an operand.
 
-        The source sets the precision, and operands are converted to it. One that would then
-        overflow, or vanish altogether, is a ValueError. `out` has the result's shape and dtype.
+        The source x sets the precision. That is single for float32, complex64, float16, bfloat16
+        and integers of 8 or 16 bits, and otherwise double. x may have any strides, and is read
+        where it lies. Only bools, wider integers and misaligned or byte-swapped arrays are copied.
         A PyTorch or JAX source gives a result of its own type.
+
+        An operand is any array, tensor, list or number, under any name but `out` and `workers`.
+        One of integers or of the other precision is converted at each call. If a value would then
+        overflow, or all would vanish, that is a ValueError. A missing or unused operand is a
+        TypeError.
+
+        `out` has exactly the result's shape and dtype. Unless it is x or an operand, it must not
+        overlap any of them.
         """
         result = self._ask(_core.chain_run, x, out, workers, operands)
         if out is None:

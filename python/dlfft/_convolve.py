@@ -57,8 +57,9 @@ def fftconvolve(
 
     "full" keeps every overlap, "same" the centre in in1's shape, and "valid" only where one
     input covers the other. `edge` says what lies beyond the ends of in1, as scipy.ndimage's
-    mode does; "constant" is zeros. `correlate` reverses and conjugates in2, as
-    scipy.signal.correlate does. The result has in1's type if that is PyTorch's or JAX's.
+    mode does: "constant" (zeros), "wrap", "reflect" or "nearest". "valid" never reads it.
+    `correlate` reverses in2 along `axes` and conjugates it, as scipy.signal.correlate does.
+    The result has in1's type if that is PyTorch's or JAX's.
     """
     first, second = as_array(in1), as_array(in2)
     workers = worker_count(workers)

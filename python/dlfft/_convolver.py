@@ -23,6 +23,7 @@ class Convolver(PreparedKernel):
     With `measure_seconds`, preparing it for a dtype times recipes for about that long at most.
 
     A convolver is immutable, can be pickled and shared by threads, and is prepared on first use.
+    It keeps its count of workers as a `Filter` does.
     """
 
     _measure_seconds = 0.0  # for a convolver that an earlier release pickled

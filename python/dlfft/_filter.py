@@ -29,6 +29,8 @@ class Filter(PreparedKernel):
     recipes for about that long at most, as `dlfft.measure` does.
 
     A filter is immutable, can be pickled and shared by threads, and is prepared on first use.
+    It keeps the count that `workers` or `set_workers` gave when it was made, and otherwise
+    follows DLFFT_WORKERS in the process that runs it.
     """
 
     _measure_seconds = 0.0  # for a filter that an earlier release pickled
@@ -111,7 +113,7 @@ class Filter(PreparedKernel):
     def __call__(self, x: Tensor, out: Tensor | None = None) -> Tensor:
         """Filter into a new result, or into `out`, which may be x.
 
-        A bank adds an axis just before the filtered ones.
+        A bank adds an axis just before the filtered ones: k kernels take (n, h, w) to (n, k, h, w).
         """
         return self._apply(x, out, in_place=not self._bank)
 

@@ -24,6 +24,8 @@ def fft2_(
 ) -> T:
     """Transform a complex64 or complex128 DLPack producer in place, and return it.
 
+    It may have any strides, and is not copied. An object with no `__dlpack__` is a TypeError.
+
     Any number of distinct `axes` may be given, or None for all; the others are the batch.
     `centered` computes fftshift(fft2(ifftshift(x))). `assume_writable` vouches for a
     producer whose legacy capsule cannot say whether its memory may be written.

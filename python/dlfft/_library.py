@@ -30,12 +30,18 @@ def cache_info() -> CacheInfo:
 
 
 def set_cache_limit(limit: int) -> None:
-    """Cap the bytes that cached plans hold, dropping plans if need be."""
+    """Cap the bytes that cached plans hold, dropping plans if need be.
+
+    A forked child keeps the limit, and plans everything again.
+    """
     _core.set_cache_limit(limit)
 
 
 def clear_cache() -> None:
-    """Drop every cached plan and all idle scratch. Filters are not affected."""
+    """Drop every cached plan, all idle scratch, and the memory that dlfft.torch keeps for results.
+
+    Filters are not affected.
+    """
     for cache in other_caches:
         cache.clear()
     _core.clear_cache()

@@ -105,7 +105,10 @@ def _define_real_nd(name: str, default_axes: Integers, summary: str) -> RealND:
 def _publish(function: Function, name: str, summary: str) -> Function:
     text = f"{summary}\n\nAs numpy.fft.{name}, on at most `workers` threads."
     if kind_of(name) in _rules.COMPLEX:
-        text += " `centered` puts the origin of both sides at index n//2."
+        text += (
+            "\n\n`centered` computes fftshift(transform(ifftshift(a))). A new length then crops or"
+            "\npads both ends, so that index n//2 stays the centre."
+        )
     return publish(function, name, text)
 
 

@@ -86,7 +86,12 @@ def get_workers() -> int:
 
 
 def set_workers(workers: int) -> AbstractContextManager[object]:
-    """Set the default for this thread or asyncio task; -1 means every CPU.
+    """Set the default for this thread or asyncio task.
+
+    Here and in any call's `workers`, -1 means every CPU that the process may use, even from a
+    pinned thread. -2 means one fewer, and so on, but never less than one. SciPy's own functions
+    count back from the machine's CPUs, under `enable` too. No result's bits depend on the count,
+    or on torch.set_flush_denormal.
 
     It takes effect at once. Used in a `with` statement, it lasts until the block ends.
     """

@@ -43,10 +43,28 @@ def enable(
 
     `numpy` is for numpy.fft. `scipy` is for scipy.fft, scipy.fftpack, and the fftconvolve and
     oaconvolve of scipy.signal; SciPy need not be installed. `torch` imports PyTorch, and puts
-    dlfft.torch under torch.fft. Whatever dlfft cannot do as well is left to them.
+    dlfft.torch under torch.fft. `out`, `overwrite_x` and `workers` keep each library's meaning.
 
     It takes effect at once. Used in a `with` statement, it lasts until the block ends. Then the
     latest call of `enable` or `disable` that has not ended holds.
+
+    Whatever dlfft cannot do as well is left to those libraries:
+
+    - Long double, SciPy's calls on other libraries' arrays, and calls past the limit on memory.
+    - Under NumPy 2, input with an infinity or a value beyond 1e18 (3e150 in double precision), or
+      with a tiny value if underflow is not ignored. NumPy reports these as np.errstate says.
+    - A convolution with a NaN or an infinity, which SciPy spreads and warns of. Its transforms
+      still run on dlfft.
+    - A cosine or sine transform in single precision, if its first, middle or last line has an
+      offset of about 32 times its spread. SciPy keeps more digits.
+    - `orthogonalize` on complex input, and under SciPy 1.11 an orthogonal DST of type 2 or 3.
+      SciPy gives another result.
+    - Along one axis, a batch of real lines whose length is odd, smooth and 25 or more. For a cosine
+      or sine transform, also one such line of 512 or more. The libraries are faster.
+    - A cosine or sine transform down long columns, in rows of 16 to 24 bytes, and scipy.fftpack's
+      rfft and irfft on columns or on many short rows. SciPy is faster.
+    - PyTorch tensors of under 2**19 values, or 2**21 for a 1D transform. PyTorch is faster.
+    - PyTorch's calls on other devices or subclasses, with `out`, or in compiled or exported graphs.
     """
     # Imports come before the lock, for which a thread that is importing SciPy may wait.
     if torch:

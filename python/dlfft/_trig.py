@@ -23,6 +23,14 @@ TRIG_STYLES = {
     for suffix, rank in (("", _core.ONE_AXIS), ("n", 0))
 }
 
+_DIFFERENCES = """These points differ from SciPy:
+
+- `orthogonalize` holds for complex input too, where SciPy ignores it.
+- An orthogonal DST of type 2 or 3 is that of SciPy from 1.12 on. SciPy 1.11's is not orthogonal.
+- `overwrite_x` works in place on a writable NumPy array whose dtype needs no converting, and on
+  no other library's tensor.
+- Long double is a TypeError, and a PyTorch tensor or JAX array gives one back."""
+
 
 def _define_1d(name: str, summary: str) -> Trig1D:
     style = TRIG_STYLES[name]
@@ -41,7 +49,7 @@ def _define_1d(name: str, summary: str) -> Trig1D:
         result = direct_trig(*arguments, worker_count)
         return _run(*arguments) if result is None else result
 
-    return publish(function, name, f"{summary}\n\nAs scipy.fft.{name}.")
+    return publish(function, name, f"{summary}\n\nAs scipy.fft.{name}. {_DIFFERENCES}")
 
 
 def _define_nd(name: str, summary: str) -> TrigND:
@@ -62,7 +70,7 @@ def _define_nd(name: str, summary: str) -> TrigND:
         return _run(*arguments) if result is None else result
 
     text = f"{summary}\n\nAs scipy.fft.{name}, but `type` may also list a type for each axis."
-    return publish(function, name, text)
+    return publish(function, name, f"{text}\n{_DIFFERENCES}")
 
 
 dct = _define_1d("dct", "The 1D discrete cosine transform, of type 1 to 4.")

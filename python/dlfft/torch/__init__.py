@@ -3,6 +3,17 @@
 `import dlfft.torch as fft` stands in for `from torch import fft`, and adds cosine and sine
 transforms, convolution, and torch.stft and torch.istft. All work with autograd, torch.func and
 torch.compile. What dlfft cannot do is left to torch.fft.
+
+Every function is one call of the operator torch.ops.dlfft.transform, and so is its backward pass.
+Each input is saved only for the other's gradient. A gradient has its input's dtype, and integers
+take the precision of torch.get_default_dtype().
+
+Calls run on PyTorch's OpenMP threads. dlfft starts threads of its own for a count above PyTorch's,
+and in a forked child, where OpenMP may hang. No result's bits depend on the threads.
+
+Results are in PyTorch's memory. That of the last 16 results of 1 MiB or more, up to 256 MiB in
+all, is used again once they are dropped, so PyTorch's memory profiler sees only its first use. The
+CPU builds of PyTorch 2.5 and 2.6 cannot say when a result is dropped, so nothing is kept there.
 """
 
 from typing import Protocol
