@@ -1,23 +1,20 @@
-"""The recipes of docs/jit.md, run as they are written."""
+"""The functions that docs/jit.md defines, on more inputs than the page gives them."""
 
 import importlib
-import re
-from pathlib import Path
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from manual import ROOT, program_of
 from support import assert_close, noise, widen
-
-PAGE = Path(__file__).parents[2] / "docs" / "jit.md"
 
 
 @pytest.fixture(scope="module")
 def recipes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("docs")
-    blocks = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
-    (folder / "jit_recipes.py").write_text("\n".join(blocks))
+    page = (ROOT / "docs" / "jit.md").read_text("utf-8")
+    (folder / "jit_recipes.py").write_text(program_of(page), "utf-8")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
         return importlib.import_module("jit_recipes")
