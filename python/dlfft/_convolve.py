@@ -130,7 +130,10 @@ def check_convolution(first_rank: int, second_rank: int, mode: Mode, edge: Edge)
     mode_code(mode)
     edge_flag(edge)
     if first_rank != second_rank:
-        raise ValueError(f"the inputs have {first_rank} and {second_rank} axes")
+        raise ValueError(
+            f"the inputs have {first_rank} and {second_rank} axes, and need the same number; "
+            "give the kernel length 1 along a batch, as kernel[None] does"
+        )
 
 
 def reads_edge(mode: Mode, edge: Edge) -> bool:

@@ -61,6 +61,9 @@ class Convolver(PreparedKernel):
     def _item_result(self) -> tuple[int, ...]:
         return _core.convolved_shape(self._shape, self._weights.shape, None, self._mode)
 
+    def _shape_rule(self) -> str:
+        return "a Convolver takes only the shape that it was made for"
+
     def _create(self, weights: Array, dtype: DType) -> "_core._Handle":
         create = functools.partial(
             _core.convolver_create,

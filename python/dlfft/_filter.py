@@ -130,6 +130,11 @@ class Filter(PreparedKernel):
     def _item_result(self) -> tuple[int, ...]:
         return (self._bank, *self._shape) if self._bank else self._shape
 
+    def _shape_rule(self) -> str:
+        if self._is_response:
+            return "that is the response's shape, or real_shape for a half spectrum"
+        return "a Filter's kernel is as large as an item, and a Convolver takes a smaller one"
+
     def _create(self, weights: Array, dtype: DType) -> "_core._Handle":
         create = functools.partial(
             _core.filter_create,

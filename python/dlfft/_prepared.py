@@ -40,6 +40,10 @@ class PreparedKernel(ABC):
         """The shape that one item becomes."""
 
     @abstractmethod
+    def _shape_rule(self) -> str:
+        """Where an item's shape came from, for a caller who expected another."""
+
+    @abstractmethod
     def _create(self, weights: Array, dtype: DType) -> "_core._Handle":
         """The library's filter for data of that dtype."""
 
@@ -106,5 +110,7 @@ class PreparedKernel(ABC):
     def _result_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         rank = len(self._shape)
         if shape[-rank:] != self._shape:
-            raise ValueError(f"shape {shape} does not end in an item's, {self._shape}")
+            raise ValueError(
+                f"shape {shape} does not end in an item's, {self._shape}; {self._shape_rule()}"
+            )
         return shape[:-rank] + self._item_result()

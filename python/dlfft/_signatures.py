@@ -14,7 +14,7 @@ def publish(function: Function, name: str, text: str) -> Function:
     """Give a transform the public name by which pickle, Dask and help() know it."""
     function.__module__ = "dlfft"
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"{text} A PyTorch or JAX input gives a result of its own type."
+    function.__doc__ = f"{text}\n\nA PyTorch or JAX input gives a result of its own type."
     return function
 
 

@@ -29,7 +29,7 @@ _DIFFERENCES = """These points differ from SciPy:
 - An orthogonal DST of type 2 or 3 is that of SciPy from 1.12 on. SciPy 1.11's is not orthogonal.
 - `overwrite_x` works in place on a writable NumPy array whose dtype needs no converting, and on
   no other library's tensor.
-- Long double is a TypeError, and a PyTorch tensor or JAX array gives one back."""
+- Long double is a TypeError."""
 
 
 def _define_1d(name: str, summary: str) -> Trig1D:

@@ -138,6 +138,7 @@ def test_a_convolver_converts_its_source_and_writes_to_any_out(rng):
     ("call", "error", "words"),
     [
         (lambda x: dlfft.fftconvolve(x, x, edge="mirror"), ValueError, "edge must be.*'mirror'"),
+        (lambda x: dlfft.fftconvolve(x, x[0]), ValueError, r"2 and 1 axes.*kernel\[None\]"),
         (lambda x: dlfft.Convolver(x, (4, 4), edge=None), ValueError, "edge must be"),
         (lambda x: dlfft.Convolver(x, (4, 4), "wrap"), ValueError, "mode must be"),
         (lambda x: dlfft.Convolver(x, 4), ValueError, "2 axes"),

@@ -135,6 +135,8 @@ ONES = np.ones((4, 4), "f4")
         (lambda: dlfft.Filter(ONES)(ONES * 1j, out=ONES.copy()), TypeError, "out has dtype"),
         (lambda: dlfft.Filter(ONES)(ONES.astype("g")), TypeError, "long double"),
         (lambda: dlfft.Filter(ONES)(ONES[0]), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES[:3, :3])(ONES), ValueError, "a Convolver takes a smaller"),
+        (lambda: dlfft.Filter.from_response(ONES[:, :3])(ONES), ValueError, "real_shape"),
         (lambda: dlfft.Filter(ONES)(ONES, out=np.ones((2, 4, 4))), ValueError, "out has shape"),
         (lambda: dlfft.Filter(ONES)(ONES, out=ONES.astype(int)), TypeError, "out has dtype"),
         (lambda: dlfft.Filter(ONES)(ONES, out=VIEWS["read-only"](ONES)), ValueError, "read-only"),
