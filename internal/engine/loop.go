@@ -61,7 +61,7 @@ func (l *loop) runInTeam(f *frame, cut partition, workers int) int {
 	if team == withinTask {
 		tasks -= tasks % team
 	}
-	if !share(f, l, cut, tasks, team) {
+	if !share(f, l, cut, tasks, team, int(l.ScratchBytes)) {
 		return 0
 	}
 	return tasks

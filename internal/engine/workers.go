@@ -26,16 +26,22 @@ var RunOnLentThreads = func(t *Team, workers int) bool { return false }
 // its own, which keeps neighbouring tasks on one core, and then helps with the
 // others' ranges.
 type Team struct {
-	loop      *loop
-	partition partition
-	caller    *frame         // worker 0 goes on in it
-	start     frame          // the caller's, as it reached the loop
-	scratch   unsafe.Pointer // for all workers but the first
-	members   []member
-	fault     atomic.Pointer[any]
+	job          job
+	scratchBytes int // for each worker
+	partition    partition
+	caller       *frame         // worker 0 goes on in it
+	start        frame          // the caller's, as it reached the loop
+	scratch      unsafe.Pointer // for all workers but the first
+	members      []member
+	fault        atomic.Pointer[any]
 
 	helpers []*helper
 	busy    atomic.Int32 // how many of those have yet to finish
+}
+
+// A job is a set of tasks: the rounds of a recipe's loop, or the calls of a function.
+type job interface {
+	runTask(f *frame, cut *partition, task, workers int)
 }
 
 // A member is one worker's range of tasks, which others also take from, and its frame.
@@ -64,19 +70,20 @@ var pool struct {
 	started int
 }
 
-// share runs a loop's first tasks on up to that many workers, and passes on any panic.
+// share runs a job's first tasks on up to that many workers, and passes on any panic.
 // Each worker has the caller's buffers, and scratch of its own for those within
-// the loop. If that cannot be had, share runs nothing and returns false.
-func share(f *frame, l *loop, cut partition, tasks, workers int) bool {
+// the job. If that cannot be had, share runs nothing and returns false.
+func share(f *frame, j job, cut partition, tasks, workers, scratchBytes int) bool {
 	f.stopRecording()
-	w, err := takeWorkspace((workers - 1) * int(l.ScratchBytes))
+	w, err := takeWorkspace((workers - 1) * scratchBytes)
 	if err != nil {
 		return false
 	}
 	defer w.release()
 	t := takeTeam()
 	defer t.release()
-	t.loop = l
+	t.job = j
+	t.scratchBytes = scratchBytes
 	t.partition = cut
 	t.caller = f
 	t.start = *f
@@ -104,7 +111,7 @@ func takeTeam() *Team {
 
 func (t *Team) release() {
 	// The pool must not keep the caller's memory, or the transform, alive.
-	t.loop = nil
+	t.job = nil
 	t.caller = nil
 	t.start = frame{}
 	t.scratch = nil
@@ -141,13 +148,13 @@ func (t *Team) Work(worker int) {
 	if worker > 0 {
 		f = own
 		*f = t.start
-		f.scratch = unsafe.Add(t.scratch, (worker-1)*int(t.loop.ScratchBytes))
+		f.scratch = unsafe.Add(t.scratch, (worker-1)*t.scratchBytes)
 		f.used = 0
 	}
 	for i := range t.members {
 		m := &t.members[(worker+i)%len(t.members)]
 		for task := m.next.Add(1) - 1; task < m.end; task = m.next.Add(1) - 1 {
-			t.loop.runTask(f, &t.partition, int(task), 1)
+			t.job.runTask(f, &t.partition, int(task), 1)
 		}
 	}
 }

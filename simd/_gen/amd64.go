@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,7 +12,7 @@ import (
 //
 //	SI, R8, R9    source, its stride, three strides
 //	DI, R10, R11  likewise the destination
-//	BX, CX, DX    table, constants, nest
+//	BX, CX, DX    table, constants, nest; an indexed kind has no constants, and keeps its indexed base in CX
 //	AX, R12       innermost count, aligned spill slots
 //	BP            bytes of the stream that have been prefetched ahead of their share
 //	R13–R15       anchors: addresses of every fourth row
@@ -33,14 +34,15 @@ type anchor struct {
 type amd64Printer struct {
 	out *listing
 	*kernel
-	anchors []anchor // least recently used first
+	src, dst side     // as the body reaches them
+	anchors  []anchor // least recently used first
 }
 
 // counterBytes is the room on the stack for the outer loops' counts.
 const counterBytes = 8 * (nestDepth - 1)
 
 func printAMD64(out *listing, k *kernel) {
-	p := amd64Printer{out: out, kernel: k}
+	p := amd64Printer{out: out, kernel: k, src: amd64Src, dst: amd64Dst}
 	out.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), counterBytes+(k.slots+1)*k.target.vectorBytes())
 	counter := [nestDepth]string{"AX", "0(SP)", "8(SP)"}
 	var prefetches []prefetch
@@ -140,6 +142,7 @@ func (p *amd64Printer) stream() {
 // read all of each. A step comes from memory. At the end of the body, the next one's loads would wait for it.
 func (p *amd64Printer) body() {
 	start := p.out.Len()
+	p.indexBase()
 	for _, in := range p.code {
 		p.instruction(in)
 	}
@@ -155,6 +158,23 @@ func (p *amd64Printer) body() {
 		lines = slices.Insert(lines, lastUse+1, fmt.Sprintf("\t%v\n", s))
 	}
 	p.out.WriteString(strings.Join(lines, ""))
+}
+
+func (p *amd64Printer) indexBase() {
+	indexed := &p.src
+	switch p.kind.indexing {
+	case unindexed:
+		return
+	case pieceOfSource:
+		p.out.code("MOVBLZX (BX), CX\n\tIMULQ %s, CX", p.src.stride)
+	case cellOfDestination:
+		indexed = &p.dst
+		fallthrough
+	case cellOfSource:
+		p.out.code("MOVL (BX), CX\n\tSHLQ $%d, CX", bits.TrailingZeros(uint(p.target.vectorBytes())))
+	}
+	p.out.code("ADDQ %s, CX", indexed.base)
+	indexed.base = "CX"
 }
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -239,13 +259,21 @@ func (p *amd64Printer) instruction(in instruction) {
 	entry := n.tableOffset(t)
 	switch n.op {
 	case opLoad:
-		out.code("VMOVUPS %s, %s", p.address(amd64Src, n.at), args[0])
+		out.code("VMOVUPS %s, %s", p.address(p.src, n.at), args[0])
 	case opLoadDestination:
-		out.code("VMOVUPS %s, %s", p.address(amd64Dst, n.at), args[0])
+		out.code("VMOVUPS %s, %s", p.address(p.dst, n.at), args[0])
 	case opLoadTableRow:
 		out.code("VMOVUPS %s, %s", p.address(amd64Table, n.at), args[0])
 	case opStore:
-		out.code("VMOVUPS %s, %s", args[0], p.address(amd64Dst, n.at))
+		out.code("VMOVUPS %s, %s", args[0], p.address(p.dst, n.at))
+	case opLoadFirst:
+		out.code("VBROADCAST%s (%s), %s", pick(t, "SD", p.chunk()), p.src.base, args[0])
+	case opStoreFirst:
+		if t.double && wide { // a plain move would need AVX-512VL
+			out.code("VEXTRACTF32X4 $0, %s, (%s)", args[0], p.dst.base)
+			break
+		}
+		out.code("%s X%d, (%s)", pick(t, "VMOVSD", "VMOVUPS"), in.args[0].register, p.dst.base)
 	case opLoadHalves:
 		p.loadHalves(in.dst.register, n.at, t.chunkLanes())
 	case opLoadParts:
@@ -385,10 +413,15 @@ func (p *amd64Printer) half() string {
 	return map[int]string{32: "F128", 64: "F64X4"}[p.target.vectorBytes()]
 }
 
+// chunk is the suffix of instructions that move 128 bits.
+func (p *amd64Printer) chunk() string {
+	return map[int]string{32: "F128", 64: "F32X4"}[p.target.vectorBytes()]
+}
+
 // loadHalves fills a register from a place, and from that many rows further on.
 func (p *amd64Printer) loadHalves(r int, at place, rows int) {
-	p.out.code("VBROADCAST%s %s, %s", p.half(), p.address(amd64Src, at), p.register(r)) // a plain move of half would need AVX-512VL
-	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(amd64Src, place{at.row + rows, at.elem}), p.register(r))
+	p.out.code("VBROADCAST%s %s, %s", p.half(), p.address(p.src, at), p.register(r)) // a plain move of half would need AVX-512VL
+	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(p.src, place{at.row + rows, at.elem}), p.register(r))
 }
 
 func (p *amd64Printer) loadParts(r int) {
@@ -413,7 +446,7 @@ func (p *amd64Printer) storeParts(r int) {
 		p.out.code("%s", shuffle)
 	}
 	for row := range 2 {
-		p.out.code("VEXTRACT%s $%d, %s, %s", p.half(), row, p.register(r), p.address(amd64Dst, place{row: row}))
+		p.out.code("VEXTRACT%s $%d, %s, %s", p.half(), row, p.register(r), p.address(p.dst, place{row: row}))
 	}
 }
 
@@ -435,7 +468,7 @@ func (p *amd64Printer) location(l location) string {
 	case l.leaf.op.isTableEntry(), l.leaf.op == opTable:
 		return fmt.Sprintf("%d(BX)", l.leaf.tableOffset(p.target))
 	}
-	return p.address(amd64Src, l.leaf.at)
+	return p.address(p.src, l.leaf.at)
 }
 
 // index spells a number of rows as a scaled index register, if one does.

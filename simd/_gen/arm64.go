@@ -6,7 +6,7 @@ import "fmt"
 //
 //	R1, R5, R6  source, its stride, three strides
 //	R0, R7, R8  likewise the destination
-//	R2, R3, R4  table, constants, nest
+//	R2, R3, R4  table, constants, nest; an indexed kind has no constants, and keeps its indexed base in R3
 //	R9–R11      loop counts
 //	R12         aligned spill slots
 //	R13, R14    temporaries
@@ -18,12 +18,13 @@ var (
 
 type arm64Printer struct {
 	*listing
-	target target
-	narrow narrowFormat
+	target   target
+	narrow   narrowFormat
+	src, dst side // as the body reaches them
 }
 
 func printARM64(out *listing, k *kernel) {
-	p := arm64Printer{out, k.target, k.kind.narrow}
+	p := arm64Printer{out, k.target, k.kind.narrow, arm64Src, arm64Dst}
 	p.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), (k.slots+1)*16)
 	for i, arg := range []string{"dst", "src", "table", "constants", "nest"} {
 		p.code("MOVD %s+%d(FP), R%d", arg, 8*i, i)
@@ -44,6 +45,7 @@ func printARM64(out *listing, k *kernel) {
 		p.line("loop%d:", depth)
 	}
 	out.asOneLine(func() {
+		p.indexBase(k.kind.indexing)
 		for _, in := range k.code {
 			p.instruction(in)
 		}
@@ -59,6 +61,22 @@ func printARM64(out *listing, k *kernel) {
 		p.code("SUBS $1, R%d\n\tBNE loop%d", 9+depth, depth)
 	}
 	p.code("RET")
+}
+
+func (p *arm64Printer) indexBase(by indexing) {
+	indexed := &p.src
+	switch by {
+	case unindexed:
+		return
+	case pieceOfSource:
+		p.code("MOVBU (R2), R3\n\tMADD %s, %s, R3, R3", p.src.stride, p.src.base)
+	case cellOfDestination:
+		indexed = &p.dst
+		fallthrough
+	case cellOfSource:
+		p.code("MOVWU (R2), R3\n\tADD R3<<4, %s, R3", indexed.base)
+	}
+	indexed.base = "R3"
 }
 
 func (p arm64Printer) instruction(in instruction) {
@@ -77,11 +95,15 @@ func (p arm64Printer) instruction(in instruction) {
 	case opLoad:
 		p.move(in.dst, location{leaf: n})
 	case opLoadDestination:
-		p.code("FMOVQ %s, F%d", p.address(arm64Dst, n.at), d)
+		p.code("FMOVQ %s, F%d", p.address(p.dst, n.at), d)
 	case opLoadTableRow:
 		p.code("FMOVQ %s, F%d", p.address(arm64Table, n.at), d)
 	case opStore:
-		p.code("FMOVQ F%d, %s", a, p.address(arm64Dst, n.at))
+		p.code("FMOVQ F%d, %s", a, p.address(p.dst, n.at))
+	case opLoadFirst:
+		p.code("VLD1R (%s), [V%d.D2]", p.src.base, d)
+	case opStoreFirst:
+		p.code("FMOVD F%d, (%s)", a, p.dst.base)
 	case opLoadParts:
 		p.eachPart(arm64Src, d, "%[1]s %[2]s, R14\n\tVMOV R14, %[3]s")
 	case opStoreParts:
@@ -196,7 +218,7 @@ func (p arm64Printer) memory(l location) string {
 	case l.leaf.op == opConstant:
 		return fmt.Sprintf("%d(R3)", l.leaf.at.row*constantBytes)
 	}
-	return p.address(arm64Src, l.leaf.at)
+	return p.address(p.src, l.leaf.at)
 }
 
 // address returns a memory operand for a place, adding its row in base-4 digits.

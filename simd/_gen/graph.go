@@ -14,6 +14,7 @@ const (
 	opLoadParts                 // real parts from one row of reals, imaginary parts from the next
 	opLoadHalves                // half a vector from a row, and half from the next row that starts a 128-bit chunk
 	opLoadNarrow                // a vector of reals, from numbers in the kind's narrow format
+	opLoadFirst                 // the source's first number, in every lane
 	opConstant                  // entry at.row of the constants
 	opScale                     // the call's scale factor
 	opTableRe                   // the real part of table entry at.elem, in both components
@@ -61,6 +62,7 @@ const (
 	opStore
 	opDivert // unless all of the mask a is set, sends the stores after it to a kernel.diversion, and ends the call with this body
 	opStoreIndexed
+	opStoreFirst // lane 0 alone
 	opStoreParts // undoes opLoadParts, and spoils its operand
 )
 

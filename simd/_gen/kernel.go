@@ -29,7 +29,11 @@ func compile(k kind, radix int, t target, constants *constantPool) *kernel {
 }
 
 func (k *kernel) name() string {
-	return fmt.Sprintf("%s%s%d", k.target.name(), k.kind.name, k.radix)
+	name := fmt.Sprintf("%s%s%d", k.target.name(), k.kind.name, k.radix)
+	if k.kind.vectors > 0 {
+		name += fmt.Sprint("x", k.kind.vectors)
+	}
+	return name
 }
 
 func (k *kernel) has(ops ...op) bool {
@@ -37,7 +41,7 @@ func (k *kernel) has(ops ...op) bool {
 }
 
 func (k *kernel) readsTable() bool {
-	return k.has(opTableRe, opLanesRe, opTable, opLoadTableRow, opLoadIndexed, opStoreIndexed)
+	return k.kind.indexing != unindexed || k.has(opTableRe, opLanesRe, opTable, opLoadTableRow, opLoadIndexed, opStoreIndexed)
 }
 
 // places lists those that nodes of one op reach, row by row.

@@ -8,6 +8,9 @@ type kind struct {
 	radices []int
 	build   func(g *graph, radix int)
 
+	vectors  int // in a row, for the kinds that come in several widths
+	indexing indexing
+
 	transposes               bool // moves a butterfly between rows and lanes
 	inRegisters              bool // it gains only if at least half of its rows fit in registers
 	wholeBlocks              bool // its radix is a multiple of the lane count

@@ -1,4 +1,4 @@
-// Command gen writes the kernels of package simd into the parent directory.
+// Command gen writes the kernels of package simd, in the parent directory, and those of internal/gridkernel.
 //
 // Each kernel is built as a graph (kinds.go, dft.go), put in order
 // (schedule.go, interleave.go), given registers (allocate.go) and printed for each target.
@@ -33,43 +33,82 @@ func main() {
 	}
 }
 
-// generate returns the text of every file by name.
-func generate() map[string]*listing {
-	files := map[string]*listing{}
-	open := func(name, arch string) *listing {
-		if files[name] == nil {
-			files[name] = newFile(name, arch)
-		}
-		return files[name]
+// griddingFolder has the kernels of the non-uniform FFT, which a program that imports only fft must not link.
+const griddingFolder = "../internal/gridkernel/"
+
+// A tree is the text of every file, by name.
+type tree map[string]*listing
+
+func (files tree) open(name, arch string) *listing {
+	if files[name] == nil {
+		files[name] = newFile(name, arch)
 	}
+	return files[name]
+}
+
+func generate() tree {
+	files := tree{}
 	var constants constantPool
 	for _, t := range targets {
-		var kernels []*kernel
-		for _, k := range kinds {
-			for _, radix := range k.radices {
-				if k.existsOn(t, radix) {
-					kernels = append(kernels, compile(k, radix, t, &constants))
-				}
+		files.addTransformKernels(t, &constants)
+		files.addGriddingKernels(t)
+	}
+	printConstants(files.open("kernels_gen.go", ""), constants)
+	return files
+}
+
+// addBodies prints a target's kernels of some kinds into a folder. It returns them, their file, and that for their index.
+func (files tree) addBodies(folder string, kinds []kind, t target, constants *constantPool) (kernels []*kernel, bodies, index *listing) {
+	stem := folder + t.isa + pick(t, "_single_", "_double_")
+	bodiesName, indexName := stem+"gen.go", folder+"kernels_gen.go"
+	if t.arch != "" {
+		bodiesName, indexName = stem+t.arch+".s", folder+"kernels_"+t.arch+"_gen.go"
+	}
+	bodies = files.open(bodiesName, t.arch)
+	for _, k := range kinds {
+		for _, radix := range k.radices {
+			if k.existsOn(t, radix) {
+				kernels = append(kernels, compile(k, radix, t, constants))
 			}
 		}
-		stem := t.isa + pick(t, "_single_", "_double_")
-		bodies, index := stem+"gen.go", "kernels_gen.go"
-		if t.arch != "" {
-			bodies, index = stem+t.arch+".s", "kernels_"+t.arch+"_gen.go"
-		}
-		for _, k := range kernels {
-			t.print(open(bodies, t.arch), k)
-		}
-		if t.arch == "" {
-			printIndex(open(index, ""), t, kernels, func(k *kernel) string { return ", Run: " + k.name() })
-			continue
-		}
-		for _, out := range []*listing{open(index, t.arch), open(testIndex, "")} {
-			printIndex(out, t, kernels, func(*kernel) string { return "" })
-		}
-		printEntries(files[index], files[bodies], t, kernels)
 	}
-	out := open("kernels_gen.go", "")
+	for _, k := range kernels {
+		t.print(bodies, k)
+	}
+	return kernels, bodies, files.open(indexName, t.arch)
+}
+
+func (files tree) addTransformKernels(t target, constants *constantPool) {
+	kernels, bodies, index := files.addBodies("", kinds, t, constants)
+	if t.arch == "" {
+		printIndex(index, t, kernels, func(k *kernel) string { return ", Run: " + k.name() })
+		return
+	}
+	for _, out := range []*listing{index, files.open(testIndex, "")} {
+		printIndex(out, t, kernels, func(*kernel) string { return "" })
+	}
+	printEntries(index, bodies, t, kernels)
+}
+
+func (files tree) addGriddingKernels(t target) {
+	kernels, _, index := files.addBodies(griddingFolder, griddingKinds(t), t, nil)
+	index.line("\nvar %s = Set{Lanes: %d, Degree: %d, WidestWindow: %d, Kernels: []Kernel{", t.name(), t.lanes, t.windowDegree(), t.widestWindow())
+	for _, k := range kernels {
+		index.line("{Kind: %s, Rows: %d, Vectors: %d, Run: %s},", k.kind.name, k.radix, k.kind.vectors, k.name())
+	}
+	index.line("}}")
+	if t.arch != "" {
+		for _, k := range kernels {
+			printDeclaration(index, k)
+		}
+	}
+}
+
+func printDeclaration(out *listing, k *kernel) {
+	out.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)
+}
+
+func printConstants(out *listing, constants constantPool) {
 	out.line("\nvar butterflyConstants = []kernel.Constant{")
 	for _, c := range constants {
 		if c.bits != 0 {
@@ -79,7 +118,6 @@ func generate() map[string]*listing {
 		}
 	}
 	out.line("}")
-	return files
 }
 
 func newFile(name, arch string) *listing {
@@ -88,15 +126,19 @@ func newFile(name, arch string) *listing {
 	if arch != "" {
 		out.line("\n//go:build %s && !purego", arch)
 	}
-	if strings.HasSuffix(name, ".go") {
-		out.line("\npackage %s\n\nimport (", path.Base(path.Dir("simd/"+name)))
-		if path.Base(name) != "kernels_gen.go" {
-			out.line("%q\n", "unsafe")
-		}
-		out.line("%q\n)", "github.com/dlfft/dlfft/internal/kernel")
-	} else {
+	if !strings.HasSuffix(name, ".go") {
 		out.line("\n#include %q", "textflag.h")
+		return out
 	}
+	out.line("\npackage %s", path.Base(path.Dir("simd/"+name)))
+	if name == griddingFolder+"kernels_gen.go" {
+		return out
+	}
+	out.line("\nimport (")
+	if path.Base(name) != "kernels_gen.go" {
+		out.line("%q\n", "unsafe")
+	}
+	out.line("%q\n)", "github.com/dlfft/dlfft/internal/kernel")
 	return out
 }
 
@@ -120,7 +162,7 @@ func printEntries(declarations, bodies *listing, t target, kernels []*kernel) {
 	declarations.line("\nvar %sEntries [%d]uintptr", t.name(), len(kernels))
 	bodies.line("\nGLOBL ·%sEntries(SB), RODATA, $%d", t.name(), addressBytes*len(kernels))
 	for i, k := range kernels {
-		declarations.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)
+		printDeclaration(declarations, k)
 		bodies.line("DATA ·%sEntries+%d(SB)/%d, $·%s(SB)", t.name(), addressBytes*i, addressBytes, k.name())
 	}
 }

@@ -39,6 +39,7 @@ func printGo(out *listing, k *kernel) {
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		out.line("for range nest.Loops[%d].Count {", depth)
 	}
+	s, d := printIndexedOffsets(out, k)
 	values, names := map[*node][2]string{}, nameVariables(k.order)
 	declared := map[int]bool{}
 	for _, n := range k.order {
@@ -61,13 +62,13 @@ func printGo(out *listing, k *kernel) {
 		}
 		switch n.op {
 		case opLoad, opLoadIndexed:
-			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*%s%s))", row, srcStride, further))
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, %s+%s*%s%s))", s, row, srcStride, further))
 		case opLoadDestination:
-			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(dst, d+%s*%s%s))", row, dstStride, further))
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(dst, %s+%s*%s%s))", d, row, dstStride, further))
 		case opLoadTableRow:
 			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(table, t+%s*%s%s))", row, dstStride, further))
 		case opStore, opStoreIndexed:
-			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*%s%s)) = [2]F{%s, %s}", row, dstStride, further, a[0], a[1])
+			out.line("*(*[2]F)(unsafe.Add(dst, %s+%s*%s%s)) = [2]F{%s, %s}", d, row, dstStride, further, a[0], a[1])
 		case opLoadParts:
 			define("*(*F)(unsafe.Add(src, s)), *(*F)(unsafe.Add(src, s+nest.SrcStride))")
 		case opStoreParts:
@@ -113,6 +114,23 @@ func printGo(out *listing, k *kernel) {
 		out.line("s, d, t = s+%s.Src, d+%[1]s.Dst, t+%[1]s.Table\n}", steps[depth])
 	}
 	out.line("}")
+}
+
+// printIndexedOffsets names the variables that hold a body's offsets in the source and the destination.
+func printIndexedOffsets(out *listing, k *kernel) (s, d string) {
+	const cell = "at := %s + int(*(*uint32)(unsafe.Add(table, t)))*%d"
+	switch k.kind.indexing {
+	case pieceOfSource:
+		out.line("at := s + int(uint8(*(*uint%d)(unsafe.Add(table, t))))*nest.SrcStride", k.target.realBits())
+		return "at", "d"
+	case cellOfSource:
+		out.line(cell, "s", k.target.vectorBytes())
+		return "at", "d"
+	case cellOfDestination:
+		out.line(cell, "d", k.target.vectorBytes())
+		return "s", "at"
+	}
+	return "s", "d"
 }
 
 // nameVariables numbers the values so that those not alive at once share a

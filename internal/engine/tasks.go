@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// A Task does one numbered part of some work. Its scratch starts on a cache line, and may have any contents.
+type Task func(task int, scratch unsafe.Pointer)
+
+func (do Task) runTask(f *frame, _ *partition, task, _ int) { do(task, f.scratch) }
+
+// RunTasks lends the workers and their scratch to work that is no recipe. It does tasks 0 to count−1 in any
+// order, on up to that many workers, and passes on any panic. If it fails, for want of scratch, it has done none.
+func RunTasks(count, workers, scratchBytes int, do Task) error {
+	if count == 0 {
+		return nil
+	}
+	scratchBytes += -scratchBytes & (kernel.LineBytes - 1)
+	w, err := takeWorkspace(scratchBytes)
+	if err != nil {
+		return err
+	}
+	defer w.release()
+	workers = min(workers, count, recipe.MaxWorkers)
+	if workers > 1 && share(&w.frame, do, partition{}, count, workers, scratchBytes) {
+		return nil
+	}
+	for task := range count {
+		do(task, w.scratch)
+	}
+	return nil
+}

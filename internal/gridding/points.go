@@ -1,0 +1,92 @@
+package gridding
+
+import (
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/pages"
+)
+
+// Points is a design's points, sorted. Any number of calls may share it.
+type Points interface {
+	// Spread overwrites a grid.
+	Spread(grid unsafe.Pointer, values Values, workers int) error
+	// Interpolate overwrites the values, and the grid's halos.
+	Interpolate(values Values, grid unsafe.Pointer, workers int) error
+	// Bytes is the memory that it holds.
+	Bytes() int
+}
+
+// Values is a complex number for each point, in the caller's order.
+type Values struct {
+	Data   unsafe.Pointer
+	Stride int // in bytes
+}
+
+// places has a real for each axis, as withPiece makes it.
+type places[F float] interface{ [1]F | [2]F | [3]F }
+
+type point[F float, P places[F]] struct {
+	cell   uint32 // where its footprint starts, in vectors from the grid's start
+	index  uint32 // in the caller's order
+	places P
+}
+
+func (p *Problem) pointBytes() int { return 8 + len(p.Modes)*p.elemBytes()/2 }
+
+type sorted[F float, P places[F]] struct {
+	*Design
+	points []point[F, P]
+	memory *pages.Block // of those
+
+	tileStarts []int     // in points, and then their count
+	crowds     [][]span  // for each tile
+	colours    [][]int32 // of tiles
+	program    program
+}
+
+// A span is the points from start up to end.
+type span struct{ start, end int }
+
+// NewPoints reads and sorts the points. It needs at least one.
+func (d *Design) NewPoints(coordinates []Coordinates, workers int) (Points, error) {
+	if d.Double {
+		return pointsOf[float64](d, coordinates, workers)
+	}
+	return pointsOf[float32](d, coordinates, workers)
+}
+
+func pointsOf[F float](d *Design, coordinates []Coordinates, workers int) (Points, error) {
+	switch len(coordinates) {
+	case 1:
+		return newSorted[F, [1]F](d, coordinates, workers)
+	case 2:
+		return newSorted[F, [2]F](d, coordinates, workers)
+	}
+	return newSorted[F, [3]F](d, coordinates, workers)
+}
+
+func newSorted[F float, P places[F]](d *Design, coordinates []Coordinates, workers int) (Points, error) {
+	memory, err := engine.Allocate(d.Points*d.pointBytes(), "the points")
+	if err != nil {
+		return nil, err
+	}
+	s := &sorted[F, P]{Design: d, points: unsafe.Slice((*point[F, P])(memory.Data), d.Points), memory: memory}
+	if err := s.sort(coordinates, workers); err != nil {
+		memory.Free()
+		return nil, err
+	}
+	s.colours = d.tilesByColour()
+	s.program = newProgram[F](d)
+	return s, nil
+}
+
+func (s *sorted[F, P]) Bytes() int { return s.memory.Bytes }
+
+func (s *sorted[F, P]) tile(tile int) span { return span{s.tileStarts[tile], s.tileStarts[tile+1]} }
+
+// workersFor keeps a small job on the caller.
+func workersFor(cycles float64, workers int) int {
+	const leastCycles = 100_000 // for each worker
+	return int(max(1, min(float64(workers), cycles/leastCycles)))
+}

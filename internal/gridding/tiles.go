@@ -1,0 +1,109 @@
+package gridding
+
+// A tile is the points whose footprints start in one box of the grid, and is one worker's task.
+// Tiles are coloured by whether their place along each axis is odd. Those of one colour reach no common cell, and
+// the colours take turns. So each cell has its terms in one order, whatever the workers.
+//
+// Within a tile the points are sorted into bins, whose footprints stay in the first-level cache.
+
+import "math/bits"
+
+const (
+	// tileSide is the planes and the rows of a tile. It is no less than any halo, and more would overflow the second-level cache.
+	tileSideBits = 4
+	tileSide     = 1 << tileSideBits
+
+	// A tile's rows are long, which the hardware prefetches, unless that leaves too few tiles to share.
+	longestTileRow, shortestTileRow = 2048, 64
+	enoughTiles                     = 16
+
+	// A bin is part of one plane.
+	binRows, binRow, binOfLine = 8, 16, 64
+)
+
+// A box is the cells from low up to high.
+type box struct{ low, high [axisCount]int }
+
+func (d *Design) chooseTiles() {
+	d.axes[planes].tile, d.axes[planes].bin = tileSide, 1
+	d.axes[rows].tile, d.axes[rows].bin = tileSide, binRows
+	along := &d.axes[cells]
+	along.tile, along.bin = longestTileRow, binRow
+	if len(d.Modes) == 1 {
+		along.bin = binOfLine
+	}
+	for along.tile > shortestTileRow && (along.tile >= 2*along.length || d.tileCount() < enoughTiles) {
+		along.tile /= 2
+	}
+}
+
+func (a *axis) tiles() int { return (a.length + a.tile - 1) / a.tile }
+
+func (d *Design) tileCount() int {
+	return d.axes[planes].tiles() * d.axes[rows].tiles() * d.axes[cells].tiles()
+}
+
+// tileOrigin gives a tile's first cell. Tiles are numbered in row-major order.
+func (d *Design) tileOrigin(tile int) (origin [axisCount]int) {
+	for i := cells; i >= planes; i-- {
+		a := &d.axes[i]
+		origin[i] = tile % a.tiles() * a.tile
+		tile /= a.tiles()
+	}
+	return origin
+}
+
+// tilesByColour lists the colours that have any tile, in an order in which a tile comes after the even ones beside it.
+func (d *Design) tilesByColour() (colours [][]int32) {
+	var all [1 << axisCount][]int32
+	for tile := range d.tileCount() {
+		colour := 0
+		for i, start := range d.tileOrigin(tile) {
+			colour = 2*colour + start/d.axes[i].tile%2
+		}
+		all[colour] = append(all[colour], int32(tile))
+	}
+	for _, tiles := range all {
+		if len(tiles) > 0 {
+			colours = append(colours, tiles)
+		}
+	}
+	return colours
+}
+
+// firstReached gives the cells that no earlier colour reaches. A tile clears those, and then finds them in cache.
+func (d *Design) firstReached(tile int) (b box) {
+	for i, start := range d.tileOrigin(tile) {
+		a := &d.axes[i]
+		isOdd := start/a.tile%2 == 1
+		b.low[i], b.high[i] = start, start+a.tile+a.halo()
+		if isOdd {
+			b.low[i], b.high[i] = start+a.halo(), start+a.tile
+		}
+		if isLast := start+a.tile >= a.length; isLast {
+			b.high[i] = a.extent()
+		}
+	}
+	return b
+}
+
+// reachedByBin gives the cells that the points of a cell's bin may reach.
+func (d *Design) reachedByBin(offset int) (b box) {
+	for i, a := range d.axes {
+		b.low[i] = offset / a.stride / a.bin * a.bin
+		b.high[i] = min(b.low[i]+a.bin+a.halo(), a.extent())
+		offset %= a.stride
+	}
+	return b
+}
+
+// eachRow visits the rows of a box.
+func (g grid[F]) eachRow(b box, visit func(reals []F)) {
+	for plane := b.low[planes]; plane < b.high[planes]; plane++ {
+		for row := b.low[rows]; row < b.high[rows]; row++ {
+			visit(g.row([...]int{plane, row, b.low[cells]}, b.high[cells]-b.low[cells]))
+		}
+	}
+}
+
+func log2(powerOfTwo int) uint { return uint(bits.TrailingZeros(uint(powerOfTwo))) }
