@@ -15,6 +15,7 @@
 #   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
 #   bench_results/remake.sh signals      signals.txt, by that Python, with PyPI's SciPy and PyTorch, and 3 GiB of memory
 #   bench_results/remake.sh cliffs       cliffs.txt, by that Python, with PyPI's SciPy and ducc0
+#   bench_results/remake.sh nufft        nufft.txt, by that Python, with PyPI's finufft and ducc0
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
@@ -87,6 +88,7 @@ result_autograd() { with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"; }
 
 result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
 result_signals() { OMP_NUM_THREADS=1 with_fast_mkl "${PYTHON:-python3}" "$folder/signals.py"; }
+result_nufft() { "${PYTHON:-python3}" "$folder/nufft.py"; }
 result_loops() { "${PYTHON:-python3}" "$folder/loops.py"; }
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }

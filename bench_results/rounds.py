@@ -1,6 +1,7 @@
 """Checking two sides of a benchmark against each other, timing them in turn, and printing rows."""
 
 import math
+import time
 import timeit
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -26,12 +27,18 @@ def check(label: str, call: Call, other: Call) -> None:
         raise SystemExit(f"{label}: the results differ by {error:.1e}")
 
 
-def time_in_rounds(sides: Sequence[Call], rounds: int) -> Array:
-    """Seconds per call, with a row for each round and a column for each side."""
-    calls = [math.ceil(ROUND_SECONDS / min(timeit.repeat(s, number=1, repeat=2))) for s in sides]
+def time_in_rounds(
+    sides: Sequence[Call], rounds: int, seconds: float = ROUND_SECONDS, rest: float = 0
+) -> Array:
+    """Seconds per call, with a row for each round and a column for each side.
+
+    In each round a side runs for at least `seconds`, after `rest` seconds of sleep.
+    """
+    calls = [math.ceil(seconds / min(timeit.repeat(s, number=1, repeat=2))) for s in sides]
     times = np.empty((rounds, len(sides)))
     for turn in range(rounds):
         for i in np.roll(range(len(sides)), turn):
+            time.sleep(rest)
             times[turn, i] = timeit.timeit(sides[i], number=calls[i]) / calls[i]
     return times
 
