@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+	"time"
+	"unsafe"
 
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/nufft"
 )
 
@@ -27,23 +30,37 @@ func Benchmark(b *testing.B) {
 	}
 }
 
+// onHugePages copies a slice to memory like that of a large NumPy array.
+func onHugePages[T any](b *testing.B, x []T) []T {
+	block, err := pages.Allocate(len(x) * int(unsafe.Sizeof(x[0])))
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(block.Free)
+	return append(unsafe.Slice((*T)(block.Data), len(x))[:0], x...)
+}
+
 func benchmark[T fft.Complex](b *testing.B, c nufft.Config, place layout, count int) {
 	r := rand.New(rand.NewPCG(1, 1))
 	points, modes, values := place(r, c.Modes, count), random[T](r, product(c.Modes)), random[T](r, count)
 	p := newPlan[T](b, c, points)
-	newModes, newValues := both(b, p, modes, values)
-	time := func(name string, run func() error) {
+	modes, values = onHugePages(b, modes), onHugePages(b, values)
+	newModes, newValues := onHugePages(b, values), onHugePages(b, modes)
+	measure := func(name string, run func() error) {
 		b.Run(name, func(b *testing.B) {
+			least := time.Hour
 			for b.Loop() {
+				start := time.Now()
 				if err := run(); err != nil {
 					b.Fatal(err)
 				}
+				least = min(least, time.Since(start))
 			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(count), "ns/point")
+			b.ReportMetric(float64(least.Nanoseconds())/float64(count), "ns/point")
 		})
 	}
 	b.Log(p)
-	time("plan", func() error { _, err := nufft.NewPlan[T](c, points); return err })
-	time("forward", func() error { return p.Forward(newModes, modes) })
-	time("adjoint", func() error { return p.Adjoint(newValues, values) })
+	measure("plan", func() error { return newPlan[T](b, c, points).Close() })
+	measure("forward", func() error { return p.Forward(newModes, modes) })
+	measure("adjoint", func() error { return p.Adjoint(newValues, values) })
 }

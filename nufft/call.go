@@ -30,6 +30,11 @@ type call struct {
 
 func (t *transform) run(values, modes *dlpack.Tensor, dir direction) (err error) {
 	defer engine.Recover(&err)
+	t.inUse.RLock()
+	defer t.inUse.RUnlock()
+	if t.closed {
+		return errNoPlan
+	}
 	// A handle of its own lets the call slice the items, even if the caller's is closed meanwhile.
 	modes, err = modes.Share()
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
@@ -36,7 +37,7 @@ type Config struct {
 	FFTOrder bool
 }
 
-// Plan is a transform with its points. It is immutable, and keeps no reference to the caller's memory.
+// Plan is a transform with its points. It keeps no reference to the caller's memory, and is safe for concurrent use.
 type Plan[T fft.Complex] struct{ transform }
 
 // A transform is a plan of either precision.
@@ -46,6 +47,9 @@ type transform struct {
 	spectrum *spectrum       // likewise
 	dtype    dlpack.DType
 	settings callrules.Settings
+
+	inUse  sync.RWMutex // calls share it, and Close waits for them
+	closed bool
 }
 
 // NewPlan plans for the points whose angles along axis d of the modes are points[d]. There may be none.
@@ -188,6 +192,22 @@ func (p *Plan[T]) AdjointTensor(modes, values *dlpack.Tensor) error {
 	return p.onTensors(values, modes, adjoint)
 }
 
+// Close gives the plan's memory back at once, which the garbage collector would otherwise do later. It waits
+// for the calls that are running. Later calls fail with [dlpack.ErrClosed], and a second Close does nothing.
+func (p *Plan[T]) Close() error {
+	if p == nil {
+		return nil
+	}
+	p.inUse.Lock()
+	defer p.inUse.Unlock()
+	if p.spectrum != nil {
+		p.points.Free()
+		p.spectrum.memory.Free()
+	}
+	p.points, p.spectrum, p.closed = nil, nil, true
+	return nil
+}
+
 // String names the window and the grid that were chosen. It is for people to read, and its form may change.
 func (p *Plan[T]) String() string {
 	if p == nil || p.design == nil {
@@ -196,7 +216,7 @@ func (p *Plan[T]) String() string {
 	return p.design.String()
 }
 
-var errNoPlan = fmt.Errorf("%w: the plan was not made by NewPlan or NewTensorPlan", fft.ErrShape)
+var errNoPlan = fmt.Errorf("%w: the plan is closed, or was not made by NewPlan or NewTensorPlan", dlpack.ErrClosed)
 
 func (p *Plan[T]) onTensors(values, modes *dlpack.Tensor, dir direction) error {
 	if p == nil || p.design == nil {

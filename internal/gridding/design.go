@@ -227,9 +227,9 @@ func (d *Design) roundsWell() bool {
 // mostGain keeps the two directions adjoint to rounding under a loose tolerance too, as iterative solvers need.
 func (p *Problem) mostGain() float64 {
 	if p.Double {
-		return 1024
+		return 256
 	}
-	return 32
+	return 12
 }
 
 // leavesRoom is for the FFT's scratch, which may be as large as the grid.

@@ -7,36 +7,25 @@ import (
 	"github.com/dlfft/dlfft/internal/engine"
 )
 
-// blocksPerTask is enough to hide what a task costs. Points write nothing in common, so tasks need not follow the tiles.
-const blocksPerTask = 16
-
 func (s *sorted[F, P]) Interpolate(values Values, memory unsafe.Pointer, workers int) error {
 	defer runtime.KeepAlive(s) // for its points
 	workers = workersFor(s.Cycles(), workers)
 	if err := gridAt[F](s.Design, memory).fillHalos(workers); err != nil {
 		return err
 	}
-	perTask := blocksPerTask * s.program.blockPoints
-	return engine.RunTasks((s.Points-1)/perTask+1, workers, s.program.scratchBytes(), func(task int, scratch unsafe.Pointer) {
-		left := s.points[task*perTask:]
-		s.interpolatePoints(values, memory, left[:min(len(left), perTask)], s.program.blockAt(scratch))
+	return engine.RunTasks(len(s.slabs), workers, s.program.scratchBytes(), func(slab int, scratch unsafe.Pointer) {
+		b, left := s.program.blockAt(scratch, values), s.slabs[slab].span
+		s.prefetchSlab(b, memory, min(slab+1, len(s.slabs)-1), left)
+		for left.start < left.end {
+			points := s.startBlock(b, &left, values)
+			s.program.interpolate(b, memory, len(points))
+			scatter(values, points, unsafe.Slice((*[2]F)(b.values), len(points)))
+		}
 	})
 }
 
-func (s *sorted[F, P]) interpolatePoints(values Values, grid unsafe.Pointer, left []point[F, P], b block) {
-	p := &s.program
-	for len(left) > 0 {
-		points := left[:min(len(left), p.blockPoints)]
-		left = left[len(points):]
-
-		tableBytes := p.plane.tableBytes
-		for i := range points {
-			*(*uint32)(unsafe.Add(b.planeTables, i*tableBytes)) = points[i].cell
-		}
-		p.weigh(b, unsafe.Pointer(&points[0].places), len(points))
-		p.interpolate(b, grid, len(points))
-		for i, value := range unsafe.Slice((*[2]F)(b.values), len(points)) {
-			*(*[2]F)(unsafe.Add(values.Data, int(points[i].index)*values.Stride)) = value
-		}
+func scatter[F float, P places[F]](values Values, points []point[F, P], src [][2]F) {
+	for i := range points {
+		*(*[2]F)(unsafe.Add(values.Data, int(points[i].index)*values.Stride)) = src[i]
 	}
 }

@@ -15,6 +15,8 @@ type Points interface {
 	Interpolate(values Values, grid unsafe.Pointer, workers int) error
 	// Bytes is the memory that it holds.
 	Bytes() int
+	// Free gives that back without waiting for the collector. No call may be running, or follow.
+	Free()
 }
 
 // Values is a complex number for each point, in the caller's order.
@@ -36,13 +38,17 @@ func (p *Problem) pointBytes() int { return 8 + len(p.Modes)*p.elemBytes()/2 }
 
 type sorted[F float, P places[F]] struct {
 	*Design
-	points []point[F, P]
-	memory *pages.Block // of those
+	points []point[F, P] // and then a block of zeros, which only prefetching reads
+	memory *pages.Block  // of those
 
-	tileStarts []int     // in points, and then their count
-	crowds     [][]span  // for each tile
-	colours    [][]int32 // of tiles
-	program    program
+	slabs   []slab    // tile by tile
+	colours [][]int32 // of tiles
+	program program
+}
+
+type slab struct {
+	span
+	crowds []span
 }
 
 // A span is the points from start up to end.
@@ -67,23 +73,24 @@ func pointsOf[F float](d *Design, coordinates []Coordinates, workers int) (Point
 }
 
 func newSorted[F float, P places[F]](d *Design, coordinates []Coordinates, workers int) (Points, error) {
-	memory, err := engine.Allocate(d.Points*d.pointBytes(), "the points")
+	program := newProgram[F](d)
+	padded := d.Points + program.blockPoints
+	memory, err := engine.Allocate(padded*d.pointBytes(), "the points")
 	if err != nil {
 		return nil, err
 	}
-	s := &sorted[F, P]{Design: d, points: unsafe.Slice((*point[F, P])(memory.Data), d.Points), memory: memory}
+	s := &sorted[F, P]{Design: d, points: unsafe.Slice((*point[F, P])(memory.Data), padded), memory: memory, program: program}
 	if err := s.sort(coordinates, workers); err != nil {
 		memory.Free()
 		return nil, err
 	}
 	s.colours = d.tilesByColour()
-	s.program = newProgram[F](d)
 	return s, nil
 }
 
 func (s *sorted[F, P]) Bytes() int { return s.memory.Bytes }
 
-func (s *sorted[F, P]) tile(tile int) span { return span{s.tileStarts[tile], s.tileStarts[tile+1]} }
+func (s *sorted[F, P]) Free() { s.memory.Free() }
 
 // workersFor keeps a small job on the caller.
 func workersFor(cycles float64, workers int) int {

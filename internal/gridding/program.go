@@ -75,24 +75,33 @@ func newProgram[F float](d *Design) program {
 
 // A block is a worker's scratch, with an entry in each array for each point.
 type block struct {
-	nest                    *kernel.Nest // here, since one on the stack would escape to the heap
+	*arguments
 	planeTables, lineTables unsafe.Pointer
 	values, parts           unsafe.Pointer
+	wanted                  unsafe.Pointer // the caller's values
 }
 
-const nestBytes = (int(unsafe.Sizeof(kernel.Nest{})) + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1)
+// The kernels' arguments are in scratch, since on the stack they would escape to the heap.
+type arguments struct {
+	nest   kernel.Nest
+	cells, points kernel.Stream
+	share  int // of the cells, for a footprint's plane
+}
+
+const argumentBytes = (int(unsafe.Sizeof(arguments{})) + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1)
 
 func (p *program) scratchBytes() int {
-	return nestBytes + p.blockPoints*(p.plane.tableBytes+p.line.tableBytes+p.elemBytes+p.partsBytes)
+	return argumentBytes + p.blockPoints*(p.plane.tableBytes+p.line.tableBytes+p.elemBytes+p.partsBytes)
 }
 
-func (p *program) blockAt(scratch unsafe.Pointer) (b block) {
-	b.nest = (*kernel.Nest)(scratch)
-	b.planeTables = unsafe.Add(scratch, nestBytes)
+func (p *program) blockAt(scratch unsafe.Pointer, values Values) (b block) {
+	b.wanted = values.Data
+	b.arguments = (*arguments)(scratch)
+	b.planeTables = unsafe.Add(scratch, argumentBytes)
 	b.lineTables = unsafe.Add(b.planeTables, p.blockPoints*p.plane.tableBytes)
 	b.parts = unsafe.Add(b.lineTables, p.blockPoints*p.line.tableBytes)
 	b.values = unsafe.Add(b.parts, p.blockPoints*p.partsBytes)
-	*b.nest = kernel.Nest{Loops: [...]kernel.Loop{{Count: 1}, {Count: 1}, {Count: 1}}}
+	*b.arguments = arguments{nest: kernel.Nest{Loops: [...]kernel.Loop{once, once, once}}}
 	return b
 }
 
@@ -100,7 +109,10 @@ var once = kernel.Loop{Count: 1}
 
 // weigh completes the tables of some points, but for their cells. It takes the address of the first one's places.
 func (p *program) weigh(b block, places unsafe.Pointer, count int) {
-	b.nest.Loops[1] = once
+	// The hardware would start on the points too late, since they are read in bursts.
+	ahead := uintptr(places) + uintptr(3*count*p.pointBytes)
+	b.points = kernel.Stream{Next: ahead, End: ahead + uintptr(count*p.pointBytes)}
+	b.nest.Loops[1], b.nest.StreamShare = once, p.pointBytes+1
 	for i := range p.weighings {
 		w := &p.weighings[i]
 		tables, tableBytes := b.planeTables, p.plane.tableBytes
@@ -109,7 +121,8 @@ func (p *program) weigh(b block, places unsafe.Pointer, count int) {
 		}
 		b.nest.SrcStride = w.pieceBytes
 		b.nest.Loops[0] = kernel.Loop{Count: count, Dst: tableBytes, Table: p.pointBytes}
-		w.run(unsafe.Add(tables, w.inTable), w.coefficients, unsafe.Add(places, i*p.elemBytes/2), nil, b.nest, 0, nil)
+		w.run(unsafe.Add(tables, w.inTable), w.coefficients, unsafe.Add(places, i*p.elemBytes/2), nil, &b.nest, 0, &b.points)
+		b.nest.StreamShare = 0
 	}
 }
 
@@ -117,7 +130,7 @@ func (p *program) weigh(b block, places unsafe.Pointer, count int) {
 func (p *program) clearParts(b block, count int) {
 	clear(unsafe.Slice((*byte)(b.parts), count*p.partsBytes))
 	for i := range count {
-		*(*uint32)(unsafe.Add(b.lineTables, i*p.line.tableBytes)) = 0
+		*(*gridkernel.Header)(unsafe.Add(b.lineTables, i*p.line.tableBytes)) = gridkernel.Header{}
 	}
 }
 
@@ -127,13 +140,14 @@ func (p *program) spread(grid unsafe.Pointer, b block, count int) {
 	if p.partsBytes > 0 {
 		p.clearParts(b, count)
 		b.nest.Loops[0] = kernel.Loop{Count: count, Src: p.elemBytes, Dst: p.partsBytes, Table: p.line.tableBytes}
-		p.line.spread(b.parts, b.values, b.lineTables, nil, b.nest, 0, nil)
+		p.line.spread(b.parts, b.values, b.lineTables, b.wanted, &b.nest, 0, &b.cells)
 		src, srcBytes = b.parts, p.partsBytes
 	}
 	b.nest.DstStride = p.rowBytes
 	b.nest.Loops[0] = kernel.Loop{Count: count, Src: srcBytes, Table: p.plane.tableBytes}
 	b.nest.Loops[1] = kernel.Loop{Count: p.planes, Src: p.elemBytes - count*srcBytes, Dst: p.planeBytes, Table: -count * p.plane.tableBytes}
-	p.plane.spread(grid, src, b.planeTables, nil, b.nest, 0, nil)
+	b.nest.StreamShare = b.share
+	p.plane.spread(grid, src, b.planeTables, b.wanted, &b.nest, 0, &b.cells)
 }
 
 // interpolate finds a block's values from the grid.
@@ -146,10 +160,11 @@ func (p *program) interpolate(b block, grid unsafe.Pointer, count int) {
 	b.nest.SrcStride = p.rowBytes
 	b.nest.Loops[0] = kernel.Loop{Count: count, Dst: dstBytes, Table: p.plane.tableBytes}
 	b.nest.Loops[1] = kernel.Loop{Count: p.planes, Src: p.planeBytes, Dst: p.elemBytes - count*dstBytes, Table: -count * p.plane.tableBytes}
-	p.plane.interpolate(dst, grid, b.planeTables, nil, b.nest, 0, nil)
+	b.nest.StreamShare = b.share
+	p.plane.interpolate(dst, grid, b.planeTables, b.wanted, &b.nest, 0, &b.cells)
 	if p.partsBytes > 0 {
 		b.nest.Loops[0] = kernel.Loop{Count: count, Src: p.partsBytes, Dst: p.elemBytes, Table: p.line.tableBytes}
-		b.nest.Loops[1] = once
-		p.line.interpolate(b.values, b.parts, b.lineTables, nil, b.nest, 0, nil)
+		b.nest.Loops[1], b.nest.StreamShare = once, 0
+		p.line.interpolate(b.values, b.parts, b.lineTables, b.wanted, &b.nest, 0, &b.cells)
 	}
 }

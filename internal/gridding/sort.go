@@ -1,223 +1,192 @@
 package gridding
 
-// Two counting sorts: into tiles, which are few enough to be written side by side, and then within each tile, in cache.
-// Both are stable, so the order does not depend on the workers.
+// Two counting sorts, each in cache. The first takes a chunk of the caller's points into the order of their tiles. The
+// second gathers a tile's points from all chunks, into the order of their bins. Both are stable, so the result does not depend on the workers.
 //
-// Between the two, a point's cell is its place in the tile, as the bits cell·plane·row. That is the order of the bins:
-// a narrow column of the tile, plane by plane.
+// Between the two, a point's cell is its place in its tile.
 
 import (
 	"cmp"
-	"fmt"
-	"math"
-	"slices"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
 )
 
-// bitsInTile says where each axis's bits start.
-var bitsInTile = [axisCount]uint{planes: tileSideBits, rows: 0, cells: 2 * tileSideBits}
+// A sorter has the points between the two sorts.
+type sorter[F float, P places[F]] struct {
+	*sorted[F, P]
+	locators []locator
+	chunks   []chunk[F, P]
+}
 
-// errChanged is for a caller who writes to the points meanwhile.
-var errChanged = fmt.Errorf("%w: the points changed while they were read", ErrPoint)
+type chunk[F float, P places[F]] struct {
+	first      int // of the caller's points
+	points     []point[F, P]
+	tileStarts []int32 // and then the end
+	err        error
+}
 
-func (s *sorted[F, P]) sort(coordinates []Coordinates, workers int) error {
+func (c *chunk[F, P]) tile(tile int) []point[F, P] {
+	return c.points[c.tileStarts[tile]:c.tileStarts[tile+1]]
+}
+
+func (s *sorted[F, P]) sort(coordinates []Coordinates, workers int) (err error) {
 	const cyclesPerPoint = 30
 	workers = workersFor(cyclesPerPoint*float64(s.Points), workers)
-	if err := s.sortIntoTiles(coordinates, workers); err != nil {
-		return err
-	}
-	return s.sortIntoBins(workers)
-}
-
-// A sorter takes one span of the caller's points into tiles.
-type sorter struct {
-	span
-	next, end []int32 // for each tile, the places that its points have in the result
-	err       error
-}
-
-// A batch is a sorter's scratch.
-type batch struct {
-	axes       [axisCount]located
-	tile, cell [locatedAtOnce]uint32
-}
-
-func (s *sorted[F, P]) sortIntoTiles(coordinates []Coordinates, workers int) error {
-	var locators []locator
+	t := sorter[F, P]{sorted: s}
 	for i, c := range coordinates {
-		locators = append(locators, s.newLocator(s.firstAxis()+i, c))
+		t.locators = append(t.locators, s.newLocator(s.firstAxis()+i, c))
 	}
-	// The sorters' counts should take less room than the points.
-	sorters := make([]sorter, max(1, min(workers, s.Points/s.tileCount())))
-	for i := range sorters {
-		share := func(i int) int { return int(int64(s.Points) * int64(i) / int64(len(sorters))) }
-		sorters[i] = sorter{span: span{share(i), share(i + 1)}, next: make([]int32, s.tileCount()), end: make([]int32, s.tileCount())}
+	refusal := engine.RunTasks(1, 1, s.Points*s.pointBytes(), func(_ int, between unsafe.Pointer) {
+		t.cutIntoChunks(unsafe.Slice((*point[F, P])(between), s.Points))
+		err = t.sortChunks(workers)
+		if err == nil {
+			err = t.sortTiles(workers)
+		}
+	})
+	return cmp.Or(refusal, err)
+}
+
+func (t *sorter[F, P]) cutIntoChunks(points []point[F, P]) {
+	// A chunk and its copy fit in the second-level cache, unless a tile's share of it would be just a few cache lines.
+	const usualPoints, pointsPerTile = 8192, 24
+	length := int(min(max(usualPoints, pointsPerTile*int64(t.tileCount())), int64(len(points))))
+	for first := 0; len(points) > 0; {
+		own := points[:min(length, len(points))]
+		t.chunks = append(t.chunks, chunk[F, P]{first: first, points: own, tileStarts: make([]int32, t.tileCount()+2)})
+		first, points = first+len(own), points[len(own):]
 	}
-	inBatches := func(take func(t *sorter, b *batch, first, count int) error) error {
-		err := engine.RunTasks(len(sorters), workers, int(unsafe.Sizeof(batch{})), func(task int, scratch unsafe.Pointer) {
-			t, b := &sorters[task], (*batch)(scratch)
-			for first := t.start; first < t.span.end && t.err == nil; first += min(locatedAtOnce, t.span.end-first) {
-				count := min(locatedAtOnce, t.span.end-first)
-				t.err = s.findTiles(b, locators, first, count)
-				if t.err == nil {
-					t.err = take(t, b, first, count)
-				}
+}
+
+func (t *sorter[F, P]) sortChunks(workers int) error {
+	const locatedBytes = int(unsafe.Sizeof(located{}))
+	most := len(t.chunks[0].points)
+	err := engine.RunTasks(len(t.chunks), workers, locatedBytes+most*(8+t.pointBytes()), func(task int, scratch unsafe.Pointer) {
+		c := &t.chunks[task]
+		keys := unsafe.Slice((*key)(unsafe.Add(scratch, locatedBytes)), len(c.points))
+		unsorted := unsafe.Slice((*P)(unsafe.Add(scratch, locatedBytes+8*most)), len(c.points))
+		c.err = t.locateChunk(keys, unsorted, c.first, (*located)(scratch))
+		if c.err == nil {
+			c.sortByTile(keys, unsorted)
+		}
+	})
+	for _, c := range t.chunks {
+		err = cmp.Or(err, c.err)
+	}
+	return err
+}
+
+func (t *sorter[F, P]) locateChunk(keys []key, places []P, first int, scratch *located) error {
+	for done := 0; done < len(keys); done += locatedAtOnce {
+		some := keys[done:min(done+locatedAtOnce, len(keys))]
+		clear(some)
+		for i := range t.locators {
+			if err := t.locators[i].locate(scratch, first+done, len(some)); err != nil {
+				return err
 			}
-		})
-		for _, t := range sorters {
-			err = cmp.Or(err, t.err)
-		}
-		return err
-	}
-
-	if err := inBatches(countByTile); err != nil {
-		return err
-	}
-	s.tileStarts = makeRoom(sorters)
-	return inBatches(s.placeInTiles)
-}
-
-// findTiles fills a batch.
-func (d *Design) findTiles(b *batch, locators []locator, first, count int) error {
-	tiles, cellsInTile := b.tile[:count], b.cell[:count]
-	clear(tiles)
-	clear(cellsInTile)
-	for i := range locators {
-		if err := locators[i].locate(&b.axes[i], first, count); err != nil {
-			return err
-		}
-		index := d.firstAxis() + i
-		a := &d.axes[index]
-		toCell, toTile, inTile := log2(a.pieces)%64, log2(a.tile)%32, bitsInTile[index]%32
-		tilesAlong, mask := uint32(a.tiles()), uint32(a.tile-1)
-		for j, piece := range b.axes[i].piece[:count] {
-			cell := uint32(piece >> toCell)
-			tiles[j] = tiles[j]*tilesAlong + cell>>toTile
-			cellsInTile[j] |= cell & mask << inTile
+			note[F](&t.locators[i], some, unsafe.Pointer(&places[done][i]), int(unsafe.Sizeof(places[0])), scratch)
 		}
 	}
 	return nil
 }
 
-func countByTile(t *sorter, b *batch, _, count int) error {
-	for _, tile := range b.tile[:count] {
-		t.end[tile]++
+func (c *chunk[F, P]) sortByTile(keys []key, places []P) {
+	// Each count starts two entries on, and moves back by one as it becomes a start, and again as that is used up.
+	counts, next := c.tileStarts[2:], c.tileStarts[1:]
+	for _, k := range keys {
+		counts[k.tile()]++
 	}
-	return nil
-}
-
-// makeRoom turns the sorters' counts into places, and returns those where the tiles start.
-func makeRoom(sorters []sorter) (tileStarts []int) {
-	var taken int32
-	for tile := range sorters[0].end {
-		tileStarts = append(tileStarts, int(taken))
-		for _, t := range sorters {
-			t.next[tile] = taken
-			taken += t.end[tile]
-			t.end[tile] = taken
-		}
+	for tile := range counts {
+		counts[tile] += next[tile]
 	}
-	return append(tileStarts, int(taken))
-}
-
-func (s *sorted[F, P]) placeInTiles(t *sorter, b *batch, first, count int) error {
-	var masks [axisCount]int64
-	for i, a := range s.axes[s.firstAxis():] {
-		masks[i] = int64(a.phases*a.pieces - 1)
-	}
-	points, next, end := s.points, t.next, t.end
-	for j, tile := range b.tile[:count] {
-		at := next[tile]
-		if at == end[tile] {
-			return errChanged
-		}
-		next[tile] = at + 1
+	points, first := c.points, c.first
+	places = places[:len(keys)]
+	for i, k := range keys {
+		at := next[k.tile()]
+		next[k.tile()] = at + 1
 		p := &points[at]
-		p.cell, p.index = b.cell[j], uint32(first+j)
-		for i := range len(p.places) {
-			p.places[i] = withPiece[F](b.axes[i].within[j], uint8(b.axes[i].piece[j]&masks[i]))
-		}
+		p.cell, p.index, p.places = k.place(), uint32(first+i), places[i]
 	}
-	return nil
 }
 
-func (s *sorted[F, P]) sortIntoBins(workers int) error {
-	largest := 0
-	for tile := range s.tileCount() {
-		largest = max(largest, s.tile(tile).end-s.tile(tile).start)
+func (t *sorter[F, P]) sortTiles(workers int) error {
+	starts := make([]int, t.tileCount())
+	for _, c := range t.chunks {
+		for tile := range starts {
+			starts[tile] += int(c.tileStarts[tile])
+		}
 	}
-	workers = min(workers, s.Points/largest) // so their copies together are no larger than the points
-	countBytes := 4 * (s.binOf(math.MaxUint32) + 1)
-	if largest > (math.MaxInt-countBytes)/s.pointBytes() {
-		return fmt.Errorf("%w: %d points cannot be sorted", plan.ErrTooLarge, largest)
-	}
-	s.crowds = make([][]span, s.tileCount())
-	return engine.RunTasks(s.tileCount(), workers, largest*s.pointBytes()+countBytes, func(tile int, scratch unsafe.Pointer) {
-		spare := unsafe.Slice((*point[F, P])(scratch), largest)
-		counts := unsafe.Slice((*int32)(unsafe.Add(scratch, largest*s.pointBytes())), countBytes/4)
-		s.sortTile(tile, spare, counts)
+	t.slabs = make([]slab, t.tileCount()*t.slabsPerTile())
+	bins := t.slabsPerTile() * t.binsPerSlab()
+	return engine.RunTasks(t.tileCount(), workers, 4*bins, func(tile int, scratch unsafe.Pointer) {
+		next := unsafe.Slice((*int32)(scratch), bins)
+		clear(next)
+		shift := log2(t.axes[cells].bin * tileSide)
+		for i := range t.chunks {
+			countByBin(next, t.chunks[i].tile(tile), shift)
+		}
+		t.layOutTile(tile, starts[tile], next)
+		cells := t.cellsOf(tile)
+		for i := range t.chunks {
+			placeByBin(t.points, next, t.chunks[i].tile(tile), shift, &cells)
+		}
 	})
 }
 
-// binOf numbers the bin of a cell in a tile.
-func (d *Design) binOf(cell uint32) int { return d.binning().of(cell) }
+func (d *Design) binsPerSlab() int { return d.axes[cells].tile / d.axes[cells].bin * 2 }
 
-// A binning drops the bits of a cell that tell places in a bin apart.
-type binning struct {
-	alongShift, acrossBits uint
-	alongMask, acrossMask  uint32
+// binOf drops the bits of a place in a tile that tell a bin's cells apart. A tile is two bins high.
+func binOf(place uint32, shift uint) uint32 { return place>>(shift%32)*2 + place/binRows%2 }
+
+func countByBin[F float, P places[F]](counts []int32, points []point[F, P], shift uint) {
+	for i := range points {
+		counts[binOf(points[i].cell, shift)]++
+	}
 }
 
-func (d *Design) binning() binning {
-	along := &d.axes[cells]
-	b := binning{alongShift: bitsInTile[cells] + log2(along.bin), alongMask: uint32(along.tile/along.bin - 1)}
-	if len(d.Modes) > 1 {
-		b.acrossBits = uint(len(d.Modes)-1)*tileSideBits - log2(binRows)
-	}
-	b.acrossMask = 1<<b.acrossBits - 1
-	return b
-}
-
-func (b binning) of(cell uint32) int {
-	return int(cell>>(b.alongShift%32)&b.alongMask<<(b.acrossBits%32) | cell/binRows&b.acrossMask)
-}
-
-func (s *sorted[F, P]) sortTile(tile int, spare []point[F, P], next []int32) {
-	own := s.tile(tile)
-	points := s.points[own.start:own.end]
-	if len(points) == 0 {
-		return
-	}
-	spare = spare[:copy(spare, points)]
-	bins := s.binning()
-	clear(next)
-	for i := range spare {
-		next[bins.of(spare[i].cell)]++
-	}
-
-	taken, crowded := 0, s.termsPerCarry()
-	for bin, count := range next {
-		next[bin] = int32(taken)
-		if int(count) > crowded {
-			s.crowds[tile] = append(s.crowds[tile], span{own.start + taken, own.start + taken + int(count)})
+// layOutTile turns the counts of a tile's bins into their starts, and notes its slabs.
+func (t *sorter[F, P]) layOutTile(tile, taken int, bins []int32) {
+	crowded, perSlab := t.termsPerCarry(), t.binsPerSlab()
+	for i := range t.slabsPerTile() {
+		s := &t.slabs[tile*t.slabsPerTile()+i]
+		s.start = taken
+		for bin, count := range bins[i*perSlab:][:perSlab] {
+			bins[i*perSlab+bin] = int32(taken)
+			if int(count) > crowded {
+				s.crowds = append(s.crowds, span{taken, taken + int(count)})
+			}
+			taken += int(count)
 		}
-		taken += int(count)
+		s.end = taken
 	}
-	s.crowds[tile] = slices.Clip(s.crowds[tile])
+}
 
-	toVectors := log2(s.kernels.Lanes)
-	origin := uint32(s.offset(s.tileOrigin(tile)) >> toVectors)
-	planeStride, rowStride := uint32(s.axes[planes].stride>>toVectors), uint32(s.axes[rows].stride>>toVectors)
-	alongShift := (bitsInTile[cells] + toVectors) % 32
-	for i := range spare {
-		cell := spare[i].cell
-		at := &next[bins.of(cell)]
-		p := &points[*at]
+// tileCells turns places in a tile into vectors from the grid's start.
+type tileCells struct {
+	ofRow            [tileSide * tileSide]uint32 // for each plane and row
+	toPlane, toLanes uint                        // shifts
+	vectorMask       uint32
+}
+
+func (d *Design) cellsOf(tile int) (c tileCells) {
+	lanes, origin := d.kernels.Lanes, d.offset(d.tileOrigin(tile))
+	c.toPlane, c.toLanes = log2(d.placeSteps()[planes]), log2(tileSide*lanes)
+	c.vectorMask = uint32(d.axes[cells].tile/lanes - 1)
+	for i := range c.ofRow[:d.slabsPerTile()*tileSide] {
+		c.ofRow[i] = uint32((origin + d.offset([...]int{i / tileSide, i % tileSide, 0})) >> log2(lanes))
+	}
+	return c
+}
+
+func placeByBin[F float, P places[F]](dst []point[F, P], next []int32, points []point[F, P], shift uint, c *tileCells) {
+	toPlane, toLanes, vectorMask := c.toPlane%32, c.toLanes%32, c.vectorMask
+	for i := range points {
+		from := &points[i]
+		place := from.cell
+		at := &next[binOf(place, shift)]
+		p := &dst[*at]
 		*at++
-		*p = spare[i]
-		p.cell = origin + cell/tileSide%tileSide*planeStride + cell%tileSide*rowStride + cell>>alongShift
+		p.cell = c.ofRow[uint8(place>>toPlane*tileSide+place%tileSide)] + place>>toLanes&vectorMask
+		p.index, p.places = from.index, from.places
 	}
 }

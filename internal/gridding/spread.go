@@ -14,8 +14,8 @@ func (s *sorted[F, P]) Spread(memory unsafe.Pointer, values Values, workers int)
 	blockBytes := s.program.scratchBytes()
 	for _, tiles := range s.colours {
 		err := engine.RunTasks(len(tiles), workers, blockBytes+s.totalsBytes(), func(task int, scratch unsafe.Pointer) {
-			w := spreader[F, P]{s, g, values, s.program.blockAt(scratch), unsafe.Add(scratch, blockBytes)}
-			w.spreadTile(int(tiles[task]))
+			w := spreader[F, P]{s, g, values, s.program.blockAt(scratch, values), unsafe.Add(scratch, blockBytes)}
+			w.spreadTile(int(tiles[task]), int(tiles[min(task+1, len(tiles)-1)]))
 		})
 		if err != nil {
 			return err
@@ -33,10 +33,26 @@ type spreader[F float, P places[F]] struct {
 	totals unsafe.Pointer // for a crowd
 }
 
-func (w *spreader[F, P]) spreadTile(tile int) {
-	w.grid.eachRow(w.firstReached(tile), func(reals []F) { clear(reals) })
-	left := w.tile(tile)
-	for _, crowd := range w.crowds[tile] {
+func (w *spreader[F, P]) spreadTile(tile, nextTile int) {
+	perTile := w.slabsPerTile()
+	uncleared := w.firstReached(tile)
+	for i := range perTile {
+		slab := tile*perTile + i
+		due, next := uncleared, nextTile*perTile
+		if i < perTile-1 {
+			due.high[planes], next = min(due.high[planes], w.lastPlaneReached(slab).high[planes]), slab+1
+		}
+		w.grid.eachRow(due, func(reals []F) { clear(reals) })
+		uncleared.low[planes] = max(uncleared.low[planes], due.high[planes])
+
+		w.prefetchSlab(w.block, unsafe.Pointer(&w.grid.reals[0]), next, w.slabs[slab].span)
+		w.spreadSlab(&w.slabs[slab])
+	}
+}
+
+func (w *spreader[F, P]) spreadSlab(s *slab) {
+	left := s.span
+	for _, crowd := range s.crowds {
 		w.spreadSpan(span{left.start, crowd.start})
 		w.spreadCrowd(crowd)
 		left.start = crowd.end
@@ -44,19 +60,17 @@ func (w *spreader[F, P]) spreadTile(tile int) {
 	w.spreadSpan(left)
 }
 
-func (w *spreader[F, P]) spreadSpan(own span) {
-	p, b, values := &w.program, w.block, w.values
-	for left := w.points[own.start:own.end]; len(left) > 0; {
-		points := left[:min(len(left), p.blockPoints)]
-		left = left[len(points):]
+func (w *spreader[F, P]) spreadSpan(left span) {
+	for left.start < left.end {
+		points := w.startBlock(w.block, &left, w.values)
+		gather(unsafe.Slice((*[2]F)(w.block.values), len(points)), points, w.values)
+		w.program.spread(unsafe.Pointer(&w.grid.reals[0]), w.block, len(points))
+	}
+}
 
-		gathered, tableBytes := unsafe.Slice((*[2]F)(b.values), len(points)), p.plane.tableBytes
-		for i := range points {
-			*(*uint32)(unsafe.Add(b.planeTables, i*tableBytes)) = points[i].cell
-			gathered[i] = *(*[2]F)(unsafe.Add(values.Data, int(points[i].index)*values.Stride))
-		}
-		p.weigh(b, unsafe.Pointer(&points[0].places), len(points))
-		p.spread(unsafe.Pointer(&w.grid.reals[0]), b, len(points))
+func gather[F float, P places[F]](dst [][2]F, points []point[F, P], values Values) {
+	for i := range points {
+		dst[i] = *(*[2]F)(unsafe.Add(values.Data, int(points[i].index)*values.Stride))
 	}
 }
 

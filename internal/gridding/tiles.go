@@ -4,38 +4,51 @@ package gridding
 // Tiles are coloured by whether their place along each axis is odd. Those of one colour reach no common cell, and
 // the colours take turns. So each cell has its terms in one order, whatever the workers.
 //
-// Within a tile the points are sorted into bins, whose footprints stay in the first-level cache.
+// A slab is the points of a tile that start in one plane. Within it they are sorted into bins, whose footprints stay in the first-level cache.
 
 import "math/bits"
 
 const (
-	// tileSide is the planes and the rows of a tile. It is no less than any halo, and more would overflow the second-level cache.
-	tileSideBits = 4
-	tileSide     = 1 << tileSideBits
+	// tileSide is the planes and the rows of a tile. It is no less than any halo.
+	tileSide = 16
 
-	// A tile's rows are long, which the hardware prefetches, unless that leaves too few tiles to share.
+	// A tile's rows are long, unless a slab's cells and the next one's would pass slabBytes, or there would be too few tiles to share.
 	longestTileRow, shortestTileRow = 2048, 64
+	slabBytes                       = 256 << 10 // the smallest second-level cache
 	enoughTiles                     = 16
 
-	// A bin is part of one plane.
-	binRows, binRow, binOfLine = 8, 16, 64
+	binRows, binRow, binOfLine = tileSide / 2, 16, 64
 )
 
 // A box is the cells from low up to high.
 type box struct{ low, high [axisCount]int }
 
 func (d *Design) chooseTiles() {
-	d.axes[planes].tile, d.axes[planes].bin = tileSide, 1
-	d.axes[rows].tile, d.axes[rows].bin = tileSide, binRows
-	along := &d.axes[cells]
+	deep, across, along := &d.axes[planes], &d.axes[rows], &d.axes[cells]
+	deep.tile, deep.bin = 1, 1
+	across.tile, across.bin = tileSide, binRows
 	along.tile, along.bin = longestTileRow, binRow
-	if len(d.Modes) == 1 {
+	switch len(d.Modes) {
+	case 1:
 		along.bin = binOfLine
+	case axisCount:
+		deep.tile = tileSide
 	}
-	for along.tile > shortestTileRow && (along.tile >= 2*along.length || d.tileCount() < enoughTiles) {
-		along.tile /= 2
+	rowsInCache := (deep.width + 1) * min(tileSide+across.halo(), across.extent())
+	for ; along.tile > shortestTileRow; along.tile /= 2 {
+		fits := rowsInCache*along.tile*d.elemBytes() <= slabBytes
+		if fits && along.tile < 2*along.length && d.tileCount() >= enoughTiles {
+			break
+		}
 	}
 }
+
+// placeSteps gives what a step along each axis adds to a cell's place in its tile. That counts planes, then cells, and then rows.
+func (d *Design) placeSteps() [axisCount]int {
+	return [...]int{planes: d.axes[cells].tile * tileSide, cells: tileSide, rows: 1}
+}
+
+func (d *Design) slabsPerTile() int { return d.axes[planes].tile }
 
 func (a *axis) tiles() int { return (a.length + a.tile - 1) / a.tile }
 
@@ -84,6 +97,18 @@ func (d *Design) firstReached(tile int) (b box) {
 			b.high[i] = a.extent()
 		}
 	}
+	return b
+}
+
+// lastPlaneReached is the part of a slab's cells that the slab before it does not reach.
+func (d *Design) lastPlaneReached(slab int) (b box) {
+	b.low = d.tileOrigin(slab / d.slabsPerTile())
+	for i := range d.axes {
+		a := &d.axes[i]
+		b.high[i] = min(b.low[i]+a.tile+a.halo(), a.extent())
+	}
+	b.low[planes] += slab%d.slabsPerTile() + d.axes[planes].halo()
+	b.high[planes] = min(b.low[planes]+1, b.high[planes])
 	return b
 }
 

@@ -16,6 +16,7 @@ TEXT ·avx2DoubleSpread1x1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -27,6 +28,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -108,6 +111,7 @@ TEXT ·avx2DoubleInterpolate1x1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -119,6 +123,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -299,6 +305,7 @@ TEXT ·avx2DoubleSpread1x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -310,6 +317,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -395,6 +404,7 @@ TEXT ·avx2DoubleSpread2x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -406,6 +416,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -501,6 +513,7 @@ TEXT ·avx2DoubleSpread3x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -512,6 +525,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -614,6 +629,7 @@ TEXT ·avx2DoubleSpread4x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -625,6 +641,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -734,6 +752,7 @@ TEXT ·avx2DoubleInterpolate1x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -745,6 +764,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -828,6 +849,7 @@ TEXT ·avx2DoubleInterpolate2x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -839,6 +861,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -928,6 +952,7 @@ TEXT ·avx2DoubleInterpolate3x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -939,6 +964,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1031,6 +1058,7 @@ TEXT ·avx2DoubleInterpolate4x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1042,6 +1070,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1243,6 +1273,7 @@ TEXT ·avx2DoubleSpread1x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1254,6 +1285,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -1343,6 +1376,7 @@ TEXT ·avx2DoubleSpread4x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1354,6 +1388,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -1477,6 +1513,7 @@ TEXT ·avx2DoubleSpread5x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1488,6 +1525,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -1621,6 +1660,7 @@ TEXT ·avx2DoubleSpread6x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1632,6 +1672,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -1776,6 +1818,7 @@ TEXT ·avx2DoubleInterpolate1x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1787,6 +1830,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1872,6 +1917,7 @@ TEXT ·avx2DoubleInterpolate4x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1883,6 +1929,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1984,6 +2032,7 @@ TEXT ·avx2DoubleInterpolate5x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1995,6 +2044,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -2100,6 +2151,7 @@ TEXT ·avx2DoubleInterpolate6x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2111,6 +2163,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -2334,6 +2388,7 @@ TEXT ·avx2DoubleSpread1x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2345,6 +2400,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2438,6 +2495,7 @@ TEXT ·avx2DoubleSpread6x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2449,6 +2507,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2613,6 +2673,7 @@ TEXT ·avx2DoubleSpread7x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2624,6 +2685,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2801,6 +2864,7 @@ TEXT ·avx2DoubleSpread8x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2812,6 +2876,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -3002,6 +3068,7 @@ TEXT ·avx2DoubleInterpolate1x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3013,6 +3080,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3100,6 +3169,7 @@ TEXT ·avx2DoubleInterpolate6x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3111,6 +3181,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3229,6 +3301,7 @@ TEXT ·avx2DoubleInterpolate7x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3240,6 +3313,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3363,6 +3438,7 @@ TEXT ·avx2DoubleInterpolate8x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3374,6 +3450,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3622,6 +3700,7 @@ TEXT ·avx2DoubleSpread1x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3633,6 +3712,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -3730,6 +3811,7 @@ TEXT ·avx2DoubleSpread8x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3741,6 +3823,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -3957,6 +4041,7 @@ TEXT ·avx2DoubleSpread9x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3968,6 +4053,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -4200,6 +4287,7 @@ TEXT ·avx2DoubleSpread10x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4211,6 +4299,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -4460,6 +4550,7 @@ TEXT ·avx2DoubleInterpolate1x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4471,6 +4562,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -4560,6 +4653,7 @@ TEXT ·avx2DoubleInterpolate8x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4571,6 +4665,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -4709,6 +4805,7 @@ TEXT ·avx2DoubleInterpolate9x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4720,6 +4817,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -4864,6 +4963,7 @@ TEXT ·avx2DoubleInterpolate10x5(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4875,6 +4975,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -5153,6 +5255,7 @@ TEXT ·avx2DoubleSpread1x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5164,6 +5267,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -5265,6 +5370,7 @@ TEXT ·avx2DoubleSpread10x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5276,6 +5382,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -5557,6 +5665,7 @@ TEXT ·avx2DoubleSpread11x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5568,6 +5677,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -5868,6 +5979,7 @@ TEXT ·avx2DoubleSpread12x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5879,6 +5991,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -6198,6 +6312,7 @@ TEXT ·avx2DoubleInterpolate1x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6209,6 +6324,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -6300,6 +6417,7 @@ TEXT ·avx2DoubleInterpolate10x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6311,6 +6429,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -6474,6 +6594,7 @@ TEXT ·avx2DoubleInterpolate11x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6485,6 +6606,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -6655,6 +6778,7 @@ TEXT ·avx2DoubleInterpolate12x6(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6666,6 +6790,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -6843,6 +6969,7 @@ TEXT ·avx2DoubleSpread1x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6854,6 +6981,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -6959,6 +7088,7 @@ TEXT ·avx2DoubleSpread12x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6970,6 +7100,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -7327,6 +7459,7 @@ TEXT ·avx2DoubleSpread13x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7338,6 +7471,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -7717,6 +7852,7 @@ TEXT ·avx2DoubleSpread14x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7728,6 +7864,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -8130,6 +8268,7 @@ TEXT ·avx2DoubleInterpolate1x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8141,6 +8280,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -8234,6 +8375,7 @@ TEXT ·avx2DoubleInterpolate12x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8245,6 +8387,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -8436,6 +8580,7 @@ TEXT ·avx2DoubleInterpolate13x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8447,6 +8592,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -8646,6 +8793,7 @@ TEXT ·avx2DoubleInterpolate14x7(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8657,6 +8805,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -8865,6 +9015,7 @@ TEXT ·avx2DoubleSpread1x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8876,6 +9027,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -8985,6 +9138,7 @@ TEXT ·avx2DoubleSpread14x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8996,6 +9150,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -9442,6 +9598,7 @@ TEXT ·avx2DoubleSpread15x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9453,6 +9610,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -9924,6 +10083,7 @@ TEXT ·avx2DoubleSpread16x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9935,6 +10095,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -10431,6 +10593,7 @@ TEXT ·avx2DoubleInterpolate1x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -10442,6 +10605,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -10537,6 +10702,7 @@ TEXT ·avx2DoubleInterpolate14x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -10548,6 +10714,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -10772,6 +10940,7 @@ TEXT ·avx2DoubleInterpolate15x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -10783,6 +10952,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -11016,6 +11187,7 @@ TEXT ·avx2DoubleInterpolate16x8(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -11027,6 +11199,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -11269,6 +11443,7 @@ TEXT ·avx2DoubleSpread1x9(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -11280,6 +11455,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -11393,6 +11570,7 @@ TEXT ·avx2DoubleSpread16x9(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -11404,6 +11582,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -11950,6 +12130,7 @@ TEXT ·avx2DoubleInterpolate1x9(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -11961,6 +12142,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -12058,6 +12241,7 @@ TEXT ·avx2DoubleInterpolate16x9(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -12069,6 +12253,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \

@@ -16,6 +16,7 @@ TEXT ·avx2SingleSpread1x1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -27,6 +28,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -108,6 +111,7 @@ TEXT ·avx2SingleInterpolate1x1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -119,6 +123,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -297,6 +303,7 @@ TEXT ·avx2SingleSpread1x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -308,6 +315,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -393,6 +402,7 @@ TEXT ·avx2SingleSpread2x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -404,6 +414,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -499,6 +511,7 @@ TEXT ·avx2SingleSpread3x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -510,6 +523,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -612,6 +627,7 @@ TEXT ·avx2SingleSpread4x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -623,6 +639,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -732,6 +750,7 @@ TEXT ·avx2SingleSpread5x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -743,6 +762,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -859,6 +880,7 @@ TEXT ·avx2SingleSpread6x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -870,6 +892,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -994,6 +1018,7 @@ TEXT ·avx2SingleSpread7x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1005,6 +1030,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -1136,6 +1163,7 @@ TEXT ·avx2SingleSpread8x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1147,6 +1175,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -1285,6 +1315,7 @@ TEXT ·avx2SingleInterpolate1x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1296,6 +1327,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1381,6 +1414,7 @@ TEXT ·avx2SingleInterpolate2x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1392,6 +1426,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1483,6 +1519,7 @@ TEXT ·avx2SingleInterpolate3x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1494,6 +1531,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1588,6 +1627,7 @@ TEXT ·avx2SingleInterpolate4x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1599,6 +1639,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1696,6 +1738,7 @@ TEXT ·avx2SingleInterpolate5x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1707,6 +1750,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1807,6 +1852,7 @@ TEXT ·avx2SingleInterpolate6x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1818,6 +1864,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -1922,6 +1970,7 @@ TEXT ·avx2SingleInterpolate7x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1933,6 +1982,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -2040,6 +2091,7 @@ TEXT ·avx2SingleInterpolate8x2(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2051,6 +2103,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -2261,6 +2315,7 @@ TEXT ·avx2SingleSpread1x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2272,6 +2327,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2361,6 +2418,7 @@ TEXT ·avx2SingleSpread6x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2372,6 +2430,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2516,6 +2576,7 @@ TEXT ·avx2SingleSpread7x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2527,6 +2588,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2681,6 +2744,7 @@ TEXT ·avx2SingleSpread8x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2692,6 +2756,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -2856,6 +2922,7 @@ TEXT ·avx2SingleSpread9x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2867,6 +2934,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -3041,6 +3110,7 @@ TEXT ·avx2SingleSpread10x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3052,6 +3122,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -3237,6 +3309,7 @@ TEXT ·avx2SingleInterpolate1x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3248,6 +3321,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3335,6 +3410,7 @@ TEXT ·avx2SingleInterpolate6x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3346,6 +3422,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3458,6 +3536,7 @@ TEXT ·avx2SingleInterpolate7x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3469,6 +3548,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3585,6 +3666,7 @@ TEXT ·avx2SingleInterpolate8x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3596,6 +3678,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3716,6 +3800,7 @@ TEXT ·avx2SingleInterpolate9x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3727,6 +3812,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3851,6 +3938,7 @@ TEXT ·avx2SingleInterpolate10x3(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3862,6 +3950,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -3991,6 +4081,7 @@ TEXT ·avx2SingleSpread1x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4002,6 +4093,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -4095,6 +4188,7 @@ TEXT ·avx2SingleSpread10x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4106,6 +4200,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ DI, CX \
@@ -4323,6 +4419,7 @@ TEXT ·avx2SingleInterpolate1x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4334,6 +4431,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \
@@ -4423,6 +4522,7 @@ TEXT ·avx2SingleInterpolate10x4(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4434,6 +4534,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $5, CX \
 	ADDQ SI, CX \

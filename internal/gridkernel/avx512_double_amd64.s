@@ -16,6 +16,7 @@ TEXT ·avx512DoubleSpread1x1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -27,6 +28,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -108,6 +111,7 @@ TEXT ·avx512DoubleInterpolate1x1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -119,6 +123,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -302,6 +308,7 @@ TEXT ·avx512DoubleSpread1x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -313,6 +320,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -398,6 +407,7 @@ TEXT ·avx512DoubleSpread2x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -409,6 +419,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -504,6 +516,7 @@ TEXT ·avx512DoubleSpread3x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -515,6 +528,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -617,6 +632,7 @@ TEXT ·avx512DoubleSpread4x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -628,6 +644,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -737,6 +755,7 @@ TEXT ·avx512DoubleSpread5x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -748,6 +767,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -864,6 +885,7 @@ TEXT ·avx512DoubleSpread6x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -875,6 +897,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -999,6 +1023,7 @@ TEXT ·avx512DoubleSpread7x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1010,6 +1035,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -1141,6 +1168,7 @@ TEXT ·avx512DoubleSpread8x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1152,6 +1180,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -1290,6 +1320,7 @@ TEXT ·avx512DoubleInterpolate1x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1301,6 +1332,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1387,6 +1420,7 @@ TEXT ·avx512DoubleInterpolate2x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1398,6 +1432,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1490,6 +1526,7 @@ TEXT ·avx512DoubleInterpolate3x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1501,6 +1538,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1596,6 +1635,7 @@ TEXT ·avx512DoubleInterpolate4x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1607,6 +1647,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1705,6 +1747,7 @@ TEXT ·avx512DoubleInterpolate5x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1716,6 +1759,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1817,6 +1862,7 @@ TEXT ·avx512DoubleInterpolate6x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1828,6 +1874,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1933,6 +1981,7 @@ TEXT ·avx512DoubleInterpolate7x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1944,6 +1993,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2052,6 +2103,7 @@ TEXT ·avx512DoubleInterpolate8x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2063,6 +2115,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2280,6 +2334,7 @@ TEXT ·avx512DoubleSpread1x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2291,6 +2346,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -2380,6 +2437,7 @@ TEXT ·avx512DoubleSpread6x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2391,6 +2449,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -2535,6 +2595,7 @@ TEXT ·avx512DoubleSpread7x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2546,6 +2607,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -2700,6 +2763,7 @@ TEXT ·avx512DoubleSpread8x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2711,6 +2775,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -2875,6 +2941,7 @@ TEXT ·avx512DoubleSpread9x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2886,6 +2953,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -3060,6 +3129,7 @@ TEXT ·avx512DoubleSpread10x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3071,6 +3141,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -3256,6 +3328,7 @@ TEXT ·avx512DoubleSpread11x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3267,6 +3340,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -3462,6 +3537,7 @@ TEXT ·avx512DoubleSpread12x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3473,6 +3549,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -3678,6 +3756,7 @@ TEXT ·avx512DoubleInterpolate1x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3689,6 +3768,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -3777,6 +3858,7 @@ TEXT ·avx512DoubleInterpolate6x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3788,6 +3870,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -3901,6 +3985,7 @@ TEXT ·avx512DoubleInterpolate7x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3912,6 +3997,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -4029,6 +4116,7 @@ TEXT ·avx512DoubleInterpolate8x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4040,6 +4128,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -4161,6 +4251,7 @@ TEXT ·avx512DoubleInterpolate9x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4172,6 +4263,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -4297,6 +4390,7 @@ TEXT ·avx512DoubleInterpolate10x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4308,6 +4402,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -4438,6 +4534,7 @@ TEXT ·avx512DoubleInterpolate11x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4449,6 +4546,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -4583,6 +4682,7 @@ TEXT ·avx512DoubleInterpolate12x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4594,6 +4694,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -4845,6 +4947,7 @@ TEXT ·avx512DoubleSpread1x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4856,6 +4959,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -4949,6 +5054,7 @@ TEXT ·avx512DoubleSpread10x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -4960,6 +5066,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -5177,6 +5285,7 @@ TEXT ·avx512DoubleSpread11x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5188,6 +5297,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -5418,6 +5529,7 @@ TEXT ·avx512DoubleSpread12x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5429,6 +5541,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -5672,6 +5786,7 @@ TEXT ·avx512DoubleSpread13x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5683,6 +5798,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -5939,6 +6056,7 @@ TEXT ·avx512DoubleSpread14x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -5950,6 +6068,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -6220,6 +6340,7 @@ TEXT ·avx512DoubleSpread15x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6231,6 +6352,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -6514,6 +6637,7 @@ TEXT ·avx512DoubleSpread16x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6525,6 +6649,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -6821,6 +6947,7 @@ TEXT ·avx512DoubleInterpolate1x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6832,6 +6959,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -6922,6 +7051,7 @@ TEXT ·avx512DoubleInterpolate10x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -6933,6 +7063,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -7075,6 +7207,7 @@ TEXT ·avx512DoubleInterpolate11x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7086,6 +7219,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -7233,6 +7368,7 @@ TEXT ·avx512DoubleInterpolate12x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7244,6 +7380,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -7396,6 +7534,7 @@ TEXT ·avx512DoubleInterpolate13x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7407,6 +7546,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -7564,6 +7705,7 @@ TEXT ·avx512DoubleInterpolate14x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7575,6 +7717,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -7738,6 +7882,7 @@ TEXT ·avx512DoubleInterpolate15x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7749,6 +7894,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -7917,6 +8064,7 @@ TEXT ·avx512DoubleInterpolate16x4(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -7928,6 +8076,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -8101,6 +8251,7 @@ TEXT ·avx512DoubleSpread1x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8112,6 +8263,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -8209,6 +8362,7 @@ TEXT ·avx512DoubleSpread14x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8220,6 +8374,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -8534,6 +8690,7 @@ TEXT ·avx512DoubleSpread15x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8545,6 +8702,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -8875,6 +9034,7 @@ TEXT ·avx512DoubleSpread16x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -8886,6 +9046,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -9232,6 +9394,7 @@ TEXT ·avx512DoubleInterpolate1x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9243,6 +9406,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -9335,6 +9500,7 @@ TEXT ·avx512DoubleInterpolate14x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9346,6 +9512,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -9525,6 +9693,7 @@ TEXT ·avx512DoubleInterpolate15x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9536,6 +9705,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -9721,6 +9892,7 @@ TEXT ·avx512DoubleInterpolate16x5(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9732,6 +9904,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \

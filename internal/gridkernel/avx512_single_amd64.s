@@ -16,6 +16,7 @@ TEXT ·avx512SingleSpread1x1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -27,6 +28,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -108,6 +111,7 @@ TEXT ·avx512SingleInterpolate1x1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -119,6 +123,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -300,6 +306,7 @@ TEXT ·avx512SingleSpread1x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -311,6 +318,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -396,6 +405,7 @@ TEXT ·avx512SingleSpread2x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -407,6 +417,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -502,6 +514,7 @@ TEXT ·avx512SingleSpread3x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -513,6 +526,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -615,6 +630,7 @@ TEXT ·avx512SingleSpread4x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -626,6 +642,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -735,6 +753,7 @@ TEXT ·avx512SingleSpread5x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -746,6 +765,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -862,6 +883,7 @@ TEXT ·avx512SingleSpread6x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -873,6 +895,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -997,6 +1021,7 @@ TEXT ·avx512SingleSpread7x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1008,6 +1033,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -1139,6 +1166,7 @@ TEXT ·avx512SingleSpread8x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1150,6 +1178,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -1288,6 +1318,7 @@ TEXT ·avx512SingleSpread9x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1299,6 +1330,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -1444,6 +1477,7 @@ TEXT ·avx512SingleSpread10x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1455,6 +1489,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -1608,6 +1644,7 @@ TEXT ·avx512SingleInterpolate1x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1619,6 +1656,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1707,6 +1746,7 @@ TEXT ·avx512SingleInterpolate2x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1718,6 +1758,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1812,6 +1854,7 @@ TEXT ·avx512SingleInterpolate3x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1823,6 +1866,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -1920,6 +1965,7 @@ TEXT ·avx512SingleInterpolate4x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -1931,6 +1977,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2031,6 +2079,7 @@ TEXT ·avx512SingleInterpolate5x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2042,6 +2091,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2145,6 +2196,7 @@ TEXT ·avx512SingleInterpolate6x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2156,6 +2208,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2263,6 +2317,7 @@ TEXT ·avx512SingleInterpolate7x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2274,6 +2329,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2384,6 +2441,7 @@ TEXT ·avx512SingleInterpolate8x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2395,6 +2453,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2508,6 +2568,7 @@ TEXT ·avx512SingleInterpolate9x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2519,6 +2580,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2635,6 +2698,7 @@ TEXT ·avx512SingleInterpolate10x2(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2646,6 +2710,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -2866,6 +2932,7 @@ TEXT ·avx512SingleSpread1x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2877,6 +2944,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -2966,6 +3035,7 @@ TEXT ·avx512SingleSpread10x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -2977,6 +3047,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ DI, CX \
@@ -3162,6 +3234,7 @@ TEXT ·avx512SingleInterpolate1x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3173,6 +3246,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \
@@ -3263,6 +3338,7 @@ TEXT ·avx512SingleInterpolate10x3(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	MOVQ CX, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -3274,6 +3350,8 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
+	MOVLQSX 4(BX), CX \
+	PREFETCHT0 (R12)(CX*4) \
 	MOVL (BX), CX \
 	SHLQ $6, CX \
 	ADDQ SI, CX \

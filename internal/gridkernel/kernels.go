@@ -1,12 +1,12 @@
 // Package gridkernel holds the generated kernels of the non-uniform FFT. They follow the contract of
-// package kernel, with one point to a body, and use neither constants nor a scale.
+// package kernel, with one point to a body, and use no scale.
 //
 // A point's footprint is some rows of whole, aligned vectors of the grid, with zero weights where its
 // window does not reach. Aligned, no access splits a cache line, and a load can be served by the store of the point before.
 //
 // The table of Spread and Interpolate is in whole vectors, of L lanes:
 //
-//   - the first starts with a uint32, which counts the vectors from the grid's base to the footprint;
+//   - the first starts with a [Header];
 //   - then come the weights of a row's cells. That of lane l in vector v is part v%2 of lane l in vector v/2;
 //   - then, unless there is one row, come the weights of the rows, as reals in order.
 package gridkernel
@@ -31,6 +31,12 @@ const (
 	// Interpolate writes one number: the weighted sum of a footprint in the source.
 	Interpolate
 )
+
+// Header starts a point's table. It fills the smallest vector.
+type Header struct {
+	Cell   uint32 // the vectors from the grid's base to the footprint
+	Wanted int32  // on amd64, the body prefetches what lies this many units of four bytes from the constants argument
+}
 
 // Kernel is a generated function with the shape of its body.
 type Kernel struct {

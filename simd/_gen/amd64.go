@@ -13,7 +13,7 @@ import (
 //	SI, R8, R9    source, its stride, three strides
 //	DI, R10, R11  likewise the destination
 //	BX, CX, DX    table, constants, nest; an indexed kind has no constants, and keeps its indexed base in CX
-//	AX, R12       innermost count, aligned spill slots
+//	AX, R12       innermost count; aligned spill slots, or what an indexed kind prefetches from
 //	BP            bytes of the stream that have been prefetched ahead of their share
 //	R13–R15       anchors: addresses of every fourth row
 type side struct{ base, stride, stride3 string }
@@ -85,6 +85,12 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	out.code("MOVQ $%d, BP", burstBytes/2)
 	if k.slots > 1 || k.has(opScale) { // the first slot is the scale's
 		out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
+	}
+	if k.kind.indexing == cellOfSource || k.kind.indexing == cellOfDestination {
+		if k.slots > 1 {
+			panic(k.name() + " has no register for its spills")
+		}
+		out.code("MOVQ CX, R12")
 	}
 	if k.has(opScale) {
 		out.code("VMOVSD scale+40(FP), X0")
@@ -171,6 +177,7 @@ func (p *amd64Printer) indexBase() {
 		indexed = &p.dst
 		fallthrough
 	case cellOfSource:
+		p.out.code("MOVLQSX %d(BX), CX\n\tPREFETCHT0 (R12)(CX*4)", indexBytes)
 		p.out.code("MOVL (BX), CX\n\tSHLQ $%d, CX", bits.TrailingZeros(uint(p.target.vectorBytes())))
 	}
 	p.out.code("ADDQ %s, CX", indexed.base)
