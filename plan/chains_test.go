@@ -2,7 +2,9 @@ package plan
 
 import (
 	"reflect"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -93,6 +95,35 @@ func TestWhatOperandsAloneDecideIsComputedOnce(t *testing.T) {
 		once, perItem, _ := strings.Cut(text, "for 40")
 		if !strings.Contains(once, "exp") || perItem == "" || strings.Contains(perItem, "exp") {
 			t.Fatalf("for %v:\n%s", c, text)
+		}
+	}
+}
+
+// As written, each product has x in it. Only once they are regrouped do the operands make one part.
+func TestAllFactorsOfAProductAreMultipliedOnce(t *testing.T) {
+	problem := chained(Complex, []int{40, 64, 64}, mapped("x * exp(h) * r * sin(h)"))
+	for _, c := range cputest.All {
+		text := planned(problem, c).String()
+		_, perItem, _ := strings.Cut(text, "for 40")
+		if strings.Count(perItem, "→") != 1 || !strings.Contains(perItem, "src → dst: product") {
+			t.Fatalf("for %v:\n%s", c, text)
+		}
+	}
+}
+
+// This row is a little over a whole number of the usual blocks, on either CPU.
+func TestAFormulaCutsALongRowEvenly(t *testing.T) {
+	cut := regexp.MustCompile(`for 3100, (\d+) at a time and last (\d+)`)
+	for _, c := range []cputest.CPU{cputest.Zen3, cputest.Zen5} {
+		text := planned(chained(Complex, []int{1, 3100}, mapped("x * h + x")), c).String()
+		sizes := cut.FindStringSubmatch(text)
+		if sizes == nil {
+			t.Fatalf("for %v:\n%s", c, text)
+		}
+		usual, _ := strconv.Atoi(sizes[1])
+		last, _ := strconv.Atoi(sizes[2])
+		if 4*last < 3*usual {
+			t.Errorf("for %v:\n%s", c, text)
 		}
 	}
 }

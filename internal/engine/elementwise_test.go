@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/formula"
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/plan"
@@ -97,6 +98,30 @@ func TestAFormulaReadsATransposedInputBeforeThatIsOverwritten(t *testing.T) {
 			}
 			if err := transform.Run(call); err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s, for %v: wrong values, and error %v, with\n%v", name, c, err, transform)
+			}
+		}
+	}
+}
+
+func TestOnlyShortRaggedRowsOfAFormulaGoWithoutUnrolledKernels(t *testing.T) {
+	for _, c := range []cputest.CPU{cputest.Zen3, cputest.Zen5, cputest.Graviton3} {
+		unrolled := kernel.Unrolling * 2 * c.Single.Lanes
+		for width, want := range map[int]int{
+			2 * unrolled:                 kernel.Unrolling,
+			17*unrolled + unrolled/2 + 1: kernel.Unrolling,
+			unrolled/2 + 1:               1,
+			unrolled + 1:                 1,
+		} {
+			problem := onPlane(3, width, formulaStep("x * y + x", 1))
+			problem.Item[0].Src++ // the gap keeps the rows apart
+			least := kernel.MaxRadix
+			transform := draft(problem, c, func(s *statement) {
+				if s.kernel.Kind == kernel.Product {
+					least = min(least, s.kernel.Radix)
+				}
+			})
+			if least != want {
+				t.Errorf("rows of %d, for %v: the least unrolled kernel has radix %d, not %d, in\n%v", width, c, least, want, transform)
 			}
 		}
 	}
