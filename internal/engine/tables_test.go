@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
@@ -203,5 +204,16 @@ func TestChainsOfProductsStayFarWithinSinglePrecision(t *testing.T) {
 				t.Fatalf("seed %d: element %d of the chirp of %d is off by %g", seed, j, n, miss)
 			}
 		}
+	}
+}
+
+// Its tables have no conjugates for such a call to read.
+func TestAOneWayRecipeRefusesAReversedCall(t *testing.T) {
+	const n = 64
+	transform := builtAt(simd.Portable, dense{[]int{n}, []int{0}}.problem(plan.RealForwardChain, false))
+	reals, bins := slices.Repeat([]float32{1}, n), make([]complex64, n/2+1)
+	call := &Call{Dst: unsafe.Pointer(&bins[0]), Src: unsafe.Pointer(&reals[0]), Items: 1, Inverse: true, Scale: 1, Workers: 1, Limit: noLimit}
+	if err := transform.Run(call); !errors.Is(err, errOneWay) || bins[0] != 0 {
+		t.Errorf("the error is %v, and the first bin %v", err, bins[0])
 	}
 }

@@ -24,6 +24,8 @@ var (
 	ErrTooLarge = plan.ErrTooLarge
 	// ErrInternal is wrapped when a panic was recovered. The destination may be partly written.
 	ErrInternal = errors.New("internal fault")
+
+	errOneWay = fmt.Errorf("%w: a recipe that goes one way was called in reverse", ErrInternal)
 )
 
 const noLimit = math.MaxInt64
@@ -48,7 +50,7 @@ type Call struct {
 	Dst, Src, Operand unsafe.Pointer
 
 	Items   int     // copies of the problem, if it has a Repeat
-	Inverse bool    // reverses every transform in a chain of complex ones
+	Inverse bool    // reverses every transform in a chain of complex ones; a one-way recipe refuses it
 	Scale   float64 // for the transforms that have none of their own
 	Workers int
 	Limit   int64 // fewer workers are used rather than pass it
@@ -58,6 +60,9 @@ type Call struct {
 // Any further operands follow the call's own.
 func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 	if c.Inverse {
+		if t.Recipe.OneWay {
+			return errOneWay
+		}
 		t.PrepareReversal()
 	}
 	needsNoFrame := t.only != nil && c.Items == 1 && recording.Load() == nil
