@@ -7,11 +7,14 @@ import (
 	"github.com/dlfft/dlfft/internal/solver"
 )
 
+// filterSteps counts a filter's transform, formula and inverse.
+const filterSteps = 3
+
 // fuseFilters makes one filter of a transform, a formula and the inverse. Its spectrum is then never whole in memory.
 func (p part) fuseFilters(s steps, from shape) steps {
-	for i := 0; i+3 <= len(s); i++ {
-		if filter, fuses := p.asFilter(s[i:i+3], s[:i].result(from)); fuses && !isPruned(filter, s[:i], s[i+3:]) {
-			s = slices.Concat(s[:i], steps{filter}, s[i+3:])
+	for i := 0; i+filterSteps <= len(s); i++ {
+		if filter, fuses := p.asFilter(s[i:i+filterSteps], s[:i].result(from)); fuses && !isPruned(filter, s[:i], s[i+filterSteps:]) {
+			s = slices.Concat(s[:i], steps{filter}, s[i+filterSteps:])
 		}
 	}
 	return s

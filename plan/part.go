@@ -28,7 +28,7 @@ const none = -1
 // go by the source. The dimensions that this array lacks go outermost, unless the other one's rows lie along them.
 func (p part) innermostFirst(all steps, from, to array) []int {
 	source := from.Shape
-	if _, isLone := lone[transformer](p.fuseFilters(all, from.Shape)); isLone {
+	if p.isOneTransform(all, from.Shape) {
 		from, to = to, from
 	}
 	distance := func(d int) int {
@@ -48,6 +48,16 @@ func (p part) innermostFirst(all steps, from, to array) []int {
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distance(a), distance(b)), b-a) })
 	return nestFrames(order, all, source)
+}
+
+// isOneTransform reports whether some steps are a lone transform, or the three that make a filter.
+func (p part) isOneTransform(s steps, from shape) bool {
+	if len(s) == filterSteps {
+		_, fuses := p.asFilter(s, from)
+		return fuses
+	}
+	_, isLone := lone[transformer](s)
+	return isLone
 }
 
 // bytes is a float, so that no shape overflows it.

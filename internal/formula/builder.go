@@ -71,22 +71,12 @@ func (b *builder) include(f Formula) []int {
 }
 
 // formula lists the terms that a value needs, depth first, so that their order does not depend on how they came.
-func (b *builder) formula(value int) (f Formula) {
-	places := map[int]int{}
-	var visit func(int) int
-	visit = func(old int) int {
-		place, seen := places[old]
-		if seen {
-			return place
-		}
+func (b *builder) formula(value int) Formula {
+	return Formula{depthFirst(value, func(old int, place func(int) int) Term {
 		t := b.terms[old]
 		for i, arg := range t.args() {
-			t.Args[i] = visit(arg)
+			t.Args[i] = place(arg)
 		}
-		places[old] = f.Len()
-		f.Terms = append(f.Terms, t)
-		return f.Len() - 1
-	}
-	visit(value)
-	return f
+		return t
+	})}
 }

@@ -42,7 +42,7 @@ func (f Formula) Program() Program {
 
 // endingIn lists the instructions that a result needs. Of two arguments, the one that needs more
 // temporaries goes first, so that few are alive at once (Sethi and Ullman's order).
-func (p Program) endingIn(result int) (ordered Program) {
+func (p Program) endingIn(result int) Program {
 	temporaries := make([]int, len(p))
 	for i, in := range p {
 		if in.Role != Apply {
@@ -54,25 +54,15 @@ func (p Program) endingIn(result int) (ordered Program) {
 			temporaries[i] = first + 1
 		}
 	}
-	places := map[int]int{}
-	var visit func(int) int
-	visit = func(old int) int {
-		place, seen := places[old]
-		if seen {
-			return place
-		}
+	return depthFirst(result, func(old int, place func(int) int) Instruction {
 		in := p[old]
 		if len(in.Args) == 2 && temporaries[in.Args[1]] > temporaries[in.Args[0]] {
-			visit(in.Args[1])
+			place(in.Args[1])
 		}
 		in.Args = slices.Clone(in.Args)
 		for i, arg := range in.Args {
-			in.Args[i] = visit(arg)
+			in.Args[i] = place(arg)
 		}
-		places[old] = len(ordered)
-		ordered = append(ordered, in)
-		return len(ordered) - 1
-	}
-	visit(result)
-	return ordered
+		return in
+	})
 }
