@@ -4,7 +4,43 @@
 
 #include "textflag.h"
 
-TEXT ·avx2SinglePlain1(SB), 0, $80-56
+TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+share:
+	MOVQ 0(R14), R13
+	CMPQ R13, 8(R14)
+	JCC nextRun
+burst:
+	CMPQ 48(R14), $0
+	JNE near
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+asked:
+	ADDQ $256, R13
+	MOVQ R13, 0(R14)
+also:
+	ADDQ $56, R14
+	CMPQ -16(R14), $0
+	JNE share
+	RET
+near:
+	PREFETCHT0 0(R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	JMP asked
+nextRun:
+	CMPQ 16(R14), $0
+	JEQ also
+	DECQ 16(R14)
+	MOVQ 8(R14), R13
+	ADDQ 32(R14), R13
+	MOVQ R13, 8(R14)
+	SUBQ 24(R14), R13
+	JMP burst
+
+TEXT ·avx2SinglePlain1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -54,48 +90,16 @@ srcAhead: \
 	PREFETCHT0 0(SI) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain2(SB), 0, $80-56
+TEXT ·avx2SinglePlain2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -150,48 +154,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain3(SB), 0, $80-56
+TEXT ·avx2SinglePlain3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -257,48 +229,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain4(SB), 0, $80-56
+TEXT ·avx2SinglePlain4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -368,48 +308,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain5(SB), 0, $80-56
+TEXT ·avx2SinglePlain5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -497,48 +405,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain6(SB), 0, $80-56
+TEXT ·avx2SinglePlain6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -630,48 +506,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain7(SB), 0, $80-56
+TEXT ·avx2SinglePlain7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -787,48 +631,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain8(SB), 0, $80-56
+TEXT ·avx2SinglePlain8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -940,48 +752,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain9(SB), 0, $80-56
+TEXT ·avx2SinglePlain9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1125,48 +905,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*8) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain10(SB), 0, $80-56
+TEXT ·avx2SinglePlain10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1306,48 +1054,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain11(SB), 0, $80-56
+TEXT ·avx2SinglePlain11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1522,48 +1238,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain12(SB), 0, $80-56
+TEXT ·avx2SinglePlain12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1716,41 +1400,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1996,48 +1648,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain14(SB), 0, $112-56
+TEXT ·avx2SinglePlain14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2233,48 +1853,16 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain15(SB), 0, $112-56
+TEXT ·avx2SinglePlain15(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2485,48 +2073,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlain16(SB), 0, $112-56
+TEXT ·avx2SinglePlain16(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2741,41 +2297,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3061,41 +2585,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3609,48 +3101,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled1(SB), 0, $80-56
+TEXT ·avx2SingleScaled1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3707,48 +3167,16 @@ srcAhead: \
 	PREFETCHT0 0(SI) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled2(SB), 0, $80-56
+TEXT ·avx2SingleScaled2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3810,48 +3238,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled3(SB), 0, $80-56
+TEXT ·avx2SingleScaled3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3924,48 +3320,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled4(SB), 0, $80-56
+TEXT ·avx2SingleScaled4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4042,48 +3406,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled5(SB), 0, $80-56
+TEXT ·avx2SingleScaled5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4178,48 +3510,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled6(SB), 0, $80-56
+TEXT ·avx2SingleScaled6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4318,48 +3618,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled7(SB), 0, $80-56
+TEXT ·avx2SingleScaled7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4481,48 +3749,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled8(SB), 0, $80-56
+TEXT ·avx2SingleScaled8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4641,48 +3877,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled9(SB), 0, $80-56
+TEXT ·avx2SingleScaled9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4832,48 +4036,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*8) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled10(SB), 0, $80-56
+TEXT ·avx2SingleScaled10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5019,48 +4191,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled11(SB), 0, $80-56
+TEXT ·avx2SingleScaled11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5241,48 +4381,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaled12(SB), 0, $80-56
+TEXT ·avx2SingleScaled12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5440,41 +4548,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5734,41 +4810,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5978,41 +5022,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6237,41 +5249,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6503,41 +5483,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6828,41 +5776,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7389,41 +6305,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7785,41 +6669,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8243,41 +7095,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8849,41 +7669,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -9711,41 +8499,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10673,48 +9429,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT2(SB), 0, $80-56
+TEXT ·avx2SingleDIT2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -10777,48 +9501,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT3(SB), 0, $80-56
+TEXT ·avx2SingleDIT3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -10897,48 +9589,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT4(SB), 0, $80-56
+TEXT ·avx2SingleDIT4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11026,48 +9686,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT5(SB), 0, $80-56
+TEXT ·avx2SingleDIT5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11178,48 +9806,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*4) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT6(SB), 0, $80-56
+TEXT ·avx2SingleDIT6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11339,48 +9935,16 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT7(SB), 0, $80-56
+TEXT ·avx2SingleDIT7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11527,48 +10091,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT8(SB), 0, $80-56
+TEXT ·avx2SingleDIT8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11718,48 +10250,16 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT9(SB), 0, $80-56
+TEXT ·avx2SingleDIT9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11943,48 +10443,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*8) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT10(SB), 0, $80-56
+TEXT ·avx2SingleDIT10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -12171,48 +10639,16 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT11(SB), 0, $80-56
+TEXT ·avx2SingleDIT11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -12440,48 +10876,16 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R11*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT12(SB), 0, $80-56
+TEXT ·avx2SingleDIT12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -12691,41 +11095,9 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -13033,48 +11405,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*4) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIT14(SB), 0, $112-56
+TEXT ·avx2SingleDIT14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -13338,41 +11678,9 @@ dstAhead: \
 	PREFETCHT0 0(R15)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -13665,41 +11973,9 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R11*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14001,41 +12277,9 @@ dstAhead: \
 	PREFETCHT0 0(R15)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14415,41 +12659,9 @@ dstAhead: \
 	PREFETCHT0 0(R15)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -15122,48 +13334,16 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes3(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -15228,48 +13408,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes4(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -15340,48 +13488,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes5(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -15472,48 +13588,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes6(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -15609,48 +13693,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes7(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -15771,48 +13823,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes8(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -15932,48 +13952,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes9(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -16125,48 +14113,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes10(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -16316,48 +14272,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes11(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -16545,48 +14469,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes12(SB), 0, $80-56
+TEXT ·avx2SingleDITLanes12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -16753,41 +14645,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -17050,48 +14910,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes14(SB), 0, $112-56
+TEXT ·avx2SingleDITLanes14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -17305,48 +15133,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes15(SB), 0, $112-56
+TEXT ·avx2SingleDITLanes15(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -17577,48 +15373,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDITLanes16(SB), 0, $112-56
+TEXT ·avx2SingleDITLanes16(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -17855,41 +15619,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18198,41 +15930,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18796,48 +16496,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF2(SB), 0, $80-56
+TEXT ·avx2SingleDIF2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -18900,48 +16568,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF3(SB), 0, $80-56
+TEXT ·avx2SingleDIF3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -19020,48 +16656,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF4(SB), 0, $80-56
+TEXT ·avx2SingleDIF4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -19149,48 +16753,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF5(SB), 0, $80-56
+TEXT ·avx2SingleDIF5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -19301,48 +16873,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF6(SB), 0, $80-56
+TEXT ·avx2SingleDIF6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -19462,48 +17002,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF7(SB), 0, $80-56
+TEXT ·avx2SingleDIF7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -19650,48 +17158,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF8(SB), 0, $80-56
+TEXT ·avx2SingleDIF8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -19841,48 +17317,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF9(SB), 0, $80-56
+TEXT ·avx2SingleDIF9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -20069,48 +17513,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*8) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF10(SB), 0, $80-56
+TEXT ·avx2SingleDIF10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -20296,48 +17708,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF11(SB), 0, $80-56
+TEXT ·avx2SingleDIF11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -20565,48 +17945,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF12(SB), 0, $80-56
+TEXT ·avx2SingleDIF12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -20816,41 +18164,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21159,48 +18475,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF14(SB), 0, $112-56
+TEXT ·avx2SingleDIF14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -21464,48 +18748,16 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF15(SB), 0, $112-56
+TEXT ·avx2SingleDIF15(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -21789,48 +19041,16 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIF16(SB), 0, $112-56
+TEXT ·avx2SingleDIF16(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22123,48 +19343,16 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF2(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22225,48 +19413,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF3(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22342,48 +19498,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF4(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22467,48 +19591,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF5(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22614,48 +19706,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF6(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22768,48 +19828,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF7(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -22947,48 +19975,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF8(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -23129,48 +20125,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF9(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -23346,48 +20310,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF10(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -23560,48 +20492,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF11(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -23815,48 +20715,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledDIF12(SB), 0, $80-56
+TEXT ·avx2SingleScaledDIF12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -24051,41 +20919,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24387,41 +21223,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24675,41 +21479,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24982,41 +21754,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -25300,48 +22040,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolve6(SB), 0, $80-56
+TEXT ·avx2SingleConvolve6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -25474,48 +22182,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolve9(SB), 0, $80-56
+TEXT ·avx2SingleConvolve9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -25749,48 +22425,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolve10(SB), 0, $80-56
+TEXT ·avx2SingleConvolve10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -26016,48 +22660,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolve11(SB), 0, $80-56
+TEXT ·avx2SingleConvolve11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -26357,48 +22969,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolve12(SB), 0, $80-56
+TEXT ·avx2SingleConvolve12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -26654,41 +23234,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -27121,48 +23669,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolve14(SB), 0, $112-56
+TEXT ·avx2SingleConvolve14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -27504,41 +24020,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -27919,41 +24403,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -28343,41 +24795,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -29023,41 +25443,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -29824,41 +26212,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -30927,41 +27283,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -32543,41 +28867,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -34325,48 +30617,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolveLanes4(SB), 0, $80-56
+TEXT ·avx2SingleConvolveLanes4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -34467,48 +30727,16 @@ tableAhead: \
 	PREFETCHT0 64(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolveLanes8(SB), 0, $80-56
+TEXT ·avx2SingleConvolveLanes8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -34694,48 +30922,16 @@ tableAhead: \
 	PREFETCHT0 192(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolveLanes9(SB), 0, $80-56
+TEXT ·avx2SingleConvolveLanes9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -34981,48 +31177,16 @@ tableAhead: \
 	PREFETCHT0 256(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolveLanes10(SB), 0, $80-56
+TEXT ·avx2SingleConvolveLanes10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -35260,48 +31424,16 @@ tableAhead: \
 	PREFETCHT0 128(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConvolveLanes12(SB), 0, $80-56
+TEXT ·avx2SingleConvolveLanes12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -35570,41 +31702,9 @@ tableAhead: \
 	PREFETCHT0 64(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -36000,41 +32100,9 @@ tableAhead: \
 	PREFETCHT0 128(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -36439,48 +32507,16 @@ tableAhead: \
 	PREFETCHT0 448(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose4(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -36559,48 +32595,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose5(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -36710,48 +32714,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose6(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -36862,48 +32834,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose7(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -37039,48 +32979,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose8(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -37215,48 +33123,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose9(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -37433,48 +33309,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose10(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -37646,48 +33490,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose11(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -37897,48 +33709,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose12(SB), 0, $80-56
+TEXT ·avx2SingleDIFTranspose12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -38128,41 +33908,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -38460,48 +34208,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDIFTranspose14(SB), 0, $112-56
+TEXT ·avx2SingleDIFTranspose14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -38744,41 +34460,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39048,41 +34732,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39357,41 +35009,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39742,41 +35362,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -40406,41 +35994,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -40715,41 +36271,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -41104,48 +36628,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows4(SB), 0, $80-56
+TEXT ·avx2SingleRows4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -41231,48 +36723,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows5(SB), 0, $80-56
+TEXT ·avx2SingleRows5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -41390,48 +36850,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows6(SB), 0, $80-56
+TEXT ·avx2SingleRows6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -41546,48 +36974,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows7(SB), 0, $80-56
+TEXT ·avx2SingleRows7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -41730,48 +37126,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows8(SB), 0, $80-56
+TEXT ·avx2SingleRows8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -41908,48 +37272,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows9(SB), 0, $80-56
+TEXT ·avx2SingleRows9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -42132,48 +37464,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows10(SB), 0, $80-56
+TEXT ·avx2SingleRows10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -42349,48 +37649,16 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows11(SB), 0, $80-56
+TEXT ·avx2SingleRows11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -42600,48 +37868,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRows12(SB), 0, $80-56
+TEXT ·avx2SingleRows12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -42832,41 +38068,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43166,41 +38370,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43450,41 +38622,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43753,41 +38893,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -44060,41 +39168,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -44443,41 +39519,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -45105,48 +40149,16 @@ srcAhead: \
 	PREFETCHT0 192(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows4(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -45243,48 +40255,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows5(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -45414,48 +40394,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows6(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -45583,48 +40531,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows7(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -45780,48 +40696,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows8(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -45973,48 +40857,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows9(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -46212,48 +41064,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows10(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -46445,48 +41265,16 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows11(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -46713,48 +41501,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows12(SB), 0, $80-56
+TEXT ·avx2SingleScaledRows12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -46962,41 +41718,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47316,41 +42040,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47618,48 +42310,16 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledRows15(SB), 0, $112-56
+TEXT ·avx2SingleScaledRows15(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -47940,41 +42600,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48267,41 +42895,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48684,41 +43280,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -49400,48 +43964,16 @@ srcAhead: \
 	PREFETCHT0 192(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTranspose1(SB), 0, $80-56
+TEXT ·avx2SingleTranspose1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -49519,48 +44051,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-56
+TEXT ·avx2SingleTwiddleTranspose1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -49650,48 +44150,16 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMultiply1(SB), 0, $80-56
+TEXT ·avx2SingleMultiply1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -49751,48 +44219,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMultiplyLanes1(SB), 0, $80-56
+TEXT ·avx2SingleMultiplyLanes1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -49852,48 +44288,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePick2(SB), 0, $80-56
+TEXT ·avx2SinglePick2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -49944,48 +44348,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlace1(SB), 0, $80-56
+TEXT ·avx2SinglePlace1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50041,48 +44413,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePlace2(SB), 0, $80-56
+TEXT ·avx2SinglePlace2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50143,48 +44483,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleNegate1(SB), 0, $80-56
+TEXT ·avx2SingleNegate1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50227,48 +44535,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleZero1(SB), 0, $80-56
+TEXT ·avx2SingleZero1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50310,48 +44586,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleBurn1(SB), 0, $80-56
+TEXT ·avx2SingleBurn1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50612,48 +44856,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePack1(SB), 0, $80-56
+TEXT ·avx2SinglePack1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50698,48 +44910,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnpack1(SB), 0, $80-56
+TEXT ·avx2SingleUnpack1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50784,48 +44964,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealParts1(SB), 0, $80-56
+TEXT ·avx2SingleRealParts1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -50869,48 +45017,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUntangleRun4(SB), 0, $80-56
+TEXT ·avx2SingleUntangleRun4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51024,48 +45140,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSplitUntangleRun4(SB), 0, $80-56
+TEXT ·avx2SingleSplitUntangleRun4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51163,48 +45247,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUntangle1(SB), 0, $80-56
+TEXT ·avx2SingleUntangle1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51270,48 +45322,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUntangleLanes1(SB), 0, $80-56
+TEXT ·avx2SingleUntangleLanes1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51378,48 +45398,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSeparate1(SB), 0, $80-56
+TEXT ·avx2SingleSeparate1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51477,48 +45465,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSeparateLanes1(SB), 0, $80-56
+TEXT ·avx2SingleSeparateLanes1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51576,48 +45532,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleCombine1(SB), 0, $80-56
+TEXT ·avx2SingleCombine1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51672,48 +45596,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleCombineLanes1(SB), 0, $80-56
+TEXT ·avx2SingleCombineLanes1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51769,48 +45661,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleHalveColumns5(SB), 0, $80-56
+TEXT ·avx2SingleHalveColumns5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -51944,48 +45804,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleHalveColumns7(SB), 0, $80-56
+TEXT ·avx2SingleHalveColumns7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -52140,48 +45968,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleHalveColumns9(SB), 0, $80-56
+TEXT ·avx2SingleHalveColumns9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -52390,48 +46186,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleHalveColumns11(SB), 0, $112-56
+TEXT ·avx2SingleHalveColumns11(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -52678,41 +46442,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -53038,41 +46770,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -53376,41 +47076,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -53876,41 +47544,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -54539,41 +48175,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -55236,48 +48840,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnhalveColumns5(SB), 0, $80-56
+TEXT ·avx2SingleUnhalveColumns5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -55397,48 +48969,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnhalveColumns7(SB), 0, $80-56
+TEXT ·avx2SingleUnhalveColumns7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -55587,48 +49127,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnhalveColumns9(SB), 0, $80-56
+TEXT ·avx2SingleUnhalveColumns9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -55820,48 +49328,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnhalveColumns11(SB), 0, $80-56
+TEXT ·avx2SingleUnhalveColumns11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -56098,41 +49574,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56443,41 +49887,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56774,41 +50186,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57258,41 +50638,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57891,41 +51239,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58595,48 +51911,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold5(SB), 0, $80-56
+TEXT ·avx2SingleUnfold5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -58688,48 +51972,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold7(SB), 0, $80-56
+TEXT ·avx2SingleUnfold7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -58781,48 +52033,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold9(SB), 0, $80-56
+TEXT ·avx2SingleUnfold9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -58879,48 +52099,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold11(SB), 0, $80-56
+TEXT ·avx2SingleUnfold11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -58977,48 +52165,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold13(SB), 0, $80-56
+TEXT ·avx2SingleUnfold13(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59075,48 +52231,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold15(SB), 0, $80-56
+TEXT ·avx2SingleUnfold15(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59173,48 +52297,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold21(SB), 0, $80-56
+TEXT ·avx2SingleUnfold21(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59276,48 +52368,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold25(SB), 0, $80-56
+TEXT ·avx2SingleUnfold25(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59384,48 +52444,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUnfold27(SB), 0, $80-56
+TEXT ·avx2SingleUnfold27(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59492,48 +52520,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold5(SB), 0, $80-56
+TEXT ·avx2SingleFold5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59585,48 +52581,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold7(SB), 0, $80-56
+TEXT ·avx2SingleFold7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59678,48 +52642,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold9(SB), 0, $80-56
+TEXT ·avx2SingleFold9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59776,48 +52708,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold11(SB), 0, $80-56
+TEXT ·avx2SingleFold11(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59874,48 +52774,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold13(SB), 0, $80-56
+TEXT ·avx2SingleFold13(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -59972,48 +52840,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold15(SB), 0, $80-56
+TEXT ·avx2SingleFold15(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60070,48 +52906,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold21(SB), 0, $80-56
+TEXT ·avx2SingleFold21(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60173,48 +52977,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold25(SB), 0, $80-56
+TEXT ·avx2SingleFold25(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60281,48 +53053,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFold27(SB), 0, $80-56
+TEXT ·avx2SingleFold27(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60389,48 +53129,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDeinterleave2(SB), 0, $80-56
+TEXT ·avx2SingleDeinterleave2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60478,48 +53186,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDeinterleave3(SB), 0, $80-56
+TEXT ·avx2SingleDeinterleave3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60573,48 +53249,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDeinterleaveReals2(SB), 0, $80-56
+TEXT ·avx2SingleDeinterleaveReals2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60671,48 +53315,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDeinterleaveReals3(SB), 0, $80-56
+TEXT ·avx2SingleDeinterleaveReals3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60781,48 +53393,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleInterleave2(SB), 0, $80-56
+TEXT ·avx2SingleInterleave2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60874,48 +53454,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleInterleave3(SB), 0, $80-56
+TEXT ·avx2SingleInterleave3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -60970,48 +53518,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleInterleaveReals2(SB), 0, $80-56
+TEXT ·avx2SingleInterleaveReals2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -61076,48 +53592,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleInterleaveReals3(SB), 0, $80-56
+TEXT ·avx2SingleInterleaveReals3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -61191,48 +53675,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow4(SB), 0, $80-56
+TEXT ·avx2SingleWholeRow4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -61321,48 +53773,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow6(SB), 0, $80-56
+TEXT ·avx2SingleWholeRow6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -61493,48 +53913,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow7(SB), 0, $80-56
+TEXT ·avx2SingleWholeRow7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -61689,48 +54077,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow8(SB), 0, $80-56
+TEXT ·avx2SingleWholeRow8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -61884,48 +54240,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow10(SB), 0, $80-56
+TEXT ·avx2SingleWholeRow10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -62125,48 +54449,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow12(SB), 0, $80-56
+TEXT ·avx2SingleWholeRow12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -62384,48 +54676,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRow14(SB), 0, $112-56
+TEXT ·avx2SingleWholeRow14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -62705,41 +54965,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -63051,41 +55279,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -63486,41 +55682,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -63998,41 +56162,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -64635,41 +56767,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -65373,48 +57473,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow4(SB), 0, $80-56
+TEXT ·avx2SingleScaledWholeRow4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -65511,48 +57579,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow6(SB), 0, $80-56
+TEXT ·avx2SingleScaledWholeRow6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -65691,48 +57727,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow7(SB), 0, $80-56
+TEXT ·avx2SingleScaledWholeRow7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -65895,48 +57899,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow8(SB), 0, $80-56
+TEXT ·avx2SingleScaledWholeRow8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -66098,48 +58070,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow10(SB), 0, $80-56
+TEXT ·avx2SingleScaledWholeRow10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -66347,48 +58287,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow12(SB), 0, $80-56
+TEXT ·avx2SingleScaledWholeRow12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -66613,48 +58521,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow14(SB), 0, $112-56
+TEXT ·avx2SingleScaledWholeRow14(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -66940,41 +58816,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -67292,41 +59136,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -67730,41 +59542,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -68262,41 +60042,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -68901,41 +60649,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -69652,48 +61368,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRealRow4(SB), 0, $80-56
+TEXT ·avx2SingleWholeRealRow4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -69814,48 +61498,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRealRow8(SB), 0, $112-56
+TEXT ·avx2SingleWholeRealRow8(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -70063,48 +61715,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWholeRealRow12(SB), 0, $112-56
+TEXT ·avx2SingleWholeRealRow12(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -70399,41 +62019,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -70860,41 +62448,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -71429,41 +62985,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -72127,41 +63651,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -72952,41 +64444,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -73927,48 +65387,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled2(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74026,48 +65454,16 @@ srcAhead: \
 	PREFETCHT0 0(SI) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled4(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74136,48 +65532,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled6(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74267,48 +65631,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled8(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74409,48 +65741,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled10(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74581,48 +65881,16 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled12(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74761,48 +66029,16 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedScaled14(SB), 0, $80-56
+TEXT ·avx2SinglePaddedScaled14(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74986,41 +66222,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75216,41 +66420,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75499,41 +66671,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75987,48 +67127,16 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedDIFTranspose4(SB), 0, $80-56
+TEXT ·avx2SinglePaddedDIFTranspose4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76101,48 +67209,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedDIFTranspose6(SB), 0, $80-56
+TEXT ·avx2SinglePaddedDIFTranspose6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76248,48 +67324,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedDIFTranspose8(SB), 0, $80-56
+TEXT ·avx2SinglePaddedDIFTranspose8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76411,48 +67455,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedDIFTranspose10(SB), 0, $80-56
+TEXT ·avx2SinglePaddedDIFTranspose10(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76614,48 +67626,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedDIFTranspose12(SB), 0, $80-56
+TEXT ·avx2SinglePaddedDIFTranspose12(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76830,48 +67810,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedDIFTranspose14(SB), 0, $80-56
+TEXT ·avx2SinglePaddedDIFTranspose14(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -77098,41 +68046,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -77381,41 +68297,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -77731,41 +68615,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -78345,48 +69197,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedWholeRow4(SB), 0, $80-56
+TEXT ·avx2SinglePaddedWholeRow4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -78476,48 +69296,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedWholeRow6(SB), 0, $80-56
+TEXT ·avx2SinglePaddedWholeRow6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -78651,48 +69439,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedWholeRow8(SB), 0, $80-56
+TEXT ·avx2SinglePaddedWholeRow8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -78841,48 +69597,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedWholeRow10(SB), 0, $112-56
+TEXT ·avx2SinglePaddedWholeRow10(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -79085,41 +69809,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79343,48 +70035,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePaddedWholeRow14(SB), 0, $80-56
+TEXT ·avx2SinglePaddedWholeRow14(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -79663,41 +70323,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79998,41 +70626,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80412,41 +71008,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80917,41 +71481,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -81515,41 +72047,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82234,48 +72734,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleToBins1(SB), 0, $80-56
+TEXT ·avx2SingleToBins1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -82340,48 +72808,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleToBins2(SB), 0, $80-56
+TEXT ·avx2SingleToBins2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -82484,48 +72920,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromBins1(SB), 0, $80-56
+TEXT ·avx2SingleFromBins1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -82590,48 +72994,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromBins2(SB), 0, $80-56
+TEXT ·avx2SingleFromBins2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -82734,48 +73106,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposeReals1(SB), 0, $80-56
+TEXT ·avx2SingleTransposeReals1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -82889,48 +73229,16 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix2(SB), 0, $80-56
+TEXT ·avx2SingleMatrix2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -82983,48 +73291,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix3(SB), 0, $80-56
+TEXT ·avx2SingleMatrix3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83085,48 +73361,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix4(SB), 0, $80-56
+TEXT ·avx2SingleMatrix4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83197,48 +73441,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix5(SB), 0, $80-56
+TEXT ·avx2SingleMatrix5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83321,48 +73533,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix6(SB), 0, $80-56
+TEXT ·avx2SingleMatrix6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83461,48 +73641,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix7(SB), 0, $80-56
+TEXT ·avx2SingleMatrix7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83617,48 +73765,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix8(SB), 0, $80-56
+TEXT ·avx2SingleMatrix8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83791,48 +73907,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix9(SB), 0, $80-56
+TEXT ·avx2SingleMatrix9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -83985,41 +74069,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84384,48 +74436,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix2(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -84476,48 +74496,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix3(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -84577,48 +74565,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix4(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -84689,48 +74645,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix5(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -84813,48 +74737,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix6(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -84953,48 +74845,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix7(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -85109,48 +74969,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix8(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -85283,48 +75111,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrix9(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrix9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -85477,41 +75273,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85876,48 +75640,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrixRows8(SB), 0, $80-56
+TEXT ·avx2SingleMatrixRows8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86098,48 +75830,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTransposedMatrixRows8(SB), 0, $80-56
+TEXT ·avx2SingleTransposedMatrixRows8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86320,48 +76020,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps1(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86421,48 +76089,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps2(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86527,48 +76163,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps3(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86638,48 +76242,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps4(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86754,48 +76326,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps5(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -86875,48 +76415,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps6(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87002,48 +76510,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps7(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87134,48 +76610,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealTaps8(SB), 0, $80-56
+TEXT ·avx2SingleRealTaps8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87271,48 +76715,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps1(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87390,48 +76802,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps2(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87523,48 +76903,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps3(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87670,48 +77018,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps4(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -87831,48 +77147,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps5(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88006,48 +77290,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps6(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88196,48 +77448,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps7(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88400,48 +77620,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexTaps8(SB), 0, $80-56
+TEXT ·avx2SingleComplexTaps8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88618,48 +77806,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps1(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88707,48 +77863,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps2(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88798,48 +77922,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps3(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88891,48 +77983,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps4(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -88986,48 +78046,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps5(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89083,48 +78111,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps6(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89184,48 +78180,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps7(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89287,48 +78251,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLaneTaps8(SB), 0, $80-56
+TEXT ·avx2SingleRealLaneTaps8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89392,48 +78324,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps1(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89491,48 +78391,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps2(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89595,48 +78463,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps3(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89704,48 +78540,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps4(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89818,48 +78622,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps5(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -89937,48 +78709,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps6(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90063,48 +78803,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps7(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90194,48 +78902,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleComplexLaneTaps8(SB), 0, $80-56
+TEXT ·avx2SingleComplexLaneTaps8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90330,48 +79006,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather1(SB), 0, $80-56
+TEXT ·avx2SingleGather1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90425,48 +79069,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather2(SB), 0, $80-56
+TEXT ·avx2SingleGather2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90527,48 +79139,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather4(SB), 0, $80-56
+TEXT ·avx2SingleGather4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90654,48 +79234,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather5(SB), 0, $80-56
+TEXT ·avx2SingleGather5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90804,48 +79352,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather6(SB), 0, $80-56
+TEXT ·avx2SingleGather6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -90960,48 +79476,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather8(SB), 0, $80-56
+TEXT ·avx2SingleGather8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -91146,48 +79630,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather9(SB), 0, $80-56
+TEXT ·avx2SingleGather9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -91369,48 +79821,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleGather16(SB), 0, $112-56
+TEXT ·avx2SingleGather16(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -91692,41 +80112,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92377,48 +80765,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter1(SB), 0, $80-56
+TEXT ·avx2SingleScatter1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -92472,48 +80828,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter2(SB), 0, $80-56
+TEXT ·avx2SingleScatter2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -92579,48 +80903,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter4(SB), 0, $80-56
+TEXT ·avx2SingleScatter4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -92721,48 +81013,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter5(SB), 0, $80-56
+TEXT ·avx2SingleScatter5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -92891,48 +81151,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter6(SB), 0, $80-56
+TEXT ·avx2SingleScatter6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -93072,48 +81300,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter8(SB), 0, $80-56
+TEXT ·avx2SingleScatter8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -93293,48 +81489,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScatter9(SB), 0, $80-56
+TEXT ·avx2SingleScatter9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -93553,41 +81717,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93953,41 +82085,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94776,48 +82876,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMirrorGather1(SB), 0, $80-56
+TEXT ·avx2SingleMirrorGather1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -94885,48 +82953,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMirrorGather4(SB), 0, $80-56
+TEXT ·avx2SingleMirrorGather4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -95087,41 +83123,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95441,48 +83445,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMirrorScatter1(SB), 0, $80-56
+TEXT ·avx2SingleMirrorScatter1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -95550,48 +83522,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMirrorScatter4(SB), 0, $80-56
+TEXT ·avx2SingleMirrorScatter4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -95782,41 +83722,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96206,48 +84114,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDeal1(SB), 0, $80-56
+TEXT ·avx2SingleDeal1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96305,48 +84181,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDeal2(SB), 0, $80-56
+TEXT ·avx2SingleDeal2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96409,48 +84253,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleUndeal1(SB), 0, $80-56
+TEXT ·avx2SingleUndeal1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96511,48 +84323,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleCrossToBins1(SB), 0, $80-56
+TEXT ·avx2SingleCrossToBins1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96610,48 +84390,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleCrossFromBins1(SB), 0, $80-56
+TEXT ·avx2SingleCrossFromBins1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96711,48 +84459,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMirrorToBins1(SB), 0, $80-56
+TEXT ·avx2SingleMirrorToBins1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96849,48 +84565,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMirrorFromBins1(SB), 0, $80-56
+TEXT ·avx2SingleMirrorFromBins1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -96987,48 +84671,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealSum1(SB), 0, $80-56
+TEXT ·avx2SingleRealSum1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97074,48 +84726,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealSum4(SB), 0, $80-56
+TEXT ·avx2SingleRealSum4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97170,48 +84790,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealDifference1(SB), 0, $80-56
+TEXT ·avx2SingleRealDifference1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97257,48 +84845,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealDifference4(SB), 0, $80-56
+TEXT ·avx2SingleRealDifference4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97353,48 +84909,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
+TEXT ·avx2SingleRealProduct1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97440,48 +84964,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealProduct4(SB), 0, $80-56
+TEXT ·avx2SingleRealProduct4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97536,48 +85028,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealQuotient1(SB), 0, $80-56
+TEXT ·avx2SingleRealQuotient1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97623,48 +85083,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealModulus1(SB), 0, $80-56
+TEXT ·avx2SingleRealModulus1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97708,48 +85136,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealPower1(SB), 0, $80-56
+TEXT ·avx2SingleRealPower1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97792,48 +85188,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealSqrt1(SB), 0, $80-56
+TEXT ·avx2SingleRealSqrt1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97875,48 +85239,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMinimum1(SB), 0, $80-56
+TEXT ·avx2SingleMinimum1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -97965,48 +85297,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMaximum1(SB), 0, $80-56
+TEXT ·avx2SingleMaximum1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98057,48 +85357,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleLess1(SB), 0, $80-56
+TEXT ·avx2SingleLess1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98144,48 +85412,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleLessOrEqual1(SB), 0, $80-56
+TEXT ·avx2SingleLessOrEqual1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98231,48 +85467,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleEqual1(SB), 0, $80-56
+TEXT ·avx2SingleEqual1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98318,48 +85522,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealAnd1(SB), 0, $80-56
+TEXT ·avx2SingleRealAnd1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98405,48 +85577,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealXor1(SB), 0, $80-56
+TEXT ·avx2SingleRealXor1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98492,48 +85632,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleAnd1(SB), 0, $80-56
+TEXT ·avx2SingleAnd1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98585,48 +85693,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleXor1(SB), 0, $80-56
+TEXT ·avx2SingleXor1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98675,48 +85751,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWiden1(SB), 0, $80-56
+TEXT ·avx2SingleWiden1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98762,48 +85806,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWiden4(SB), 0, $80-56
+TEXT ·avx2SingleWiden4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98864,48 +85876,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleJoin1(SB), 0, $80-56
+TEXT ·avx2SingleJoin1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -98954,48 +85934,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTakeReal1(SB), 0, $80-56
+TEXT ·avx2SingleTakeReal1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99041,48 +85989,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTakeImaginary1(SB), 0, $80-56
+TEXT ·avx2SingleTakeImaginary1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99128,48 +86044,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConjugate1(SB), 0, $80-56
+TEXT ·avx2SingleConjugate1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99218,48 +86102,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleModulus1(SB), 0, $80-56
+TEXT ·avx2SingleModulus1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99324,48 +86176,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePower1(SB), 0, $80-56
+TEXT ·avx2SinglePower1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99415,48 +86235,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePower4(SB), 0, $80-56
+TEXT ·avx2SinglePower4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99536,48 +86324,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SinglePhase1(SB), 0, $80-56
+TEXT ·avx2SinglePhase1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99651,48 +86407,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSetModulus1(SB), 0, $80-56
+TEXT ·avx2SingleSetModulus1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99774,48 +86498,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSum1(SB), 0, $80-56
+TEXT ·avx2SingleSum1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99864,48 +86556,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSum4(SB), 0, $80-56
+TEXT ·avx2SingleSum4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -99972,48 +86632,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDifference1(SB), 0, $80-56
+TEXT ·avx2SingleDifference1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100062,48 +86690,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleDifference4(SB), 0, $80-56
+TEXT ·avx2SingleDifference4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100170,48 +86766,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleProduct1(SB), 0, $80-56
+TEXT ·avx2SingleProduct1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100271,48 +86835,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleProduct4(SB), 0, $80-56
+TEXT ·avx2SingleProduct4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100420,48 +86952,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConjugateProduct1(SB), 0, $80-56
+TEXT ·avx2SingleConjugateProduct1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100521,48 +87021,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleConjugateProduct4(SB), 0, $80-56
+TEXT ·avx2SingleConjugateProduct4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100670,48 +87138,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWeight1(SB), 0, $80-56
+TEXT ·avx2SingleWeight1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100761,48 +87197,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWeight4(SB), 0, $80-56
+TEXT ·avx2SingleWeight4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100873,48 +87277,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleQuotientByReal1(SB), 0, $80-56
+TEXT ·avx2SingleQuotientByReal1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -100966,48 +87338,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealExp1(SB), 0, $80-56
+TEXT ·avx2SingleRealExp1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101085,48 +87425,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealLog1(SB), 0, $80-56
+TEXT ·avx2SingleRealLog1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101209,48 +87517,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealSin1(SB), 0, $80-56
+TEXT ·avx2SingleRealSin1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101339,48 +87615,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealCos1(SB), 0, $80-56
+TEXT ·avx2SingleRealCos1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101468,48 +87712,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealRaise1(SB), 0, $112-56
+TEXT ·avx2SingleRealRaise1(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101689,48 +87901,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleAngle1(SB), 0, $112-56
+TEXT ·avx2SingleAngle1(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101838,48 +88018,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleCis1(SB), 0, $112-56
+TEXT ·avx2SingleCis1(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -101978,48 +88126,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSqrt1(SB), 0, $80-56
+TEXT ·avx2SingleSqrt1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -102105,48 +88221,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleExp1(SB), 0, $80-56
+TEXT ·avx2SingleExp1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -102272,48 +88356,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleLog1(SB), 0, $80-56
+TEXT ·avx2SingleLog1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -102449,48 +88501,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSin1(SB), 0, $80-56
+TEXT ·avx2SingleSin1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -102619,48 +88639,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleCos1(SB), 0, $80-56
+TEXT ·avx2SingleCos1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -102790,48 +88778,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleQuotient1(SB), 0, $80-56
+TEXT ·avx2SingleQuotient1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -102917,48 +88873,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRaise1(SB), 0, $112-56
+TEXT ·avx2SingleRaise1(SB), NOSPLIT, $112-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103180,48 +89104,16 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromInt81(SB), 0, $80-56
+TEXT ·avx2SingleFromInt81(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103264,48 +89156,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromUint81(SB), 0, $80-56
+TEXT ·avx2SingleFromUint81(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103348,48 +89208,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromInt161(SB), 0, $80-56
+TEXT ·avx2SingleFromInt161(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103432,48 +89260,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromUint161(SB), 0, $80-56
+TEXT ·avx2SingleFromUint161(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103516,48 +89312,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromFloat161(SB), 0, $80-56
+TEXT ·avx2SingleFromFloat161(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103599,48 +89363,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleFromBFloat161(SB), 0, $80-56
+TEXT ·avx2SingleFromBFloat161(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -103683,41 +89415,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream

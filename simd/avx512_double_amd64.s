@@ -4,6 +4,42 @@
 
 #include "textflag.h"
 
+TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+share:
+	MOVQ 0(R14), R13
+	CMPQ R13, 8(R14)
+	JCC nextRun
+burst:
+	CMPQ 48(R14), $0
+	JNE near
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+asked:
+	ADDQ $256, R13
+	MOVQ R13, 0(R14)
+also:
+	ADDQ $56, R14
+	CMPQ -16(R14), $0
+	JNE share
+	RET
+near:
+	PREFETCHT0 0(R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	JMP asked
+nextRun:
+	CMPQ 16(R14), $0
+	JEQ also
+	DECQ 16(R14)
+	MOVQ 8(R14), R13
+	ADDQ 32(R14), R13
+	MOVQ R13, 8(R14)
+	SUBQ 24(R14), R13
+	JMP burst
+
 TEXT ·avx512DoublePlain1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -54,41 +90,9 @@ srcAhead: \
 	PREFETCHT0 0(SI) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -150,41 +154,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -257,41 +229,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -368,41 +308,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -497,41 +405,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -630,41 +506,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -788,41 +632,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -941,41 +753,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1131,41 +911,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*8) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1313,41 +1061,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1538,41 +1254,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1733,41 +1417,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1993,41 +1645,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2232,41 +1852,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2486,41 +2074,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2744,41 +2300,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3051,41 +2575,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3567,41 +3059,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3664,41 +3124,9 @@ srcAhead: \
 	PREFETCHT0 0(SI) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3766,41 +3194,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3879,41 +3275,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3996,41 +3360,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4131,41 +3463,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4270,41 +3570,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4434,41 +3702,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4593,41 +3829,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4789,41 +3993,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*8) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4977,41 +4149,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5208,41 +4348,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5409,41 +4517,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5674,41 +4750,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5919,41 +4963,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6179,41 +5191,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6443,41 +5423,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6756,41 +5704,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7279,41 +6195,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7626,41 +6510,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8022,41 +6874,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8537,41 +7357,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -9301,41 +8089,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10137,41 +8893,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10239,41 +8963,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10355,41 +9047,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10478,41 +9138,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10622,41 +9250,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*4) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10773,41 +9369,9 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10952,41 +9516,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -11129,41 +9661,9 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -11346,41 +9846,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R10*8) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -11558,41 +10026,9 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -11816,41 +10252,9 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R11*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -12047,41 +10451,9 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -12346,41 +10718,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*4) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -12627,41 +10967,9 @@ dstAhead: \
 	PREFETCHT0 0(R15)(R10*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -12926,41 +11234,9 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R11*2) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -13232,41 +11508,9 @@ dstAhead: \
 	PREFETCHT0 0(R15)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -13599,41 +11843,9 @@ dstAhead: \
 	PREFETCHT0 0(R15)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14211,41 +12423,9 @@ dstAhead: \
 	PREFETCHT0 0(R14)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14317,41 +12497,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14429,41 +12577,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14561,41 +12677,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14698,41 +12782,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -14862,41 +12914,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -15023,41 +13043,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -15223,41 +13211,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -15416,41 +13372,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -15654,41 +13578,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -15864,41 +13756,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -16141,41 +14001,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -16398,41 +14226,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -16672,41 +14468,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -16952,41 +14716,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -17288,41 +15020,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -17854,41 +15554,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -17956,41 +15624,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18072,41 +15708,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18195,41 +15799,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18339,41 +15911,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18490,41 +16030,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18669,41 +16177,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -18846,41 +16322,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -19063,41 +16507,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*8) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -19275,41 +16687,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -19533,41 +16913,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -19764,41 +17112,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -20062,41 +17378,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -20343,41 +17627,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -20642,41 +17894,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -20948,41 +18168,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21047,41 +18235,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21159,41 +18315,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21277,41 +18401,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21415,41 +18507,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21558,41 +18618,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21728,41 +18756,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -21895,41 +18891,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -22101,41 +19065,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -22300,41 +19232,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -22544,41 +19444,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -22760,41 +19628,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -23041,41 +19877,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -23304,41 +20108,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -23584,41 +20356,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -23870,41 +20610,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24032,41 +20740,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24297,41 +20973,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24547,41 +21191,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -24876,41 +21488,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -25151,41 +21731,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -25548,41 +22096,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -25902,41 +22418,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -26285,41 +22769,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -26675,41 +23127,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -27232,41 +23652,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -27887,41 +24275,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -28791,41 +25147,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -30149,41 +26473,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -31635,41 +27927,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -31779,41 +28039,9 @@ tableAhead: \
 	PREFETCHT0 192(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -32010,41 +28238,9 @@ tableAhead: \
 	PREFETCHT0 448(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -32309,41 +28505,9 @@ tableAhead: \
 	PREFETCHT0 512(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -32596,41 +28760,9 @@ tableAhead: \
 	PREFETCHT0 64(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -32914,41 +29046,9 @@ tableAhead: \
 	PREFETCHT0 320(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -33349,41 +29449,9 @@ tableAhead: \
 	PREFETCHT0 256(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -33794,41 +29862,9 @@ tableAhead: \
 	PREFETCHT0 960(BX) \
 	SUBQ 16(DX), BX \
 	JMP tableReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -33914,41 +29950,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -34065,41 +30069,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -34217,41 +30189,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -34397,41 +30337,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -34573,41 +30481,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -34799,41 +30675,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -35014,41 +30858,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -35275,41 +31087,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -35507,41 +31287,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -35814,41 +31562,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -36100,41 +31816,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -36404,41 +32088,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -36713,41 +32365,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -37083,41 +32703,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -37702,41 +33290,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -38011,41 +33567,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -38381,41 +33905,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -38508,41 +34000,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -38667,41 +34127,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -38827,41 +34255,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39012,41 +34408,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39194,41 +34558,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39427,41 +34759,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39649,41 +34949,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -39914,41 +35182,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -40151,41 +35387,9 @@ srcAhead: \
 	PREFETCHT0 128(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -40466,41 +35670,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -40758,41 +35930,9 @@ srcAhead: \
 	PREFETCHT0 128(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -41065,41 +36205,9 @@ srcAhead: \
 	PREFETCHT0 128(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -41378,41 +36486,9 @@ srcAhead: \
 	PREFETCHT0 192(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -41749,41 +36825,9 @@ srcAhead: \
 	PREFETCHT0 192(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -42358,41 +37402,9 @@ srcAhead: \
 	PREFETCHT0 448(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -42495,41 +37507,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -42665,41 +37645,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -42837,41 +37785,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43035,41 +37951,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43231,41 +38115,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43479,41 +38331,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43717,41 +38537,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -43999,41 +38787,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -44254,41 +39010,9 @@ srcAhead: \
 	PREFETCHT0 128(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -44587,41 +39311,9 @@ srcAhead: \
 	PREFETCHT0 64(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -44899,41 +39591,9 @@ srcAhead: \
 	PREFETCHT0 128(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -45227,41 +39887,9 @@ srcAhead: \
 	PREFETCHT0 128(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -45562,41 +40190,9 @@ srcAhead: \
 	PREFETCHT0 192(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -45959,41 +40555,9 @@ srcAhead: \
 	PREFETCHT0 192(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -46603,41 +41167,9 @@ srcAhead: \
 	PREFETCHT0 448(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -46722,41 +41254,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -46853,41 +41353,9 @@ dstAhead: \
 	PREFETCHT0 0(DI)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -46951,41 +41419,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47051,41 +41487,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47143,41 +41547,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47239,41 +41611,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47340,41 +41680,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47424,41 +41732,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47507,41 +41783,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47809,41 +42053,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47895,41 +42107,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -47981,41 +42161,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48065,41 +42213,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48229,41 +42345,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48376,41 +42460,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48481,41 +42533,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48591,41 +42611,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48690,41 +42678,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48790,41 +42746,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48886,41 +42810,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -48984,41 +42876,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -49162,41 +43022,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -49362,41 +43190,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -49623,41 +43419,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -49918,41 +43682,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -50253,41 +43985,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -50589,41 +44289,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -51056,41 +44724,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -51658,41 +45294,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -52310,41 +45914,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -52472,41 +46044,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -52667,41 +46207,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -52909,41 +46417,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -53197,41 +46673,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -53525,41 +46969,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -53855,41 +47267,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -54309,41 +47689,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -54890,41 +48238,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -55536,41 +48852,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -55630,41 +48914,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -55724,41 +48976,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -55824,41 +49044,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -55924,41 +49112,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56024,41 +49180,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56124,41 +49248,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56230,41 +49322,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56342,41 +49402,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56454,41 +49482,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56548,41 +49544,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56642,41 +49606,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56742,41 +49674,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56842,41 +49742,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -56942,41 +49810,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57042,41 +49878,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57148,41 +49952,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57260,41 +50032,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57372,41 +50112,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57461,41 +50169,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57556,41 +50232,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57662,41 +50306,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57772,41 +50384,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57865,41 +50445,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -57961,41 +50509,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58067,41 +50583,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58182,41 +50666,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58312,41 +50764,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58484,41 +50904,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58684,41 +51072,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -58879,41 +51235,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -59123,41 +51447,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -59383,41 +51675,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -59707,41 +51967,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -60053,41 +52281,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -60467,41 +52663,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -60952,41 +53116,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -61530,41 +53662,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -62212,41 +54312,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -62349,41 +54417,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -62528,41 +54564,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -62735,41 +54739,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -62937,41 +54909,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -63188,41 +55128,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -63455,41 +55363,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -63786,41 +55662,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -64139,41 +55983,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -64560,41 +56372,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -65052,41 +56832,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -65637,41 +57385,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -66324,41 +58040,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -66487,41 +58171,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -66739,41 +58391,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -67080,41 +58700,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -67531,41 +59119,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -68074,41 +59630,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -68711,41 +60235,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -69468,41 +60960,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -70367,41 +61827,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -70465,41 +61893,9 @@ srcAhead: \
 	PREFETCHT0 0(SI) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -70574,41 +61970,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -70704,41 +62068,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -70845,41 +62177,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -71019,41 +62319,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R8*4) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -71199,41 +62467,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -71427,41 +62663,9 @@ srcAhead: \
 	PREFETCHT0 0(SI)(R9*2) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -71655,41 +62859,9 @@ srcAhead: \
 	PREFETCHT0 0(R13)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -71930,41 +63102,9 @@ srcAhead: \
 	PREFETCHT0 0(R14)(R8*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -72374,41 +63514,9 @@ srcAhead: \
 	PREFETCHT0 0(R15)(R9*1) \
 	SUBQ 16(DX), SI \
 	JMP srcReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -72488,41 +63596,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -72635,41 +63711,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -72798,41 +63842,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -73006,41 +64018,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -73224,41 +64204,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -73502,41 +64450,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -73785,41 +64701,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -74129,41 +65013,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -74684,41 +65536,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -74814,41 +65634,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -74988,41 +65776,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75177,41 +65933,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75422,41 +66146,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75675,41 +66367,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -75999,41 +66659,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -76327,41 +66955,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -76724,41 +67320,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -77192,41 +67756,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -77735,41 +68267,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -78385,41 +68885,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -78487,41 +68955,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -78615,41 +69051,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -78717,41 +69121,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -78845,41 +69217,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79000,41 +69340,9 @@ dstAhead: \
 	PREFETCHT0 0(R13)(R11*1) \
 	SUBQ 24(DX), DI \
 	JMP dstReady \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79092,41 +69400,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79189,41 +69465,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79293,41 +69537,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79404,41 +69616,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79526,41 +69706,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79657,41 +69805,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79799,41 +69915,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -79952,41 +70036,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80218,41 +70270,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80310,41 +70330,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80407,41 +70395,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80511,41 +70467,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80622,41 +70546,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80744,41 +70636,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -80875,41 +70735,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -81017,41 +70845,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -81170,41 +70966,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -81436,41 +71200,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -81626,41 +71358,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -81984,41 +71684,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82174,41 +71842,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82532,41 +72168,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82633,41 +72237,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82739,41 +72311,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82850,41 +72390,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -82966,41 +72474,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83087,41 +72563,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83214,41 +72658,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83346,41 +72758,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83483,41 +72863,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83602,41 +72950,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83735,41 +73051,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -83882,41 +73166,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84043,41 +73295,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84218,41 +73438,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84408,41 +73596,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84612,41 +73768,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84830,41 +73954,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -84919,41 +74011,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85010,41 +74070,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85103,41 +74131,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85198,41 +74194,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85295,41 +74259,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85396,41 +74328,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85499,41 +74399,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85604,41 +74472,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85702,41 +74538,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85805,41 +74609,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -85913,41 +74685,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86026,41 +74766,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86144,41 +74852,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86269,41 +74945,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86399,41 +75043,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86534,41 +75146,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86627,41 +75207,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86727,41 +75275,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86850,41 +75366,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -86995,41 +75479,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -87145,41 +75597,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -87323,41 +75743,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -87542,41 +75930,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -87851,41 +76207,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -88454,41 +76778,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -88547,41 +76839,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -88650,41 +76910,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -88782,41 +77010,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -88939,41 +77135,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -89104,41 +77268,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -89303,41 +77435,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -89546,41 +77646,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -89900,41 +77968,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -90596,41 +78632,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -90701,41 +78705,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -90887,41 +78859,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -91206,41 +79146,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -91311,41 +79219,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -91515,41 +79391,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -91876,41 +79720,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -91974,41 +79786,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92077,41 +79857,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92181,41 +79929,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92280,41 +79996,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92380,41 +80064,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92526,41 +80178,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92668,41 +80288,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92755,41 +80343,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92851,41 +80407,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -92938,41 +80462,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93034,41 +80526,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93121,41 +80581,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93217,41 +80645,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93304,41 +80700,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93389,41 +80753,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93473,41 +80805,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93556,41 +80856,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93646,41 +80914,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93738,41 +80974,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93826,41 +81030,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -93914,41 +81086,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94002,41 +81142,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94089,41 +81197,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94176,41 +81252,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94271,41 +81315,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94361,41 +81373,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94450,41 +81430,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94560,41 +81508,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94654,41 +81570,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94741,41 +81625,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94828,41 +81680,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -94918,41 +81738,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95024,41 +81812,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95115,41 +81871,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95236,41 +81960,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95351,41 +82043,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95476,41 +82136,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95566,41 +82194,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95674,41 +82270,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95764,41 +82328,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95872,41 +82404,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -95973,41 +82473,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96122,41 +82590,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96223,41 +82659,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96372,41 +82776,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96465,41 +82837,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96585,41 +82925,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96680,41 +82988,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96810,41 +83086,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -96951,41 +83195,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -97100,41 +83312,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -97248,41 +83428,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -97501,41 +83649,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -97667,41 +83783,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -97825,41 +83909,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -97956,41 +84008,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -98156,41 +84176,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -98368,41 +84356,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -98569,41 +84525,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -98771,41 +84695,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -98901,41 +84793,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -99219,41 +85079,9 @@ usual: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream

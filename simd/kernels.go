@@ -31,13 +31,13 @@ func Kernels(l Level, double bool) (KernelSet, error) {
 // precisions holds a level's two sets, each prepared on first use.
 type precisions struct{ single, double func() KernelSet }
 
-var portableSets = prepare(Portable, portableSingle, portableDouble)
+var portableSets = prepare(Portable, portableSingle.InGo(portableSingleFunctions), portableDouble.InGo(portableDoubleFunctions))
 
-func prepare(l Level, single, double kernel.Set) precisions {
+func prepare(l Level, single, double kernel.Index) precisions {
 	return precisions{prepareSet[float32](l, single), prepareSet[float64](l, double)}
 }
 
-func prepareSet[F float32 | float64](l Level, generated kernel.Set) func() KernelSet {
+func prepareSet[F float32 | float64](l Level, generated kernel.Index) func() KernelSet {
 	return sync.OnceValue(func() KernelSet {
 		return kernel.Seal(kernel.Finish[F](generated, l.String(), butterflyConstants))
 	})

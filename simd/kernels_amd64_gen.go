@@ -10,7 +10,7 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
+var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -1807,7 +1807,7 @@ func avx2SingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *ker
 //go:noescape
 func avx2SingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
+var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -3612,7 +3612,7 @@ func avx2DoubleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel
 //go:noescape
 func avx2DoubleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
+var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -5337,7 +5337,7 @@ func avx512SingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *k
 //go:noescape
 func avx512SingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
+var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},

@@ -10,7 +10,7 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
+var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -1847,7 +1847,7 @@ func neonSingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *ker
 //go:noescape
 func neonSingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
+var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},

@@ -16,7 +16,8 @@ func TestTheFloorIsTimedOnSweepsOfEveryVector(t *testing.T) {
 			*(*byte)(unsafe.Add(dst, i*nest.Loops[0].Dst)) = *(*byte)(unsafe.Add(src, i*nest.Loops[0].Src)) + 1
 		}
 	}
-	set := kernel.Finish[float64](kernel.Set{Lanes: 1, Kernels: []kernel.Kernel{{Kind: kernel.Plain, Radix: 1, Run: count}}}, "counting", nil)
+	copying := kernel.Index{Lanes: 1, Bodies: []kernel.Body{{Kind: kernel.Plain, Radix: 1}}}
+	set := kernel.Finish[float64](copying.InGo([]kernel.Func{count}), "counting", nil)
 	inPlace, dst, src := make([]byte, sweepBytes), make([]byte, sweepBytes), make([]byte, sweepBytes)
 	twoSweepSeconds(set, inPlace, inPlace)
 	twoSweepSeconds(set, dst, src)

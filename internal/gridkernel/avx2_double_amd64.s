@@ -4,7 +4,43 @@
 
 #include "textflag.h"
 
-TEXT ·avx2DoubleSpread1x1(SB), 0, $80-56
+TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+share:
+	MOVQ 0(R14), R13
+	CMPQ R13, 8(R14)
+	JCC nextRun
+burst:
+	CMPQ 48(R14), $0
+	JNE near
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+asked:
+	ADDQ $256, R13
+	MOVQ R13, 0(R14)
+also:
+	ADDQ $56, R14
+	CMPQ -16(R14), $0
+	JNE share
+	RET
+near:
+	PREFETCHT0 0(R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	JMP asked
+nextRun:
+	CMPQ 16(R14), $0
+	JEQ also
+	DECQ 16(R14)
+	MOVQ 8(R14), R13
+	ADDQ 32(R14), R13
+	MOVQ R13, 8(R14)
+	SUBQ 24(R14), R13
+	JMP burst
+
+TEXT ·avx2DoubleSpread1x1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -58,48 +94,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x1(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -153,48 +157,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWeigh1x1(SB), 0, $80-56
+TEXT ·avx2DoubleWeigh1x1(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -252,48 +224,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x2(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -351,48 +291,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread2x2(SB), 0, $80-56
+TEXT ·avx2DoubleSpread2x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -460,48 +368,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread3x2(SB), 0, $80-56
+TEXT ·avx2DoubleSpread3x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -576,48 +452,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread4x2(SB), 0, $80-56
+TEXT ·avx2DoubleSpread4x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -699,48 +543,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x2(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -796,48 +608,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate2x2(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate2x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -899,48 +679,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate3x2(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate3x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1005,48 +753,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate4x2(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate4x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1114,48 +830,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWeigh1x2(SB), 0, $80-56
+TEXT ·avx2DoubleWeigh1x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1220,48 +904,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x3(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1323,48 +975,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread4x3(SB), 0, $80-56
+TEXT ·avx2DoubleSpread4x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1460,48 +1080,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread5x3(SB), 0, $80-56
+TEXT ·avx2DoubleSpread5x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1607,48 +1195,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread6x3(SB), 0, $80-56
+TEXT ·avx2DoubleSpread6x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1765,48 +1321,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x3(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1864,48 +1388,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate4x3(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate4x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -1979,48 +1471,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate5x3(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate5x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2098,48 +1558,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate6x3(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate6x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2222,48 +1650,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWeigh1x3(SB), 0, $80-56
+TEXT ·avx2DoubleWeigh1x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2335,48 +1731,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x4(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2442,48 +1806,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread6x4(SB), 0, $80-56
+TEXT ·avx2DoubleSpread6x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2620,48 +1952,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread7x4(SB), 0, $80-56
+TEXT ·avx2DoubleSpread7x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -2811,48 +2111,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread8x4(SB), 0, $80-56
+TEXT ·avx2DoubleSpread8x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3015,48 +2283,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x4(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3116,48 +2352,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate6x4(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate6x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3248,48 +2452,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate7x4(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate7x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3385,48 +2557,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate8x4(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate8x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3527,48 +2667,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWeigh1x4(SB), 0, $80-56
+TEXT ·avx2DoubleWeigh1x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3647,48 +2755,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x5(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3758,48 +2834,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread8x5(SB), 0, $80-56
+TEXT ·avx2DoubleSpread8x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -3988,48 +3032,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread9x5(SB), 0, $80-56
+TEXT ·avx2DoubleSpread9x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4234,48 +3246,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread10x5(SB), 0, $80-56
+TEXT ·avx2DoubleSpread10x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4497,48 +3477,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x5(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4600,48 +3548,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate8x5(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate8x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4752,48 +3668,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate9x5(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate9x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -4910,48 +3794,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate10x5(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate10x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5075,48 +3927,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWeigh1x5(SB), 0, $80-56
+TEXT ·avx2DoubleWeigh1x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5202,48 +4022,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x6(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5317,48 +4105,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread10x6(SB), 0, $80-56
+TEXT ·avx2DoubleSpread10x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5612,48 +4368,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread11x6(SB), 0, $80-56
+TEXT ·avx2DoubleSpread11x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -5926,48 +4650,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread12x6(SB), 0, $80-56
+TEXT ·avx2DoubleSpread12x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -6259,48 +4951,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x6(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -6364,48 +5024,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate10x6(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate10x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -6541,48 +5169,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate11x6(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate11x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -6725,48 +5321,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate12x6(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate12x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -6916,48 +5480,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x7(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -7035,48 +5567,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread12x7(SB), 0, $80-56
+TEXT ·avx2DoubleSpread12x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -7406,48 +5906,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread13x7(SB), 0, $80-56
+TEXT ·avx2DoubleSpread13x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -7799,48 +6267,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread14x7(SB), 0, $80-56
+TEXT ·avx2DoubleSpread14x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -8215,48 +6651,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x7(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -8322,48 +6726,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate12x7(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate12x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -8527,48 +6899,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate13x7(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate13x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -8740,48 +7080,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate14x7(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate14x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -8962,48 +7270,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x8(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -9085,48 +7361,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread14x8(SB), 0, $80-56
+TEXT ·avx2DoubleSpread14x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -9545,48 +7789,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread15x8(SB), 0, $80-56
+TEXT ·avx2DoubleSpread15x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -10030,48 +8242,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread16x8(SB), 0, $80-56
+TEXT ·avx2DoubleSpread16x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -10540,48 +8720,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x8(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -10649,48 +8797,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate14x8(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate14x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -10887,48 +9003,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate15x8(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate15x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11134,48 +9218,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate16x8(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate16x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11390,48 +9442,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread1x9(SB), 0, $80-56
+TEXT ·avx2DoubleSpread1x9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -11517,48 +9537,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSpread16x9(SB), 0, $80-56
+TEXT ·avx2DoubleSpread16x9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -12077,48 +10065,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x9(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate1x9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -12188,48 +10144,16 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate16x9(SB), 0, $80-56
+TEXT ·avx2DoubleInterpolate16x9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -12462,41 +10386,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream

@@ -4,6 +4,42 @@
 
 #include "textflag.h"
 
+TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+share:
+	MOVQ 0(R14), R13
+	CMPQ R13, 8(R14)
+	JCC nextRun
+burst:
+	CMPQ 48(R14), $0
+	JNE near
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+asked:
+	ADDQ $256, R13
+	MOVQ R13, 0(R14)
+also:
+	ADDQ $56, R14
+	CMPQ -16(R14), $0
+	JNE share
+	RET
+near:
+	PREFETCHT0 0(R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	JMP asked
+nextRun:
+	CMPQ 16(R14), $0
+	JEQ also
+	DECQ 16(R14)
+	MOVQ 8(R14), R13
+	ADDQ 32(R14), R13
+	MOVQ R13, 8(R14)
+	SUBQ 24(R14), R13
+	JMP burst
+
 TEXT ·avx512DoubleSpread1x1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -58,41 +94,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -156,41 +160,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -255,41 +227,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -354,41 +294,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -463,41 +371,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -579,41 +455,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -702,41 +546,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -832,41 +644,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -970,41 +750,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1115,41 +863,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1267,41 +983,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1367,41 +1051,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1473,41 +1125,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1582,41 +1202,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1694,41 +1282,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1809,41 +1365,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1928,41 +1452,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2050,41 +1542,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2175,41 +1635,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2281,41 +1709,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2384,41 +1780,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2542,41 +1906,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2710,41 +2042,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2888,41 +2188,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3076,41 +2344,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3275,41 +2511,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3484,41 +2688,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3703,41 +2875,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3805,41 +2945,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3932,41 +3040,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4063,41 +3139,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4198,41 +3242,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4337,41 +3349,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4481,41 +3461,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4629,41 +3577,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4781,41 +3697,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -4894,41 +3778,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5001,41 +3853,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5232,41 +4052,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5476,41 +4264,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -5733,41 +4489,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6003,41 +4727,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6287,41 +4979,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6584,41 +5244,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6894,41 +5522,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -6998,41 +5594,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7154,41 +5718,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7315,41 +5847,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7481,41 +5981,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7652,41 +6120,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -7829,41 +6265,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8011,41 +6415,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8198,41 +6570,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8309,41 +6649,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8637,41 +6945,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -8981,41 +7257,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -9341,41 +7585,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -9447,41 +7659,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -9640,41 +7820,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -9839,41 +7987,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -10044,41 +8160,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream

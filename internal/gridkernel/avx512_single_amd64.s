@@ -4,6 +4,42 @@
 
 #include "textflag.h"
 
+TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+share:
+	MOVQ 0(R14), R13
+	CMPQ R13, 8(R14)
+	JCC nextRun
+burst:
+	CMPQ 48(R14), $0
+	JNE near
+	PREFETCHT1 0(R13)
+	PREFETCHT1 64(R13)
+	PREFETCHT1 128(R13)
+	PREFETCHT1 192(R13)
+asked:
+	ADDQ $256, R13
+	MOVQ R13, 0(R14)
+also:
+	ADDQ $56, R14
+	CMPQ -16(R14), $0
+	JNE share
+	RET
+near:
+	PREFETCHT0 0(R13)
+	PREFETCHT0 64(R13)
+	PREFETCHT0 128(R13)
+	PREFETCHT0 192(R13)
+	JMP asked
+nextRun:
+	CMPQ 16(R14), $0
+	JEQ also
+	DECQ 16(R14)
+	MOVQ 8(R14), R13
+	ADDQ 32(R14), R13
+	MOVQ R13, 8(R14)
+	SUBQ 24(R14), R13
+	JMP burst
+
 TEXT ·avx512SingleSpread1x1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -58,41 +94,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -158,41 +162,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -253,41 +225,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -352,41 +292,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -461,41 +369,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -577,41 +453,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -700,41 +544,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -830,41 +642,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -968,41 +748,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1113,41 +861,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1265,41 +981,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1424,41 +1108,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1591,41 +1243,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1693,41 +1313,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1801,41 +1389,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -1912,41 +1468,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2026,41 +1550,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2143,41 +1635,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2264,41 +1724,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2388,41 +1816,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2515,41 +1911,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2645,41 +2009,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2779,41 +2111,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2879,41 +2179,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -2982,41 +2250,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3181,41 +2417,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3285,41 +2489,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream
@@ -3431,41 +2603,9 @@ streamed: \
 	VZEROUPPER
 	RET
 #define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
 stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
 	ADDQ $256, BP \
 	JGE streamed \
 	JMP stream

@@ -9,7 +9,7 @@ package kernel
 import "unsafe"
 
 // Kind says what a kernel's body does. R is the radix and L the lane count.
-type Kind int
+type Kind uint8
 
 // Going back, Multiply and Untangle conjugate their table entries; the others need
 // a conjugate table. Unless noted, a body reads R source rows and writes R

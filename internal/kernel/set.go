@@ -19,8 +19,25 @@ type Set struct {
 	// Constants holds the kernels' constants argument, forward and inverse.
 	Constants [2]unsafe.Pointer
 
-	entries []uintptr
-	index   *[kinds][MaxRadix + 1]*Kernel
+	index *[kinds][MaxRadix + 1]*Kernel
+}
+
+// An Index is a set as the generator lists it, which takes a seventh of the room in a binary.
+type Index struct {
+	Lanes, Registers int
+	Bodies           []Body
+
+	// One of these has the code of each body, unless the set is only for planning.
+	entries   []uintptr
+	functions []Func
+}
+
+// A Body has those fields of a [Kernel].
+type Body struct {
+	Kind                     Kind
+	Radix                    uint8
+	Arithmetic, Instructions uint16
+	Diverts                  bool
 }
 
 // Constant is a number that fills a vector. A directed one changes sign in the inverse.
@@ -33,29 +50,47 @@ type Constant struct {
 // LineBytes is the size of a cache line and of the widest vector.
 const LineBytes = 64
 
-// At gives a generated set the addresses of its assembly. As function values, its kernels would each add a wrapper to every binary.
-func (s Set) At(entries []uintptr) Set {
-	s.entries = entries
-	return s
+// At gives an index the addresses of its assembly. As function values, its kernels would each add a wrapper to every binary.
+func (x Index) At(entries []uintptr) Index {
+	x.entries = entries
+	return x
 }
 
-// Finish completes a generated set for the precision F.
-func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set {
-	size := int(unsafe.Sizeof(F(0)))
-	s.Name, s.ElemBytes = name, 2*size
-	for i, entry := range s.entries {
-		if s.Kernels[i].Diverts {
-			s.Kernels[i].Run = diverting(s.Kernels[i].Kind, entry, s.Lanes, size == 8)
-			continue
-		}
-		s.Kernels[i].Entry, s.Kernels[i].Run = entry, func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64, stream *Stream) {
+// InGo gives an index its functions.
+func (x Index) InGo(functions []Func) Index {
+	x.functions = functions
+	return x
+}
+
+func (x Index) kernel(i int, double bool) Kernel {
+	b := x.Bodies[i]
+	k := Kernel{
+		Kind: b.Kind, Radix: int(b.Radix), Arithmetic: int(b.Arithmetic), Instructions: int(b.Instructions),
+		Diverts: b.Diverts, Freestanding: !b.Diverts,
+	}
+	switch {
+	case x.functions != nil:
+		k.Run = x.functions[i]
+	case x.entries != nil && b.Diverts:
+		k.Run = diverting(b.Kind, x.entries[i], x.Lanes, double)
+	case x.entries != nil:
+		entry := x.entries[i]
+		k.Entry = entry
+		k.Run = func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64, stream *Stream) {
 			Jump(dst, src, table, constants, nest, scale, stream, entry)
 		}
 	}
-	s.index = new([kinds][MaxRadix + 1]*Kernel)
-	for i, k := range s.Kernels {
-		s.index[k.Kind][k.Radix] = &s.Kernels[i]
-		s.Kernels[i].Freestanding = !k.Diverts
+	return k
+}
+
+// Finish makes the set that an index lists, for the precision F.
+func Finish[F float32 | float64](x Index, name string, constants []Constant) *Set {
+	size := int(unsafe.Sizeof(F(0)))
+	s := Set{Name: name, Lanes: x.Lanes, Registers: x.Registers, ElemBytes: 2 * size}
+	s.Kernels, s.index = make([]Kernel, len(x.Bodies)), new([kinds][MaxRadix + 1]*Kernel)
+	for i, b := range x.Bodies {
+		s.Kernels[i] = x.kernel(i, size == 8)
+		s.index[b.Kind][b.Radix] = &s.Kernels[i]
 	}
 	if s.Lanes == 1 {
 		for kind, along := range InLanes {

@@ -41,9 +41,16 @@ type amd64Printer struct {
 // counterBytes is the room on the stack for the outer loops' counts.
 const counterBytes = 8 * (nestDepth - 1)
 
+// A smaller frame needs no check of the stack. The assembler knows that only of a function that calls nothing.
+const smallFrameBytes = 120
+
 func printAMD64(out *listing, k *kernel) {
 	p := amd64Printer{out: out, kernel: k, src: amd64Src, dst: amd64Dst}
-	out.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), counterBytes+(k.slots+1)*k.target.vectorBytes())
+	frameBytes, flags := counterBytes+(k.slots+1)*k.target.vectorBytes(), "0"
+	if frameBytes < smallFrameBytes {
+		flags = "NOSPLIT"
+	}
+	out.line("\nTEXT ·%s(SB), %s, $%d-56", k.name(), flags, frameBytes)
 	counter := [nestDepth]string{"AX", "0(SP)", "8(SP)"}
 	var prefetches []prefetch
 	if k.kind.prefetchSrc {
@@ -69,7 +76,9 @@ func printAMD64(out *listing, k *kernel) {
 		for _, f := range prefetches {
 			p.prefetch(f)
 		}
-		p.stream()
+		out.line("stream:")
+		out.code("MOVQ stream+48(FP), R14\n\tCALL prefetchStreams<>(SB)")
+		out.code("ADDQ $%d, BP\n\tJGE streamed\n\tJMP stream", burstBytes) // until the bodies so far have had their shares
 	})
 }
 
@@ -113,35 +122,33 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	}
 }
 
-// stream prints the block that prefetches a burst from each stream, until the bodies so far have had their
-// shares. No anchor is set at that point.
-func (p *amd64Printer) stream() {
-	out := p.out
+// printStreamPrefetcher prints the routine that a file's kernels call to prefetch a burst from each stream.
+// R14 has the first. No anchor is set at that point.
+func printStreamPrefetcher(out *listing) {
 	burst := func(instruction string) {
 		for offset := 0; offset < burstBytes; offset += cacheLineBytes {
 			out.code("%s %d(R13)", instruction, offset)
 		}
 	}
-	out.line("nextRun:")
-	out.code("CMPQ %d(R15), $0\n\tJEQ also\n\tDECQ %[1]d(R15)", streamMore)
-	out.code("MOVQ %d(R15), R13\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)", streamEnd, streamStride)
-	out.code("SUBQ %d(R15), R13\n\tJMP burst", streamRun)
+	out.line("\nTEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0")
+	out.line("share:")
+	out.code("MOVQ %d(R14), R13\n\tCMPQ R13, %d(R14)\n\tJCC nextRun", streamNext, streamEnd)
+	out.line("burst:")
+	out.code("CMPQ %d(R14), $0\n\tJNE near", streamNear)
+	burst("PREFETCHT1")
+	out.line("asked:")
+	out.code("ADDQ $%d, R13\n\tMOVQ R13, %d(R14)", burstBytes, streamNext)
+	out.line("also:")
+	out.code("ADDQ $%d, R14\n\tCMPQ %d(R14), $0\n\tJNE share", streamBytes, streamAlso-streamBytes)
+	out.code("RET")
+
 	out.line("near:")
 	burst("PREFETCHT0")
 	out.code("JMP asked")
-
-	out.line("stream:")
-	out.code("MOVQ stream+48(FP), R15")
-	out.line("share:")
-	out.code("MOVQ %d(R15), R13\n\tCMPQ R13, %d(R15)\n\tJCC nextRun", streamNext, streamEnd)
-	out.line("burst:")
-	out.code("CMPQ %d(R15), $0\n\tJNE near", streamNear)
-	burst("PREFETCHT1")
-	out.line("asked:")
-	out.code("ADDQ $%d, R13\n\tMOVQ R13, %d(R15)", burstBytes, streamNext)
-	out.line("also:")
-	out.code("ADDQ $%d, R15\n\tCMPQ %d(R15), $0\n\tJNE share", streamBytes, streamAlso-streamBytes)
-	out.code("ADDQ $%d, BP\n\tJGE streamed\n\tJMP stream", burstBytes)
+	out.line("nextRun:")
+	out.code("CMPQ %d(R14), $0\n\tJEQ also\n\tDECQ %[1]d(R14)", streamMore)
+	out.code("MOVQ %d(R14), R13\n\tADDQ %d(R14), R13\n\tMOVQ R13, %[1]d(R14)", streamEnd, streamStride)
+	out.code("SUBQ %d(R14), R13\n\tJMP burst", streamRun)
 }
 
 // body prints the instructions, and takes the inner loop's step in the source and the table as soon as it has

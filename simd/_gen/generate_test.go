@@ -12,7 +12,7 @@ import (
 func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 	const shared = `V(ADD|SUB|MUL|DIV|SQRT|MAX|MIN|FMADD(132|231)|FNMADD(132|231)|FMADDSUB(132|231)|PERMIL|SHUF|UNPCK[LH])P[SD]|VMOVUPS|VMOVSD|VCVTSD2SS|` +
 		`VCVT(PH|DQ)2PS|VPMOV[SZ]X[BW]D|VP(SLL|SRL|ADD|SUB)[DQ]|VCMPP[SD]|` +
-		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VPERMPD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|MOVL|MOVBLZX|SHLQ|PREFETCHT[01]|JN[EZ]|JEQ|JCC|JLT|JGE|JMP|RET|BODY`
+		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VPERMPD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|MOVL|MOVBLZX|SHLQ|PREFETCHT[01]|JN[EZ]|JEQ|JCC|JLT|JGE|JMP|CALL|RET|BODY`
 	scalarStore := regexp.MustCompile(`VMOVSD X\d+, \(`) // takes any register without AVX-512VL
 	files := generate()
 	for isa, c := range map[string]struct{ own, foreignRegister string }{
@@ -30,7 +30,7 @@ func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 			if register := regexp.MustCompile(c.foreignRegister).FindString(scalarStore.ReplaceAllString(text, "")); register != "" {
 				t.Errorf("%s uses %s", isa, register)
 			}
-			if strings.Count(text, "VZEROUPPER\n\tRET") != strings.Count(text, "TEXT") {
+			if strings.Count(text, "VZEROUPPER\n\tRET") != strings.Count(text, "TEXT ·") {
 				t.Errorf("%s: a kernel returns without VZEROUPPER", isa)
 			}
 		}

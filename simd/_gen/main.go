@@ -81,11 +81,12 @@ func (files tree) addBodies(folder string, kinds []kind, t target, constants *co
 func (files tree) addTransformKernels(t target, constants *constantPool) {
 	kernels, bodies, index := files.addBodies("", kinds, t, constants)
 	if t.arch == "" {
-		printIndex(index, t, kernels, func(k *kernel) string { return ", Run: " + k.name() })
+		printIndex(index, t, kernels)
+		printFunctions(index, t, kernels)
 		return
 	}
 	for _, out := range []*listing{index, files.open(testIndex, "")} {
-		printIndex(out, t, kernels, func(*kernel) string { return "" })
+		printIndex(out, t, kernels)
 	}
 	printEntries(index, bodies, t, kernels)
 }
@@ -128,6 +129,9 @@ func newFile(name, arch string) *listing {
 	}
 	if !strings.HasSuffix(name, ".go") {
 		out.line("\n#include %q", "textflag.h")
+		if arch == "amd64" {
+			printStreamPrefetcher(out)
+		}
 		return out
 	}
 	out.line("\npackage %s", path.Base(path.Dir("simd/"+name)))
@@ -143,17 +147,26 @@ func newFile(name, arch string) *listing {
 }
 
 // printIndex lists a target's kernels.
-func printIndex(out *listing, t target, kernels []*kernel, code func(*kernel) string) {
-	out.line("\nvar %s = kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), t.lanes, t.registers)
+func printIndex(out *listing, t target, kernels []*kernel) {
+	out.line("\nvar %s = kernel.Index{Lanes: %d, Registers: %d, Bodies: []kernel.Body{", t.name(), t.lanes, t.registers)
 	for _, k := range kernels {
 		arithmetic, instructions := k.cost()
-		more := code(k)
+		more := ""
 		if k.has(opDivert) {
-			more += ", Diverts: true"
+			more = ", Diverts: true"
 		}
 		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d%s},", k.kind.name, k.radix, arithmetic, instructions, more)
 	}
 	out.line("}}")
+}
+
+// printFunctions lists the kernels that are in Go.
+func printFunctions(out *listing, t target, kernels []*kernel) {
+	out.line("\nvar %sFunctions = []kernel.Func{", t.name())
+	for _, k := range kernels {
+		out.line("%s,", k.name())
+	}
+	out.line("}")
 }
 
 // printEntries lists the kernels' addresses. Their declarations tell the garbage collector about their arguments.

@@ -40,7 +40,7 @@ func describe(name string, level simd.Level, l1, l1Ways, l2, l2Ways int) CPU {
 func (c CPU) At(level simd.Level) CPU {
 	built, err := cpu.Host(level)
 	if c.Level, c.Single, c.Double = level, built.Single, built.Double; err != nil {
-		listed := map[simd.Level][2]kernel.Set{
+		listed := map[simd.Level][2]kernel.Index{
 			simd.AVX2: {avx2Single, avx2Double}, simd.AVX512: {avx512Single, avx512Double}, simd.NEON: {neonSingle, neonDouble},
 		}[level]
 		c.Single, c.Double = kernel.Finish[float32](listed[0], level.String(), nil), kernel.Finish[float64](listed[1], level.String(), nil)

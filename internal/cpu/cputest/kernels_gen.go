@@ -6,7 +6,7 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
+var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -457,7 +457,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
+var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -910,7 +910,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
 }}
 
-var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
+var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -1343,7 +1343,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
+var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -1790,7 +1790,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
+var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
@@ -2251,7 +2251,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
+var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
 	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14},
