@@ -31,7 +31,7 @@ func Benchmark(b *testing.B) {
 }
 
 // onHugePages copies a slice to memory like that of a large NumPy array.
-func onHugePages[T any](b *testing.B, x []T) []T {
+func onHugePages[T any](b testing.TB, x []T) []T {
 	block, err := pages.Allocate(len(x) * int(unsafe.Sizeof(x[0])))
 	if err != nil {
 		b.Fatal(err)

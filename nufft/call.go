@@ -124,7 +124,7 @@ func (c *call) hasGridsFor(workers int) bool {
 
 // spareBytes is what the limit leaves for grids and their FFTs.
 func (c *call) spareBytes() int64 {
-	return c.settings.Limit - int64(c.points.Bytes()) - int64(c.spectrum.memory.Bytes)
+	return c.settings.Limit - int64(c.points.Bytes()) - int64(c.design.CorrectionBytes())
 }
 
 // runItems takes those from first up to end on that many grids, with some workers on each.

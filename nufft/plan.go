@@ -202,7 +202,7 @@ func (p *Plan[T]) Close() error {
 	defer p.inUse.Unlock()
 	if p.spectrum != nil {
 		p.points.Free()
-		p.spectrum.memory.Free()
+		p.spectrum.memory.Release()
 	}
 	p.points, p.spectrum, p.closed = nil, nil, true
 	return nil

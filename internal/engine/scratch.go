@@ -65,6 +65,17 @@ func takeWorkspace(bytes int) (*workspace, error) {
 	return &workspace{frame{scratch: block.Data}, block}, nil
 }
 
+// takeIdleBetween returns nil if no idle workspace has such a size.
+func takeIdleBetween(least, most int) *workspace {
+	idle.Lock()
+	defer idle.Unlock()
+	i, _ := slices.BinarySearchFunc(idle.workspaces, least, byBytes)
+	if i == len(idle.workspaces) || idle.workspaces[i].block.Bytes > most {
+		return nil
+	}
+	return removeIdle(i)
+}
+
 func (w *workspace) release() {
 	w.end()
 	if w.block.Bytes <= latestCap {

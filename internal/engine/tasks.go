@@ -7,6 +7,29 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
+// A Loan is memory with any contents, for a plan that may live for just one call. Fresh pages would cost it more than its work.
+// It starts on a cache line, and lasts until it is released or unreachable.
+type Loan struct{ w *workspace }
+
+// Borrow takes idle scratch if some is little larger than those bytes. The system's refusal is an ErrTooLarge.
+func Borrow(bytes int, what string) (Loan, error) {
+	w := takeIdleBetween(bytes, bytes+bytes/4)
+	if w != nil {
+		return Loan{w}, nil
+	}
+	block, err := Allocate(bytes, what)
+	if err != nil {
+		return Loan{}, err
+	}
+	return Loan{&workspace{frame{scratch: block.Data}, block}}, nil
+}
+
+// Data is the memory's start.
+func (l Loan) Data() unsafe.Pointer { return l.w.scratch }
+
+// Release makes it idle scratch.
+func (l Loan) Release() { l.w.shelve() }
+
 // A Task does one numbered part of some work. Its scratch starts on a cache line, and may have any contents.
 type Task func(task int, scratch unsafe.Pointer)
 

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/gridkernel"
 	"github.com/dlfft/dlfft/plan"
@@ -239,11 +238,11 @@ func (d *Design) leavesRoom() bool {
 
 // bytes counts the grid, the correction, and the points twice, as they are while they are sorted. It cannot overflow.
 func (d *Design) bytes() float64 {
-	bytes := d.gridCells()*float64(d.elemBytes()) + 2*float64(d.Points)*float64(d.pointBytes())
+	correction := float64(d.elemBytes() / 2)
 	for _, modes := range d.Modes {
-		bytes += float64(modes) * float64(d.elemBytes()/2)
+		correction *= float64(modes)
 	}
-	return bytes
+	return d.gridCells()*float64(d.elemBytes()) + correction + 2*float64(d.Points)*float64(d.pointBytes())
 }
 
 // Cycles estimates one transform's time. Only the ratio of its two parts matters, and little near the best design.
@@ -271,33 +270,6 @@ func (d *Design) pointCycles() float64 {
 		cycles += perKernel + float64((d.kernels.Degree+1)*a.reach)/float64(4*d.kernels.Lanes)
 	}
 	return float64(d.Points) * cycles
-}
-
-// Correction fills in the reals by which the modes along an axis are to be multiplied, in the modes' own order.
-func (d *Design) Correction(dst unsafe.Pointer, axis int) {
-	a := &d.axes[d.firstAxis()+axis]
-	if d.Double {
-		correct(unsafe.Slice((*float64)(dst), a.modes), a, d.Centered)
-	} else {
-		correct(unsafe.Slice((*float32)(dst), a.modes), a, d.Centered)
-	}
-}
-
-func correct[F float](factors []F, a *axis, centered bool) {
-	scale := 1 / a.area()
-	zero, afterNegatives := 0, a.modes
-	if centered {
-		zero, afterNegatives = a.modes/2, a.modes/2
-	}
-	for k := range a.modes/2 + 1 {
-		factor := F(scale * a.falloff(float64(k)/float64(a.length)))
-		if k > 0 {
-			factors[afterNegatives-k] = factor
-		}
-		if 2*k < a.modes {
-			factors[zero+k] = factor
-		}
-	}
 }
 
 func (d *Design) gridText() string { return d.text(func(a axis) int { return a.length }) }

@@ -22,29 +22,25 @@ type Coordinates struct {
 	Double bool
 }
 
-// locatedAtOnce is how many points take each axis's loop together, within the first-level cache.
-const locatedAtOnce = 256
+// A key has a point's bin above the cell where its footprint starts. Each is a sum of the axes' shares.
+type key uint64
+
+func (k key) bin() int     { return int(k >> 32) }
+func (k key) cell() uint32 { return uint32(k) }
 
 // A locator measures angles along one axis in pieces.
 type locator struct {
 	Coordinates
 	axis int // as the caller counts
 
-	// The pieces in a radian are high + low. High has half of a float's digits, so its product with half of an angle's is exact.
-	high, low float64
+	high, low     float64 // their sum is the pieces in a radian
+	shift, period int64
+	needsLow      bool // for the tolerance
 
-	shift, period    int64
-	toCell, toTile   uint   // shifts
-	cellMask         uint32 // within a tile
-	pieceMask        uint8  // within the phases
-	perCell, perTile uint64 // what each adds to a key
+	toVector, toBin   uint // shifts
+	perVector, perBin key
+	pieceMask         uint8 // within the phases
 }
-
-// A key is the number of a point's tile above its place in that, as [Design.placeSteps] has it.
-type key uint64
-
-func (k key) tile() int     { return int(k >> 32) }
-func (k key) place() uint32 { return uint32(k) }
 
 func (d *Design) newLocator(index int, c Coordinates) locator {
 	// These add up to 1/2π. With one word, a mode of 10⁶ would lose six digits.
@@ -58,91 +54,87 @@ func (d *Design) newLocator(index int, c Coordinates) locator {
 	if d.Mirrored {
 		pieces = -pieces
 	}
-	l.high = highHalf(pieces * turnsHigh)
+	l.high = pieces * turnsHigh
 	l.low = math.FMA(pieces, turnsHigh, -l.high) + pieces*turnsLow
+	l.needsLow = float64(a.modes)*0x1p-52 > d.Tolerance/8
 
-	l.toCell, l.toTile = log2(a.pieces), log2(a.pieces*a.tile)
-	l.cellMask, l.pieceMask = uint32(a.tile-1), uint8(a.phases*a.pieces-1)
-	l.perCell, l.perTile = uint64(d.placeSteps()[index]), 1<<32
-	for _, inner := range d.axes[index+1:] {
-		l.perTile *= uint64(inner.tiles())
-	}
+	l.toVector, l.perVector = log2(a.pieces*a.alignment), key(a.stride*a.alignment/d.kernels.Lanes)
+	l.toBin, l.perBin = log2(a.pieces*a.bin), key(d.binStride(index))<<32
+	l.pieceMask = uint8(a.phases*a.pieces - 1)
 	return l
 }
 
-func highHalf(x float64) float64 { return math.Float64frombits(math.Float64bits(x) >> 27 << 27) }
-
-// A located is some points' places along one axis.
-type located struct {
-	within [locatedAtOnce]float64 // their pieces, from −½ to ½
-	piece  [locatedAtOnce]int64   // from the axis's start
-}
-
-// locate finds count points, from the first on.
-func (l *locator) locate(dst *located, first, count int) error {
-	angles := dst.within[:count]
+// locate adds the axis's share to the keys of some points, from the first on, and writes their places along it.
+func locate[F float, P places[F]](l *locator, keys []key, places []P, first int) error {
+	quickly := locateQuickly[float32, F, P]
 	if l.Double {
-		read[float64](angles, l.Coordinates, first)
-	} else {
-		read[float32](angles, l.Coordinates, first)
+		quickly = locateQuickly[float64, F, P]
 	}
-	for i := 0; ; {
-		i += l.locateNearby(angles[i:], dst.piece[i:count])
-		if i == count {
-			return nil
+	for i := 0; i < len(keys); i++ {
+		if !l.needsLow {
+			i += quickly(l, keys[i:], places[i:], first+i)
 		}
-		if math.IsNaN(angles[i]) || math.IsInf(angles[i], 0) {
-			return fmt.Errorf("%w: point %d is %v along axis %d, and must be finite", ErrPoint, first+i, angles[i], l.axis)
+		if i == len(keys) {
+			break
 		}
-		angles[i] = math.Atan2(scalar.Sincos(angles[i]))
+		x := l.at(first + i)
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			return fmt.Errorf("%w: point %d is %v along axis %d, and must be finite", ErrPoint, first+i, x, l.axis)
+		}
+		piece, within := l.exactly(x)
+		keys[i] += l.share(piece)
+		places[i][l.axis] = withPiece[F](within, uint8(piece)&l.pieceMask)
 	}
+	return nil
 }
 
-func read[F float](dst []float64, c Coordinates, first int) {
-	for i := range dst {
-		dst[i] = float64(*(*F)(unsafe.Add(c.Data, (first+i)*c.Stride)))
+func (c Coordinates) at(point int) float64 {
+	if c.Double {
+		return *(*float64)(unsafe.Add(c.Data, point*c.Stride))
 	}
+	return float64(*(*float32)(unsafe.Add(c.Data, point*c.Stride)))
 }
 
-// locateNearby turns angles into places within their pieces. It stops at one that is too large to
-// keep its digits, or is not finite, and returns how many it has done. It calls nothing, so that its variables stay in registers.
-func (l *locator) locateNearby(angles []float64, pieces []int64) int {
+func (l *locator) share(piece int64) key {
+	return key(piece>>(l.toVector%64))*l.perVector + key(piece>>(l.toBin%64))*l.perBin
+}
+
+// exactly gives a finite angle's piece, and its place within that, from −½ to ½.
+func (l *locator) exactly(x float64) (piece int64, within float64) {
+	// Beyond this many pieces, the product's rounding could carry a point out of its piece.
+	const nearby = 1 << 42
+	if math.Abs(x*l.high) > nearby {
+		x = math.Atan2(scalar.Sincos(x))
+	}
+	place := float64(x * l.high)
+	whole := math.Floor(place)
+	within = (place - whole - 0.5) + (math.FMA(x, l.high, -place) + x*l.low)
+	piece = (int64(whole) + l.shift) % l.period
+	return piece + l.period&(piece>>63), within
+}
+
+// locateQuickly is for angles within a turn of zero. It stops at any other, and returns how many it has done.
+// It calls nothing, so that its variables stay in registers.
+func locateQuickly[Angle, F float, P places[F]](l *locator, keys []key, places []P, first int) int {
 	// Adding the rounder leaves the nearest whole number in the low bits.
 	const rounder, rounderBits = 0x1.8p52, 0x4338 << 48
-	const nearbyTurns = 32
 
-	high, low, period, shift := l.high, l.low, l.period, l.shift-rounderBits
-	pieces = pieces[:len(angles)]
-	for i, x := range angles {
-		leading := highHalf(x)
-		large, small := leading*high, (x-leading)*high+x*low-0.5
-		rounded := float64(large+small) + rounder
-		piece := int64(math.Float64bits(rounded)) + shift
-		piece += period & (piece >> 63) // half of all points are negative, so a branch would be mispredicted
-		if uint64(piece) >= uint64(period) {
-			piece += nearbyTurns * period
-			if uint64(piece) >= uint64(2*nearbyTurns*period) {
-				return i
-			}
-			piece %= period
+	scale, offset := l.high, float64(l.shift)-0.5
+	at := first * l.Stride
+	own := unsafe.Pointer(&places[0][l.axis])
+	for i := range keys {
+		place := float64(*(*Angle)(unsafe.Add(l.Data, at)))*scale + offset
+		at += l.Stride
+		rounded := place + rounder
+		piece := int64(math.Float64bits(rounded)) - rounderBits
+		piece += l.period & (piece >> 63) // half of all points are negative, so a branch would be mispredicted
+		if uint64(piece) >= uint64(l.period) {
+			return i
 		}
-		pieces[i] = piece
-		angles[i] = (large - (rounded - rounder)) + small
+		keys[i] += l.share(piece)
+		*(*F)(unsafe.Add(own, uintptr(i)*unsafe.Sizeof(places[0]))) = withPiece[F](place-(rounded-rounder), uint8(piece)&l.pieceMask)
 	}
-	return len(angles)
-}
-
-// note adds an axis's share to the points' keys, and writes their places along it, which are stride bytes apart.
-func note[F float](l *locator, keys []key, places unsafe.Pointer, stride int, from *located) {
-	toCell, toTile, cellMask, pieceMask := l.toCell%64, l.toTile%64, uint64(l.cellMask), l.pieceMask
-	perCell, perTile := l.perCell, l.perTile
-	pieces, within := from.piece[:len(keys)], from.within[:len(keys)]
-	for i, piece := range pieces {
-		keys[i] += key(uint64(piece)>>toTile*perTile + uint64(piece)>>toCell&cellMask*perCell)
-	}
-	for i, piece := range pieces {
-		*(*F)(unsafe.Add(places, i*stride)) = withPiece[F](within[i], uint8(piece)&pieceMask)
-	}
+	return len(keys)
 }
 
 // withPiece puts the number of a piece in the lowest byte of a place within it, as the Weigh kernel wants.

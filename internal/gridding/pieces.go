@@ -15,8 +15,6 @@ import (
 const (
 	// mostPieces is what a byte can count, over all phases.
 	mostPieces = 256
-	// mostTerms bounds a polynomial's coefficients.
-	mostTerms = 6
 )
 
 // piecesPerCell is the least power of two that keeps the weights within a tolerance.
@@ -59,10 +57,12 @@ func newWeigher[F float](a *axis, set *gridkernel.Set, isRow, alternates bool) w
 	memory := pages.FromHeap(a.phases * a.pieces * pieceBytes)
 	table := unsafe.Slice((*F)(memory), a.phases*a.pieces*terms*reals)
 
-	fit := newFitter(a.window, a.pieces, terms)
+	fit, peak := newFitter(terms), a.unscaled(0)
 	for piece := range a.pieces {
 		for step := range a.width {
-			polynomial := fit.polynomial(piece, step)
+			// This is for the cell that is so many steps into the window of a point in that piece.
+			middle := float64(step+1) - float64(a.width)/2 - (float64(piece)+0.5)/float64(a.pieces)
+			polynomial := fit.polynomial(func(t float64) float64 { return a.unscaled(middle-t/float64(a.pieces)) / peak })
 			for phase := range a.phases {
 				at := phase%a.alignment + step
 				if isRow {
@@ -80,41 +80,4 @@ func newWeigher[F float](a *axis, set *gridkernel.Set, isRow, alternates bool) w
 		}
 	}
 	return weigher{memory, pieceBytes, vectors}
-}
-
-// A fitter interpolates a window at Chebyshev's nodes between −½ and ½.
-type fitter struct {
-	window
-	pieces int
-	peak   float64
-	nodes  []float64
-}
-
-func newFitter(w window, pieces, terms int) fitter {
-	f := fitter{w, pieces, w.unscaled(0), make([]float64, terms)}
-	for i := range f.nodes {
-		f.nodes[i] = math.Cos(math.Pi*(float64(i)+0.5)/float64(terms)) / 2
-	}
-	return f
-}
-
-// polynomial gives the weight of the cell that is so many steps into the window of a point in a piece, constant term first.
-// It takes Newton's divided differences, and then multiplies his form out.
-func (f *fitter) polynomial(piece, step int) (c [mostTerms]float64) {
-	middle := float64(step+1) - float64(f.width)/2 - (float64(piece)+0.5)/float64(f.pieces)
-	for i, t := range f.nodes {
-		c[i] = f.unscaled(middle-t/float64(f.pieces)) / f.peak
-	}
-	last := len(f.nodes) - 1
-	for order := 1; order <= last; order++ {
-		for i := last; i >= order; i-- {
-			c[i] = (c[i] - c[i-1]) / (f.nodes[i] - f.nodes[i-order])
-		}
-	}
-	for order := last - 1; order >= 0; order-- {
-		for i := order; i < last; i++ {
-			c[i] -= c[i+1] * f.nodes[order]
-		}
-	}
-	return c
 }

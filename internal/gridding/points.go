@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/pages"
 )
 
 // Points is a design's points, sorted. Any number of calls may share it.
@@ -38,8 +37,8 @@ func (p *Problem) pointBytes() int { return 8 + len(p.Modes)*p.elemBytes()/2 }
 
 type sorted[F float, P places[F]] struct {
 	*Design
-	points []point[F, P] // and then a block of zeros, which only prefetching reads
-	memory *pages.Block  // of those
+	points []point[F, P] // and then one more block, which only prefetching reads
+	memory engine.Loan   // of those
 
 	slabs   []slab    // tile by tile
 	colours [][]int32 // of tiles
@@ -75,22 +74,22 @@ func pointsOf[F float](d *Design, coordinates []Coordinates, workers int) (Point
 func newSorted[F float, P places[F]](d *Design, coordinates []Coordinates, workers int) (Points, error) {
 	program := newProgram[F](d)
 	padded := d.Points + program.blockPoints
-	memory, err := engine.Allocate(padded*d.pointBytes(), "the points")
+	memory, err := engine.Borrow(padded*d.pointBytes(), "the points")
 	if err != nil {
 		return nil, err
 	}
-	s := &sorted[F, P]{Design: d, points: unsafe.Slice((*point[F, P])(memory.Data), padded), memory: memory, program: program}
+	s := &sorted[F, P]{Design: d, points: unsafe.Slice((*point[F, P])(memory.Data()), padded), memory: memory, program: program}
 	if err := s.sort(coordinates, workers); err != nil {
-		memory.Free()
+		memory.Release()
 		return nil, err
 	}
 	s.colours = d.tilesByColour()
 	return s, nil
 }
 
-func (s *sorted[F, P]) Bytes() int { return s.memory.Bytes }
+func (s *sorted[F, P]) Bytes() int { return len(s.points) * s.pointBytes() }
 
-func (s *sorted[F, P]) Free() { s.memory.Free() }
+func (s *sorted[F, P]) Free() { s.memory.Release() }
 
 // workersFor keeps a small job on the caller.
 func workersFor(cycles float64, workers int) int {

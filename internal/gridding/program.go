@@ -83,9 +83,9 @@ type block struct {
 
 // The kernels' arguments are in scratch, since on the stack they would escape to the heap.
 type arguments struct {
-	nest   kernel.Nest
+	nest          kernel.Nest
 	cells, points kernel.Stream
-	share  int // of the cells, for a footprint's plane
+	share         int // of the cells, for a footprint's plane
 }
 
 const argumentBytes = (int(unsafe.Sizeof(arguments{})) + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1)

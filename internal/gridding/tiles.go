@@ -17,7 +17,8 @@ const (
 	slabBytes                       = 256 << 10 // the smallest second-level cache
 	enoughTiles                     = 16
 
-	binRows, binRow, binOfLine = tileSide / 2, 16, 64
+	// A bin is as high as its tile. Shorter ones would have each point wait for the stores of the last.
+	binRow, binOfLine = 8, 64
 )
 
 // A box is the cells from low up to high.
@@ -26,7 +27,7 @@ type box struct{ low, high [axisCount]int }
 func (d *Design) chooseTiles() {
 	deep, across, along := &d.axes[planes], &d.axes[rows], &d.axes[cells]
 	deep.tile, deep.bin = 1, 1
-	across.tile, across.bin = tileSide, binRows
+	across.tile, across.bin = tileSide, tileSide
 	along.tile, along.bin = longestTileRow, binRow
 	switch len(d.Modes) {
 	case 1:
@@ -43,9 +44,31 @@ func (d *Design) chooseTiles() {
 	}
 }
 
-// placeSteps gives what a step along each axis adds to a cell's place in its tile. That counts planes, then cells, and then rows.
-func (d *Design) placeSteps() [axisCount]int {
-	return [...]int{planes: d.axes[cells].tile * tileSide, cells: tileSide, rows: 1}
+func (a *axis) bins() int { return (a.length + a.bin - 1) / a.bin }
+
+// binStride is what a step along an axis adds to a bin's number. Bins are numbered in row-major order.
+func (d *Design) binStride(index int) int {
+	stride := 1
+	for _, inner := range d.axes[index+1:] {
+		stride *= inner.bins()
+	}
+	return stride
+}
+
+func (d *Design) binCount() int { return d.axes[planes].bins() * d.binStride(planes) }
+
+// binsOf gives the numbers of a slab's bins. It has none if it lies past the last plane.
+func (d *Design) binsOf(slab int) (first, end int) {
+	origin := d.tileOrigin(slab / d.slabsPerTile())
+	origin[planes] += slab % d.slabsPerTile()
+	if origin[planes] >= d.axes[planes].length {
+		return 0, 0
+	}
+	for i := range d.axes {
+		first += origin[i] / d.axes[i].bin * d.binStride(i)
+	}
+	along := &d.axes[cells]
+	return first, first + min(along.tile/along.bin, along.bins()-origin[cells]/along.bin)
 }
 
 func (d *Design) slabsPerTile() int { return d.axes[planes].tile }

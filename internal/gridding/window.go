@@ -38,12 +38,25 @@ func leastOversampling(width int, tolerance float64) float64 {
 	return 1 / (1 - share*share)
 }
 
+// besselSeries has 1/(4ᵏ·k!²), as far as the widest window needs.
+var besselSeries = func() (c [64]float64) {
+	c[0] = 1
+	for k := 1; k < len(c); k++ {
+		c[k] = c[k-1] / float64(4*k*k)
+	}
+	return c
+}()
+
 // besselI0 takes the square of its argument, of which it is a power series.
 func besselI0(square float64) float64 {
-	sum, term := 1.0, 1.0
-	for k := 1.0; term > 0x1p-54*sum; k++ {
-		term *= square / (4 * k * k)
+	sum, power := 0.0, 1.0
+	for _, c := range &besselSeries {
+		term := c * power
 		sum += term
+		if term < 0x1p-54*sum {
+			break
+		}
+		power *= square
 	}
 	return sum
 }
@@ -77,8 +90,9 @@ func (w window) gain(edge float64) float64 {
 	var inGrid, inModes float64
 	for i := range samples {
 		part := (float64(i) + 0.5) / samples
-		inGrid += math.Pow(w.falloff(part*min(0.5, w.beta/(math.Pi*float64(w.width)))), -2)
-		inModes += math.Pow(w.falloff(part*edge), 2)
+		overGrid, overModes := w.falloff(part*min(0.5, w.beta/(math.Pi*float64(w.width)))), w.falloff(part*edge)
+		inGrid += 1 / (overGrid * overGrid)
+		inModes += overModes * overModes
 	}
 	return math.Sqrt(inGrid*inModes) / samples
 }
