@@ -26,7 +26,7 @@ soname := libdlfft.so.0
 link := -Wl,-soname,$(soname) '-Wl,--version-script=$(CURDIR)/$(source)/exports.map'
 endif
 library := $(BUILDDIR)/$(soname)
-go_sources := Makefile go.mod $(shell find $(source) dlpack fft internal plan simd -type f)
+go_sources := Makefile go.mod $(shell find $(source) dlpack fft internal nufft plan simd -type f)
 go_build := CGO_ENABLED=1 $(GO) build -buildvcs=false -trimpath
 
 # These two are for Linux only.

@@ -16,6 +16,7 @@ typedef const dlfft_options *options_in;
 typedef const dlfft_layout *layout_in;
 typedef const dlfft_step *step_list;
 typedef const dlfft_named_operand *operand_list;
+typedef const dlfft_operand *tensor_list;
 
 #pragma GCC visibility push(hidden)
 

@@ -131,6 +131,7 @@ typedef struct dlfft_tensor { uint64_t id; } dlfft_tensor;
 typedef struct dlfft_plan { uint64_t id; } dlfft_plan;
 typedef struct dlfft_filter { uint64_t id; } dlfft_filter;
 typedef struct dlfft_chain { uint64_t id; } dlfft_chain;
+typedef struct dlfft_nufft { uint64_t id; } dlfft_nufft;
 
 /* ---- Operands ---------------------------------------------------------- */
 
@@ -468,6 +469,36 @@ dlfft_status dlfft_chain_explain(const char **recipe, dlfft_chain chain, dlfft_o
                                  dlfft_operand src, const dlfft_named_operand *operands,
                                  int noperands, const dlfft_options *options);
 dlfft_status dlfft_chain_release(dlfft_chain chain);
+
+/* ---- Non-uniform FFTs -------------------------------------------------- */
+
+/* Prepares the sums between the modes f, an array of a complex dtype and of rank
+ * 1 to 3, and the values c at points x that lie anywhere. Neither is scaled:
+ *
+ *   forward (type 2):  c[j] = sum over k of f[k] * exp(sign * i * k.x[j])
+ *   adjoint (type 1):  f[k] = sum over j of c[j] * exp(-sign * i * k.x[j])
+ *
+ * points has a tensor for each axis of shape: float32 or float64 radians, of rank
+ * 1 and one length, which may be 0. One that is not finite is DLFFT_ERROR_ARGUMENT.
+ * sign is -1 or +1. Along an axis of n modes, k rises from -(n/2); if fft_order is
+ * not 0, it runs 0, 1, ..., -1.
+ *
+ * tolerance is the relative error in the 2-norm. The least is 1e-6 in single
+ * precision and 1e-14 in double, and a smaller one is DLFFT_ERROR_OPTION. 0 means
+ * 1e-4 and 1e-6. The options are workers, simd and memory_limit. */
+dlfft_status dlfft_nufft_create(dlfft_nufft *nufft, dlfft_dtype dtype, const int64_t *shape, int rank,
+                                const dlfft_operand *points, double tolerance, int sign,
+                                int fft_order, const dlfft_options *options);
+
+/* From modes to values, and from values to modes. The last axes of the one tensor
+ * have the modes, and the last axis of the other has the points. The axes before
+ * those are the batch, and agree. Both have any strides, and they are disjoint. */
+dlfft_status dlfft_nufft_forward(dlfft_nufft nufft, dlfft_operand dst, dlfft_operand src);
+dlfft_status dlfft_nufft_adjoint(dlfft_nufft nufft, dlfft_operand dst, dlfft_operand src);
+
+/* See dlfft_explain. */
+dlfft_status dlfft_nufft_explain(const char **recipe, dlfft_nufft nufft);
+dlfft_status dlfft_nufft_release(dlfft_nufft nufft);
 
 /* ---- The library ------------------------------------------------------- */
 

@@ -288,6 +288,26 @@ dlfft_status dlfft_chain_explain(const char **recipe, dlfft_chain chain, dlfft_o
 
 dlfft_status dlfft_chain_release(dlfft_chain chain) { return CALL_TO_FREE(goChainRelease, chain); }
 
+dlfft_status dlfft_nufft_create(dlfft_nufft *nufft, dlfft_dtype dtype, const int64_t *shape, int rank,
+                                const dlfft_operand *points, double tolerance, int sign,
+                                int fft_order, const dlfft_options *options) {
+  return CALL(goNUFFTCreate, nufft, dtype, array(shape), rank, array(points), tolerance, sign, fft_order, options);
+}
+
+dlfft_status dlfft_nufft_forward(dlfft_nufft nufft, dlfft_operand dst, dlfft_operand src) {
+  return CALL(goNUFFTForward, nufft, dst, src);
+}
+
+dlfft_status dlfft_nufft_adjoint(dlfft_nufft nufft, dlfft_operand dst, dlfft_operand src) {
+  return CALL(goNUFFTAdjoint, nufft, dst, src);
+}
+
+dlfft_status dlfft_nufft_explain(const char **recipe, dlfft_nufft nufft) {
+  return CALL(goNUFFTExplain, (char **)recipe, nufft);
+}
+
+dlfft_status dlfft_nufft_release(dlfft_nufft nufft) { return CALL_TO_FREE(goNUFFTRelease, nufft); }
+
 dlfft_status dlfft_version(const char **version) { return CALL(goVersion, (char **)version); }
 
 dlfft_status dlfft_simd_level(const char **name) { return CALL(goSIMDLevel, (char **)name); }

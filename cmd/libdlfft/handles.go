@@ -34,6 +34,7 @@ var (
 	plans   = registry[plan]{kind: "plan"}
 	filters = registry[filter]{kind: "filter"}
 	chains  = registry[fft.Chain]{kind: "chain"}
+	nuffts  = registry[nufftPlan]{kind: "non-uniform FFT"}
 
 	// lastID serves all kinds, so that no id is live in two of them.
 	lastID atomic.Uint64

@@ -14,6 +14,7 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/rawplan"
+	"github.com/dlfft/dlfft/nufft"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -29,6 +30,7 @@ var statuses = []struct {
 }{
 	{errArgument, C.DLFFT_ERROR_ARGUMENT},
 	{rawplan.ErrArray, C.DLFFT_ERROR_ARGUMENT},
+	{nufft.ErrPoint, C.DLFFT_ERROR_ARGUMENT},
 	{errHandle, C.DLFFT_ERROR_HANDLE},
 	{errForked, C.DLFFT_ERROR_FORKED},
 	{dlpack.ErrClosed, C.DLFFT_ERROR_HANDLE}, // released by another thread as the call began
@@ -42,6 +44,7 @@ var statuses = []struct {
 	{fft.ErrReadOnly, C.DLFFT_ERROR_READ_ONLY},
 	{fft.ErrOverlap, C.DLFFT_ERROR_OVERLAP},
 	{fft.ErrOption, C.DLFFT_ERROR_OPTION},
+	{nufft.ErrTolerance, C.DLFFT_ERROR_OPTION},
 	{simd.ErrLevel, C.DLFFT_ERROR_SIMD},
 	{fft.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
 	{fft.ErrFile, C.DLFFT_ERROR_FILE},

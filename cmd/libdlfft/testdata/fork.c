@@ -12,6 +12,7 @@ static dlfft_tensor tensor;
 static dlfft_plan plan;
 static dlfft_filter filter;
 static dlfft_chain chain;
+static dlfft_nufft nufft;
 static DLManagedTensorVersioned *managed;
 static DLManagedTensor *legacy;
 
@@ -54,6 +55,11 @@ static void call_everything(void) {
   REFUSED(dlfft_chain_result(&(dlfft_tensor_info){.size = sizeof(dlfft_tensor_info)}, chain, t, NULL, 0));
   REFUSED(dlfft_chain_explain(&text, chain, t, t, NULL, 0, NULL));
   REFUSED(dlfft_chain_release(chain));
+  REFUSED(dlfft_nufft_create(&nufft, x->dtype, SHAPE(4), &t, 0, -1, 0, NULL));
+  REFUSED(dlfft_nufft_forward(nufft, t, lend(other)));
+  REFUSED(dlfft_nufft_adjoint(nufft, t, lend(other)));
+  REFUSED(dlfft_nufft_explain(&text, nufft));
+  REFUSED(dlfft_nufft_release(nufft));
   REFUSED(dlfft_next_fast_len(&length, x->dtype, 4));
   REFUSED(dlfft_tensor_import(&tensor, &other->managed));
   REFUSED(dlfft_tensor_import_legacy(&tensor, &other->legacy));
@@ -91,6 +97,8 @@ static void make_handles(void) {
   OK(dlfft_plan_create(&plan, x->dtype, x->shape, 2, ALL_AXES, NULL));
   OK(dlfft_filter_create(&filter, x->dtype, x->data, x->shape, 2, NULL));
   OK(dlfft_chain_create(&chain, NULL, 0, ALL_AXES));
+  dlfft_operand points = lend(random_array(DLFFT_FLOAT32, SHAPE(COLUMNS)));
+  OK(dlfft_nufft_create(&nufft, x->dtype, SHAPE(COLUMNS), &points, 0, -1, 0, NULL));
   OK(dlfft_tensor_import(&tensor, &x->managed));
   OK(dlfft_tensor_export(&managed, tensor));
   OK(dlfft_tensor_export_legacy(&legacy, tensor));
@@ -122,6 +130,7 @@ TEST(a_child_makes_its_own_handles_and_the_parent_keeps_its_own) {
   dlfft_plan parents_plan = plan;
   dlfft_filter parents_filter = filter;
   dlfft_chain parents_chain = chain;
+  dlfft_nufft parents_nufft = nufft;
   dlfft_tensor parents_tensor = tensor;
   if (in_child()) {
     array *parents = x;
@@ -130,12 +139,14 @@ TEST(a_child_makes_its_own_handles_and_the_parent_keeps_its_own) {
     FAILS(FORKED, "plan was made before", dlfft_plan_forward(parents_plan, x->data, x->data, 1));
     FAILS(FORKED, "filter was made before", dlfft_filter_release(parents_filter));
     FAILS(FORKED, "chain was made before", dlfft_chain_run(parents_chain, lend(x), lend(x), NULL, 0, NULL));
+    FAILS(FORKED, "FFT was made before", dlfft_nufft_forward(parents_nufft, lend(copy_of(x)), lend(x)));
     FAILS(FORKED, "tensor was made before", dlfft_forward(lend(x), dlfft_handle(parents_tensor), ALL_AXES, NULL));
     CHECK(parents->deleted == 0);
     want = spectrum_of(x, COLUMNS, false);
   }
   OK(dlfft_plan_forward(plan, x->data, x->data, 1));
   OK(dlfft_chain_run(chain, lend(x), lend(x), NULL, 0, NULL));
+  OK(dlfft_nufft_forward(nufft, lend(copy_of(x)), lend(x)));
   OK(dlfft_tensor_release(tensor));
   FAILS(HANDLE, "released", dlfft_tensor_release(tensor));
   delete_exports();
