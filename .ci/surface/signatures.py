@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import dlfft.dask
+import dlfft.nufft
 import dlfft.torch
 
 
@@ -44,5 +45,6 @@ def parameters(name: str, function: Callable[..., Any]) -> Iterator[str]:
 if __name__ == "__main__":
     print(*describe("dlfft", dlfft), sep="\n")
     print(*describe("dlfft.dask", dlfft.dask), sep="\n")
+    print(*describe("dlfft.nufft", dlfft.nufft), sep="\n")
     print(*describe("dlfft.torch", dlfft.torch), sep="\n")
     print(*describe("dlfft.__version__", dlfft.__version__), sep="\n")

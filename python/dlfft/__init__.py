@@ -107,6 +107,6 @@ __all__ = [
 if not TYPE_CHECKING:  # where this would excuse any misspelt name
 
     def __getattr__(name: str) -> object:
-        if name in ("dask", "torch"):
+        if name in ("dask", "nufft", "torch"):
             return import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,10 +3,11 @@
 
 static const char capsule_name[] = "dlfft.handle";
 
-/* One of the two is set. The library refuses the other, which is zero. */
+/* One handle is set. The library refuses the others, which are zero. */
 typedef struct owned {
   dlfft_filter filter;
   dlfft_chain chain;
+  dlfft_nufft nufft;
   long forks; /* library_forks, when it was made */
 } owned;
 
@@ -15,6 +16,7 @@ static void release(owned handle) {
   Py_BEGIN_ALLOW_THREADS
   if (handle.filter.id) library.filter_release(handle.filter);
   if (handle.chain.id) library.chain_release(handle.chain);
+  if (handle.nufft.id) library.nufft_release(handle.nufft);
   Py_END_ALLOW_THREADS
 }
 
@@ -39,6 +41,8 @@ PyObject *own_filter(dlfft_filter filter) { return own((owned){.filter = filter,
 
 PyObject *own_chain(dlfft_chain chain) { return own((owned){.chain = chain, .forks = library_forks}); }
 
+PyObject *own_nufft(dlfft_nufft nufft) { return own((owned){.nufft = nufft, .forks = library_forks}); }
+
 int parse_filter(PyObject *capsule, void *result) {
   owned *handle = PyCapsule_GetPointer(capsule, capsule_name);
   if (handle) *(dlfft_filter *)result = handle->filter;
@@ -48,6 +52,12 @@ int parse_filter(PyObject *capsule, void *result) {
 int parse_chain(PyObject *capsule, void *result) {
   owned *handle = PyCapsule_GetPointer(capsule, capsule_name);
   if (handle) *(dlfft_chain *)result = handle->chain;
+  return handle != NULL;
+}
+
+int parse_nufft(PyObject *capsule, void *result) {
+  owned *handle = PyCapsule_GetPointer(capsule, capsule_name);
+  if (handle) *(dlfft_nufft *)result = handle->nufft;
   return handle != NULL;
 }
 

@@ -21,8 +21,8 @@
   X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
   X(measurements_save) X(measurements_load) X(cpu_count)                              \
   X(filter_create_convolution) X(chain_create) X(chain_run) X(chain_result)           \
-  X(chain_explain) X(chain_release) X(lend_threads) \
-  X(measurements_interrupt)
+  X(chain_explain) X(chain_release) X(lend_threads) X(measurements_interrupt)         \
+  X(nufft_create) X(nufft_forward) X(nufft_adjoint) X(nufft_explain) X(nufft_release)
 
 /* Valid once library_open has succeeded. */
 extern struct library {
