@@ -38,7 +38,7 @@ def set_cache_limit(limit: int) -> None:
 
 
 def clear_cache() -> None:
-    """Drop every cached plan, all idle scratch, and the memory that dlfft.torch keeps for results.
+    """Drop every cached plan, all idle scratch, and the results and plans that dlfft.torch keeps.
 
     Filters are not affected.
     """

@@ -1,8 +1,8 @@
 """The functions of torch.fft, with its arguments, dtypes and exception types, and a few more.
 
 `import dlfft.torch as fft` stands in for `from torch import fft`, and adds cosine and sine
-transforms, convolution, and torch.stft and torch.istft. All work with autograd, torch.func and
-torch.compile. What dlfft cannot do is left to torch.fft.
+transforms, convolution, non-uniform FFTs, and torch.stft and torch.istft. All work with autograd,
+torch.func and torch.compile. What dlfft cannot do is left to torch.fft.
 
 Every function is one call of the operator torch.ops.dlfft.transform, and so is its backward pass.
 Each input is saved only for the other's gradient. A gradient has its input's dtype, and integers
@@ -24,6 +24,7 @@ from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq
 
 from ._arguments import Integers, transform_1d, transform_nd
 from ._convolve import fftconvolve
+from ._nonuniform import nufft_type1, nufft_type2
 from ._operator import is_for_dlfft
 from ._publish import publish
 from ._stft import istft, stft
@@ -58,6 +59,8 @@ __all__ = [
     "irfft2",
     "irfftn",
     "istft",
+    "nufft_type1",
+    "nufft_type2",
     "rfft",
     "rfft2",
     "rfftfreq",

@@ -36,9 +36,13 @@ def read_1d(x: Tensor, n: int | None, dim: int) -> tuple[_rules.Lengths, list[in
 
 
 def read_nd(x: Tensor, s: Integers, dim: Integers) -> tuple[_rules.Lengths, list[int]]:
-    lengths = None if s is None else [_integer(n) for n in _listed(s)]
+    lengths = None if s is None else listed_lengths(s)
     dims = None if dim is None else [operator.index(d) for d in _listed(dim)]
     return _rules.many_axes(_rules.TORCH, x.shape, lengths, dims)
+
+
+def listed_lengths(lengths: int | Sequence[int]) -> list[int]:
+    return [_integer(n) for n in _listed(lengths)]
 
 
 def as_inexact(*tensors: Tensor) -> list[Tensor]:

@@ -1,7 +1,7 @@
 """The operator's rules for the CPU, autograd, torch.func and tracing.
 
-It is linear in each of its two tensors. So a tangent goes through the same operator, and a
-gradient through an adjoint, which each family also writes in terms of the operator.
+It is linear in each tensor that it can be differentiated in. So a tangent goes through the same
+operator, and a gradient through an adjoint, which each family also writes in terms of the operator.
 
 torch.library.register_autograd would drop forward-mode tangents without a word, and does not
 work under torch.func.grad, so the rules are registered by dispatch key.
@@ -15,10 +15,10 @@ from torch import Tensor
 from torch._C import DispatchKey, DispatchKeySet, _functorch
 from torch.autograd import forward_ad
 
-from ._families import FAMILIES, WEIGHTED
+from ._families import FAMILIES, WEIGHTED, nonuniform
 from ._lending import aligned
 from ._memory import new_tensor
-from ._problem import Problem, apply, library, resized
+from ._problem import WEIGHTS_POSITION, Problem, apply, library, resized
 
 # DLFFT_MAX_RANK of dlfft.h.
 _MAX_RANK = 64
@@ -28,8 +28,6 @@ _is_tracing: Callable[[], bool] = getattr(torch.jit, "is_tracing", lambda: False
 
 # What the dispatcher has left to do for a tensor with no subclass, lazy conjugation or tracer.
 _PLAIN_KEYS = DispatchKeySet(DispatchKey.AutogradCPU).add(DispatchKey.CPU).raw_repr()
-
-_PROBLEM_FIELDS = len(Problem._fields)
 
 
 def is_for_dlfft(x: object) -> bool:
@@ -48,8 +46,9 @@ def solve(problem: Problem, x: Tensor, weights: Tensor | None = None) -> Tensor:
 
 def _parse(arguments: tuple[Any, ...]) -> tuple[Problem, Tensor | None]:
     """The arguments after x. The dispatcher leaves out the last ones, if they are the defaults."""
-    if len(arguments) > _PROBLEM_FIELDS:
-        return Problem(*arguments[:-1]), arguments[-1]
+    if len(arguments) > WEIGHTS_POSITION:
+        weights, *later = arguments[WEIGHTS_POSITION:]
+        return Problem(*arguments[:WEIGHTS_POSITION], *later), weights
     return Problem(*arguments), None
 
 
@@ -112,6 +111,8 @@ class _Bilinear(torch.autograd.Function):
         x, weights = ctx.saved_tensors
         if weights_tangent is None:
             return apply(problem, x_tangent, weights)
+        if problem.kind in nonuniform.KINDS:
+            nonuniform.refuse_derivative_of_points()
         if x_tangent is None:
             return apply(problem, x, weights_tangent)
         by_x, by_weights = apply(problem, x_tangent, weights), apply(problem, x, weights_tangent)

@@ -13,7 +13,8 @@ library = torch.library.Library("dlfft", "DEF")
 library.define(
     "transform(Tensor x, str kind, int[] dims, SymInt length, str norm, bool adjoint,"
     ' int[] types=[], bool orthogonalize=False, str mode="full", SymInt hop=0, int? workers=None,'
-    " SymInt[] lengths=[], Tensor? weights=None) -> Tensor",
+    " SymInt[] lengths=[], Tensor? weights=None, float tolerance=0.0, int sign=0,"
+    " bool fft_order=False) -> Tensor",
     tags=[torch.Tag.pt2_compliant_tag],
 )
 transform: Callable[..., Tensor] = torch.ops.dlfft.transform.default
@@ -32,10 +33,11 @@ _OPPOSITE_KIND |= {inverse: forward for forward, inverse in _OPPOSITE_KIND.items
 
 
 class Problem(NamedTuple):
-    """The operator's arguments between its two tensors, `x` and `weights`.
+    """The operator's arguments other than its two tensors, `x` and `weights`.
 
-    The result is linear in x. It is linear in the weights too, for a kind that has them: they are
-    a convolution's kernel, or the window of a framed transform, and have the dtype of the signal.
+    The result is linear in x. It is linear in the weights too, if they are a convolution's kernel
+    or the window of a framed transform, which have the dtype of the signal. A non-uniform FFT's
+    weights are its points.
     """
 
     kind: str
@@ -48,9 +50,11 @@ class Problem(NamedTuple):
     mode: Mode = "full"  # of a convolution
     hop: int = 0  # of a framed transform
     workers: int | None = None
-    lengths: Sequence[
-        int
-    ] = ()  # of the signal along each of dims, if x is cropped, padded or framed
+    # Of the signal along each of dims, if x is cropped, padded or framed; or else of the modes.
+    lengths: Sequence[int] = ()
+    tolerance: float = 0.0  # of a non-uniform FFT
+    sign: int = 0  # likewise: of the exponent of type 2, even for type 1
+    fft_order: bool = False  # likewise
 
     def transposed(self) -> "Problem":
         """A transform's adjoint: the opposite kind, with the opposite norm.
@@ -62,6 +66,10 @@ class Problem(NamedTuple):
         """
         kind, norm = _OPPOSITE_KIND[self.kind], _OPPOSITE_NORM[self.norm]
         return Problem(kind, self.dims, self.length, norm, not self.adjoint, *self[5:])
+
+
+# Where the weights stand among the operator's arguments after x.
+WEIGHTS_POSITION = Problem._fields.index("tolerance")
 
 
 def resized(x: Tensor, shape: Sequence[int], dims: Sequence[int]) -> Tensor:
@@ -78,4 +86,5 @@ def resized(x: Tensor, shape: Sequence[int], dims: Sequence[int]) -> Tensor:
 
 
 def apply(problem: Problem, x: Tensor, weights: Tensor | None = None) -> Tensor:
-    return transform(x, *problem, weights)
+    fields = (*problem,)
+    return transform(x, *fields[:WEIGHTS_POSITION], weights, *fields[WEIGHTS_POSITION:])

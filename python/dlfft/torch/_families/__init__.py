@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .._problem import Problem
-from . import convolution, fourier, framed, trig
+from . import convolution, fourier, framed, nonuniform, trig
 
 
 class Family(Protocol):
@@ -33,6 +33,7 @@ class Weighted(Family, Protocol):
 WEIGHTED: dict[str, Weighted] = {
     "convolve": convolution,
     **dict.fromkeys(("framed fft", "framed ifft", "framed rfft", "framed irfft"), framed),
+    **dict.fromkeys(nonuniform.KINDS, nonuniform),
 }
 FAMILIES: dict[str, Family] = {
     **dict.fromkeys(("fft", "ifft", "rfft", "irfft", "hfft", "ihfft"), fourier),
