@@ -1,8 +1,16 @@
 # Builds and installs the C libraries; see docs/c.md and docs/fftw.md. Go programs do not need them.
 #
-#   make
-#   make install PREFIX=/usr/local DESTDIR=
-#   make wheels   # the Python package, for PyPI; see docs/installing.md
+#   make             libdlfft.so, libdlfft.a and libdlfft_fftw3.so, in build/
+#   make install     those, the headers, and files for pkg-config and CMake
+#   make uninstall
+#   make wheels      the Python package, for PyPI; see docs/installing.md
+#
+# PREFIX, LIBDIR and INCLUDEDIR are absolute paths, and DESTDIR stages an install. The soname is
+# libdlfft.so.0, and both forms of libdlfft export only the dlfft_ names. libdlfft_fftw3.so needs
+# libdlfft.so in its own folder.
+#
+# `go build -buildmode=c-shared -o libdlfft.so ./cmd/libdlfft` also gives a working library, with no
+# soname and with the Go runtime's symbols visible. Ignore the header that it writes.
 
 GO ?= go
 OBJCOPY ?= objcopy

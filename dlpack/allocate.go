@@ -21,6 +21,9 @@ const (
 // More than 1 TiB, or more than the system grants, is an [ErrTooLarge]. Above
 // 32 MiB the memory lies outside Go's heap, and closing the tensor returns it
 // to the system at once.
+//
+// In wasm the limit is 512 MiB. A system that overcommits may still grant memory that it cannot
+// supply once the pages are touched.
 func New(dtype DType, shape ...int) (*Tensor, error) {
 	d, err := describeHost(dtype, shape, nil)
 	if err != nil {

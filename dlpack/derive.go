@@ -30,6 +30,9 @@ func (t *Tensor) AsReadOnly() (*Tensor, error) {
 // Slice(axis, n-1, -1, -1) reverses it.
 //
 // A slice of packed sub-byte elements must start on a byte.
+//
+// A slice of CUDA or ROCm memory moves the handle's data, which is an address. On other devices
+// data may be a token, so a slice moves byte_offset, and is refused if that would go below zero.
 func (t *Tensor) Slice(axis, start, stop, step int) (*Tensor, error) {
 	return t.derive(func(d *description) error {
 		axis, err := d.resolveAxis(axis)

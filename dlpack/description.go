@@ -112,6 +112,8 @@ func (t *Tensor) Copied() bool { return t.get().has(copied) }
 // Padded reports whether the producer flagged its handle
 // IS_SUBBYTE_TYPE_PADDED, so that each element starts on a byte. Otherwise
 // sub-byte elements are packed, from the lowest bit up.
+//
+// A padded element takes (bits·lanes + 7) / 8 bytes.
 func (t *Tensor) Padded() bool { return t.get().has(padded) }
 
 // String gives a description such as "float32[2 3] on cpu:0, strides [1 2], read-only".

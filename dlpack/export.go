@@ -12,6 +12,13 @@ import (
 //
 // The handle always has a deleter and strides. In host, CUDA and ROCm memory
 // byte_offset is 0, and an empty tensor has NULL data.
+//
+// On other devices data may be a token, so data and byte_offset are passed on as they came. The
+// version is 1.3. The flags READ_ONLY and IS_SUBBYTE_TYPE_PADDED are passed on. An imported
+// IS_COPIED is not, because it promises the consumer sole ownership.
+//
+// Go memory stays pinned until the deleter runs, so a handle that is never deleted keeps its memory
+// for good. If the deleter calls a release function from [Wrap], a panic in that stops there.
 func (t *Tensor) Export() (unsafe.Pointer, error) { return t.export(0, newVersioned) }
 
 // ExportLegacy is like [Tensor.Export], and returns a DLManagedTensor*. That

@@ -12,6 +12,13 @@ import (
 // Import consumes the handle even when it fails with [ErrMalformed] or
 // [ErrVersion]: the deleter has then already run. Only after [ErrNoCgo] does
 // the caller still own it.
+//
+// NULL strides mean row-major, and the deleter may be NULL. These are an ErrMalformed: a NULL
+// handle or shape, NULL data in a tensor that is not empty, a negative length, a rank over 64, and
+// a size, stride or offset beyond the address space.
+//
+// A handle that this package exported is deleted at once and its memory shared, so any number of
+// round trips holds no more than one.
 func Import(p unsafe.Pointer) (*Tensor, error) {
 	return consume(p, readVersioned, deleteVersioned, versionedOwner)
 }

@@ -13,6 +13,8 @@ import (
 // When use returns, the tensor and all views of it are closed, and borrows of
 // them still in progress on other goroutines are waited for. They cannot be
 // exported ([ErrBorrowed]), though a [Tensor.Copy] can.
+//
+// Up to rank 4, it allocates one small object.
 func BorrowVersioned(p unsafe.Pointer, use func(*Tensor) error) error {
 	return lend(p, readVersioned, use)
 }

@@ -41,6 +41,12 @@ func (t *Tensor) Borrow(use func(View) error) error {
 //
 // The collector releases a tensor that was dropped without Close, but at no
 // set time and on a thread of its own.
+//
+// So that such tensors cannot pile up, making a tensor runs the collector when the memory that
+// tensors hold outside Go's heap has doubled, and has grown by more than both 256 MiB and the
+// heap's goal. An import counts as the bytes that it spans.
+//
+// No lock of this package is held while a deleter runs.
 func (t *Tensor) Close() error {
 	if t != nil && t.claim != nil {
 		t.claim.drop()

@@ -10,6 +10,10 @@ import (
 
 // CacheInfo describes the process's cache of plans. Every kind of call keeps its
 // tables there, by operation, shape, strides, precision and level.
+//
+// Plans within the limit do not expire with time. The cap on idle scratch is fixed. A [Plan] or
+// [Filter] holds its own tables, so the cache may be inspected, limited or cleared while transforms
+// run.
 type CacheInfo struct {
 	Plans        int   // how many are cached
 	Bytes        int64 // what they hold
@@ -46,6 +50,8 @@ func ClearCache() { cache.Clear() }
 // Axes and options are as for those calls, and give the same errors. Of the options,
 // only the level and [WithCentered] need to match later. A plan that is larger
 // than a limit set on the cache is not kept. It also takes [WithMeasuring].
+//
+// To warm the transforms of any other view, call [Explain] on it.
 func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 	operations, elements := []operation{plan.ComplexChain}, plan.Complex
 	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {

@@ -22,6 +22,13 @@ var errTooManyOperands = fmt.Errorf("%w: a chain reads at most %d operands", Err
 // The result is that of the steps done one by one, with NumPy's broadcasting. A chain is
 // immutable: each step's method returns a longer one, and any number of goroutines may run
 // it at once. A bad step spoils the chain; [Chain.Err] and every call then report it.
+//
+// No result depends on the number of workers. A call has at most 64 operands.
+//
+// A formula shares a sweep of memory with the transform beside it, except at awkward lengths or on
+// a very long real line's spectrum. A costly part that reads only operands is computed once for a
+// batch of four or more, if it fits in 8 MiB. An uncentred transform, a complex formula and the
+// inverse fuse into a filter; along one axis, the formula must be a product.
 type Chain struct {
 	axes  []int
 	steps []chainStep
@@ -170,6 +177,10 @@ const (
 
 // Resize crops the chain's axes to a shape, or pads them with zeros. A transform
 // beside it skips the lines that are all zero or are dropped.
+//
+// Under AnchorModes, a halved axis is anchored at its start. The last of the chain's axes counts as
+// halved if the nearest transform before the resize is an RFFT, or the nearest after it an IRFFT.
+// An even length's Nyquist bin moves whole, where [Chain.Resample] splits or joins it.
 func (c *Chain) Resize(shape []int, anchor Anchor) *Chain {
 	shape = slices.Clone(shape)
 	var err error
@@ -182,6 +193,9 @@ func (c *Chain) Resize(shape []int, anchor Anchor) *Chain {
 }
 
 // Sum adds along an axis, which it removes. The axis is counted in the array that reaches this step.
+//
+// The terms are added in order, or in up to 32 parts if the sum is long and its result small. An
+// empty sum is zero.
 func (c *Chain) Sum(axis int) *Chain {
 	return c.then(chainStep{name: fmt.Sprint("sum over axis ", axis), lower: func(l *lowering) error { return l.sum([]int{axis}, false) }}, nil)
 }

@@ -48,6 +48,8 @@ func (c *Chain) Run(dst, src *dlpack.Tensor, operands Operands, opts ...Option) 
 // Explain returns the recipe that [Chain.Run] would run with these arguments, or its error,
 // and touches no element. So with [WithMeasuring] it measures a call without making it.
 // The recipe is for people to read, and its form may change.
+//
+// Unlike [Chain.Result], it builds the tables.
 func (c *Chain) Explain(dst, src *dlpack.Tensor, operands Operands, opts ...Option) (recipe string, err error) {
 	c = orZero(c)
 	views := make([]dlpack.View, firstOperand+len(c.names)+1)

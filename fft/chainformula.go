@@ -83,6 +83,9 @@ func (c *Chain) MultiplyConjugate(name string) *Chain {
 
 // SetModulus keeps each element's phase, and gives it the modulus of the operand
 // of that name, or 1 if the name is empty. Zero has phase 0, and reals stay real.
+//
+// A modulus overflows or underflows only if it is itself out of range. The phase of an infinity is
+// NaN.
 func (c *Chain) SetModulus(name string) *Chain {
 	if name == "" {
 		return c.then(formulaStep("set_modulus", phase, nil), nil)

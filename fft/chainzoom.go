@@ -17,6 +17,8 @@ import (
 //
 // so start and step are in cycles per sample, and their negatives give an unscaled inverse. Each of the two lists has one
 // number, or one for each axis. It makes reals complex. An axis costs two FFTs as long as its input and output together.
+//
+// Phases are reduced in 128 bits, so long lines keep their accuracy.
 func (c *Chain) Zoom(shape []int, start, step []float64) *Chain {
 	shape, start, step = slices.Clone(shape), slices.Clone(start), slices.Clone(step)
 	err := cmp.Or(checkNewShape(shape), checkFrequencies("start", start, len(shape)), checkFrequencies("step", step, len(shape)))

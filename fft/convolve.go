@@ -67,6 +67,12 @@ const (
 // beside the item goes over it in overlapping tiles, so scratch does not grow with the
 // item. Few taps are summed directly. Any other kernel is transformed on every call; a
 // [Convolver] does that once.
+//
+// A direct sum has at most 128 taps. With transforms, an axis that is not tiled is padded whole, to
+// a fast length. Tiled or not, a padded axis is within the limit on a transform's length.
+//
+// The kernel may be larger than the item. An empty batch succeeds, but an empty item or kernel is
+// an ErrShape, where SciPy returns an empty array.
 func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error {
 	return ConvolveAxes(dst, src, kernel, nil, mode, opts...)
 }
@@ -75,6 +81,9 @@ func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error 
 // the kernel has. The kernel's axes match the last of src, and along those that
 // are not listed the two broadcast as in NumPy, so that each item may have a kernel
 // of its own. Where src is broadcast, [ModeSame] keeps only the middle kernel.
+//
+// The kernel has length 1 along any axis that it lacks. Lengths that do not broadcast are an
+// ErrShape. [WithCorrelation] reverses the kernels along the listed axes only.
 func ConvolveAxes(dst, src, kernel *dlpack.Tensor, axes []int, mode Mode, opts ...Option) error {
 	s, err := resolve(opts, correlationOption|edgeOption)
 	if err != nil {

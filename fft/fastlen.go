@@ -13,6 +13,10 @@ import (
 //
 // The result may differ between machines and between versions. An n below 1 is
 // an [ErrShape], and one too near the longest transform an [ErrTooLarge].
+//
+// The candidates are the lengths whose factors are at most 7, and the cheapest is often not the
+// nearest. With AVX2, 337 gives 400, whose two stages of 20 are faster than the three that every
+// length between needs.
 func NextFastLen(n int) (int, error) { return fastLen(n, simd.Best()) }
 
 // NextFastRealLen is like [NextFastLen] for the halved axis of a real transform.

@@ -151,6 +151,9 @@ func (f *Filter[T]) Apply(dst, src []T) error {
 //
 // With a bank of k, the tensors must be disjoint, and dst has one more axis, of
 // length k, just before the filtered ones.
+//
+// A layout that reads the response in another order, such as a transposed one, may make the filter
+// keep a second copy of it.
 func (f *Filter[T]) ApplyTensor(dst, src *dlpack.Tensor) error {
 	if f == nil || !f.reader.made() {
 		return errUnmade

@@ -20,11 +20,37 @@ import (
 //
 // Nothing is timed for a problem that has been measured with as much time, here or
 // in a loaded file, or if the memory limit leaves no room for a copy of its data.
+//
+// # Trials
+//
+// One decision changes at a time. A change stays if it is 2% faster in nearly all of at least seven
+// alternating rounds, and the winner must then beat the usual recipe again on huge pages. So a gain
+// takes at least thirty runs to find and confirm. The budget may be passed by building one recipe
+// and running one round. The two directions of a real or cosine plan get half of it each.
+//
+// Trials have the call's workers. Their data is zeros, or noise for a chain with elementwise steps.
+// A chain is timed in place if its call is. Real plans and warmed real transforms are timed out of
+// place, and anything else in place if its strides allow. A problem is measured again only if its
+// budget ran out, and the new one is larger.
+//
+// # Which calls gain
+//
+// The norm must match too, for chains and for cosine and sine transforms. The batch is part of the
+// shape, with two exceptions:
+//
+//   - For an item with two or more axes and at least 65,536 points, one measurement serves a plan and
+//     a tensor call on one such item.
+//   - For a Convolver, or a Filter with two or more axes, one serves slices and tensors with any batch.
+//
+// A call whose measured recipe would pass its memory limit runs the usual one, as does a filter
+// that it would leave little room.
 func WithMeasuring(budget time.Duration) Option { return Option{measuringOption, int64(budget)} }
 
 // SaveMeasurements writes all that the process has measured or loaded to a text
 // file, which it replaces atomically. The file's entries for other CPUs stay.
 // A failure is an [ErrFile].
+//
+// It treats links, and a save that is killed, as npy.Save does.
 func SaveMeasurements(path string) error { return tuning.SaveMeasurements(path) }
 
 // LoadMeasurements adds the entries of a file from [SaveMeasurements], as if they

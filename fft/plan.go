@@ -9,6 +9,10 @@ type Plan[T Complex] struct{ forward, inverse runner }
 // NewPlan prepares the transform over some axes of an item of the given shape.
 // A negative axis counts from the end; nil means all axes, and an empty list is
 // an error. Neither slice is kept.
+//
+// A plan's arithmetic cannot depend on how many items a call brings. So for many lines whose length
+// has a large prime factor, it is faster to put the batch in the shape: NewPlan[T]([]int{64, 1009},
+// []int{1}).
 func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 	opts, budget, err := takeBudget(opts)
 	if err != nil {

@@ -23,6 +23,8 @@ import (
 //
 // The tensor may have any strides and any dtype of whole bytes. It must be
 // writable and in CPU memory, and no two of its elements may coincide.
+//
+// It runs on the caller's goroutine, one axis after another, with 4 KiB of scratch.
 func Shift(t *dlpack.Tensor, axes []int) error { return shiftTensor(t, axes, false) }
 
 // InverseShift undoes [Shift], as NumPy's ifftshift. The two differ only along

@@ -9,6 +9,8 @@
 // cannot be addressed or allocated is a [dlpack.ErrTooLarge]. Format versions
 // 1.0, 2.0 and 3.0 are read. An array in Fortran order keeps its shape and its
 // layout, so its tensor has column-major strides.
+//
+// A header may spell its dtype by any of NumPy's names. The package needs no cgo.
 package npy
 
 import (

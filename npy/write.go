@@ -16,6 +16,10 @@ const pieceBytes = 256 << 10
 // Save writes a tensor to a file, as [Write] does, and waits for the disk. The
 // file is replaced in one step: a reader finds the old array or all of the new,
 // and an error leaves the old one. No ".npy" is added to the path.
+//
+// Symbolic links are followed. On Linux's local file systems, a save that is killed leaves nothing
+// behind, unless in the instant of its final rename. Elsewhere, as on NFS, a file cannot be written
+// without a name, so a hidden .dlfft-* may stay.
 func Save(path string, t *dlpack.Tensor) (err error) {
 	defer nameFile(&err, "save", path)
 	return regular.Replace(path, func(w io.Writer) error { return Write(w, t) })
@@ -25,6 +29,9 @@ func Save(path string, t *dlpack.Tensor) (err error) {
 // 1.0 and the machine's byte order, in Fortran order if the tensor is
 // column-major, and otherwise in C order. It makes no copy of the whole tensor,
 // and writes nothing if it refuses one.
+//
+// A tensor on another device is a dlpack.ErrDevice, and a type that NumPy lacks, such as bfloat16,
+// a dlpack.ErrDType.
 func Write(w io.Writer, t *dlpack.Tensor) error {
 	if w == nil {
 		return errors.New("the writer is nil")

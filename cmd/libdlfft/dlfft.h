@@ -1,10 +1,11 @@
 /*
  * dlfft: fast Fourier transforms, filters, convolution and chains, on DLPack
- * tensors and on plain arrays. It is C99 or C++; link with
+ * tensors and on plain arrays. It is C99 or C++11; link with
  * `pkg-config --cflags --libs dlfft`.
  *
- * This header neither needs nor includes dlpack.h. Include yours before it,
- * after it, or not at all. dlfft_dlpack.h has DLPack's types, if you lack them.
+ * This header neither needs nor includes dlpack.h. Include yours (1.0 or later)
+ * before it, after it, or not at all. dlfft_dlpack.h has DLPack's types, if you
+ * lack them.
  *
  * Rules for every function:
  *  - Outputs come first. A call that fails has written none of them, unless
@@ -18,6 +19,8 @@
  *    DLFFT_ERROR_FORKED there. So is every call, if the child cannot load the
  *    copy of the library that it needs.
  *  - The library cannot be unloaded.
+ *
+ * The end of this file says what the library's Go runtime means for its host.
  */
 #ifndef DLFFT_H
 #define DLFFT_H
@@ -136,7 +139,8 @@ typedef struct dlfft_nufft { uint64_t id; } dlfft_nufft;
 /* ---- Operands ---------------------------------------------------------- */
 
 /* A tensor lent for the length of one call; its deleter is never run. Exactly
- * one field is set, by one of the three functions below. */
+ * one field is set, by one of the three functions below. They are inline, so from
+ * another language set that field yourself, and zero the others. */
 typedef struct dlfft_operand {
   const struct DLManagedTensorVersioned *managed;
   const void *bare;
@@ -572,5 +576,56 @@ dlfft_status dlfft_measurements_interrupt(void);
 #ifdef __cplusplus
 }
 #endif
+
+/* ---- The Go runtime, on Linux ------------------------------------------ */
+
+/* docs/c.md has what most hosts need. These are the remaining details.
+ *
+ * Exit. The process still ends with the host's last thread, within 0.1 s,
+ * provided that /proc is there.
+ *
+ * Signals. Handlers, ignored signals and masks stay as they are, and the library's
+ * threads take no signal but a fault. A handler waits while its thread is in Go.
+ * A calling thread is given a signal stack of 1 MiB if it has none. Go may send it
+ * a stray SIGURG, which is ignored by default.
+ *
+ * Short calls. Holding signals back takes two system calls. A short call on a plan,
+ * a filter or borrowed tensors does without them from about its 64th time, since it
+ * then runs without entering Go. Chains, linear convolutions, split arrays and
+ * tensor handles always enter it. On each entry from another coroutine's stack, Go
+ * looks up the thread's stack again, which is slow.
+ *
+ * Deleters. A deleter runs with signals blocked and in the default floating-point
+ * mode. It may call the library. It must return: no C++ exception or longjmp may
+ * cross the library. It must not fork and then return in the child.
+ *
+ * CPUs. The library's threads run on every CPU that was allowed to the loading
+ * thread, that is allowed to any thread at the first call, or that is one of
+ * OpenMP's places. So a pinned caller does not confine them, and taskset does.
+ *
+ * Floating point. Calls and workers round to nearest, keep subnormals and do not trap.
+ *
+ * Open files. Go raises the soft limit as it starts, and the first call puts it
+ * back before it returns.
+ *
+ * Memory. The memory of released plans and filters, and of allocated tensors of up
+ * to 32 MiB, waits for the garbage collector.
+ *
+ * ulimit -v and -d. Starting needs about 1.7 GB of address space, and 9 MB more for
+ * each CPU. Some stays in reserve for Go's heap and threads. Calls are
+ * DLFFT_ERROR_TOO_LARGE while the runtime cannot start, or while the reserve has been
+ * drawn on and cannot be refilled. Once it has started, releases and
+ * dlfft_cache_clear still work. Go can end the process if a limit is lowered below
+ * what is already in use.
+ *
+ * ulimit -u. Once the runtime has started, a call that is refused more threads runs
+ * on those that there are. Four are kept spare, and Go ends the process only if it
+ * needs more than those at once.
+ *
+ * Fork. The child keeps the measurements and the cache's limit, and makes cached
+ * plans again. It never runs the deleter of a tensor that the parent imported. It
+ * may use the memory of an earlier export. Its copy of the library takes about 6 MB,
+ * and does not need the library's own file. If the copy cannot be loaded, only
+ * dlfft_cpu_count still works. */
 
 #endif

@@ -13,6 +13,7 @@ import (
 )
 
 // testFFTW builds libdlfft_fftw3 in the folder that has libdlfft, and compares it with the system's FFTW.
+// The variable DLFFT_TEST_PROBLEMS sets how many random plans are compared.
 func testFFTW(t *testing.T, compile []string, dir string) {
 	if exec.Command("pkg-config", "--exists", "fftw3", "fftw3f").Run() != nil {
 		missing(t, "the FFTW tests need pkg-config and FFTW (apt install libfftw3-dev)")

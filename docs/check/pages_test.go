@@ -13,9 +13,7 @@ import (
 const root = "../.."
 
 // notYetConverted lists the pages whose examples do not follow the convention yet.
-var notYetConverted = strings.Fields(`README.md docs/usage.md docs/tensors.md docs/ownership.md docs/npy.md docs/helpers.md
-	docs/migrating.md docs/filtering.md docs/cosine.md docs/chains.md docs/signals.md docs/measuring.md docs/accuracy.md
-	docs/c.md docs/fftw.md docs/compatibility.md docs/architecture.md docs/performance.md docs/fftbench.md`)
+var notYetConverted = strings.Fields(`docs/architecture.md docs/performance.md docs/fftbench.md`)
 
 // A page is a Markdown file.
 type page struct {

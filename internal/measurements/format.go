@@ -13,7 +13,38 @@ const (
 	version = "2" // the FFTW layer's wisdom.c has it too
 )
 
-// Format gives the text of a file, which docs/measuring.md describes.
+// Format gives the text of a file, such as this:
+//
+//	dlfft measurements 2
+//
+//	cpu AuthenticAMD family 25 model 1 level avx2 l1 32768 l2 524288
+//
+//	problem complex-to-complex single in-place
+//	  step Formula{x * in1}
+//	  step Transform{Kind: dft, Along: [1], Scale: 1}
+//	  operand real
+//	  axis 480 src 640 dst 640 operand 0
+//	  axis 640 src 1 dst 1 operand 1
+//	  choose chunk = 8
+//
+//	end
+//
+// Each line starts with a word that says what it is:
+//
+//   - cpu says whose entries follow, and all of it must match. Every core of a hybrid CPU gives the same line.
+//   - problem starts an entry. Its kind is complex, centered, real, real-inverse, filter, real-filter, or a
+//     chain's two formats. Then come the precision, and any of in-place, overwrite and prepared.
+//   - step is a step, without its zero fields.
+//   - operand gives an operand's format, and whether it is the destination.
+//   - axis, batch, repeat and bank give a length and its strides in elements. They are those of the item,
+//     of the batch, of a plan's items (with length 0), and of a bank.
+//   - budget is the time that ran out. Without it, every candidate was tried.
+//   - choose is a decision, and the value that beat the planner's own. If that choice no longer arises in a
+//     later release, the planner's own stands.
+//
+// A file is UTF-8, of at most 4 MiB. To its reader, CRLF, a BOM and extra spaces do not matter, nor
+// does FFTW's wisdom at its start. Of two entries for one problem, the later wins. Every later
+// release must read it, so testdata keeps a file of each version.
 func Format(entries []*Entry) []byte {
 	var text bytes.Buffer
 	fmt.Fprintln(&text, heading, version)

@@ -3,6 +3,23 @@
  * declared for headers such as Eigen's that name them, and a program that calls them links FFTW's.
  * FFTW's manual describes the functions, and dlfft's docs/fftw.md what differs.
  * A program that was compiled with FFTW's own header works as well.
+ *
+ * These details are not on that page:
+ *  - Ranks go from 0 to 64, and all eleven r2r kinds and split arrays are supported.
+ *  - A plan is NULL for a length, rank or kind that is not valid, for outputs that would
+ *    coincide, and for want of memory. It secures its tables and scratch when it is made,
+ *    and dlfft's usual memory limit does not apply.
+ *  - New arrays that are misaligned, or overlap in an unusual way, go through a copy.
+ *  - With no FFTW in the process, execution aborts if a split output's parts overlap, if there
+ *    is no memory for a copy, or if a forked child cannot plan again at its first use of a plan.
+ *  - Every problem goes to FFTW if ulimit -v, or mlockall without privilege, leaves under
+ *    16 GB when dlfft is first needed.
+ *  - FFTW is given the program's threads, time limit and wisdom. A small problem gets one thread.
+ *  - Wisdom also notes each problem that dlfft has planned, for FFTW_WISDOM_ONLY. FFTW has no
+ *    wisdom for those. Only FFTW can tell which problems its own entries cover, so once a program
+ *    with no FFTW has imported some, FFTW_WISDOM_ONLY always gives a plan.
+ *  - fftw_flops and the two costs are the nominal 5 N log2(N), or half of that for real data.
+ *  - fftw_print_plan prints dlfft's recipe. fftw_version is "fftw-3.3.10", and fftw_cc "dlfft".
  */
 #ifndef FFTW3_H
 #define FFTW3_H
