@@ -13,7 +13,7 @@ import (
 const root = "../.."
 
 // notYetConverted lists the pages whose examples do not follow the convention yet.
-var notYetConverted = strings.Fields(`docs/architecture.md docs/performance.md docs/fftbench.md`)
+var notYetConverted = strings.Fields(`docs/performance.md docs/fftbench.md`)
 
 // A page is a Markdown file.
 type page struct {
