@@ -159,8 +159,15 @@ func endsWith(v, batch dlpack.View, batchRank int, item []int) bool {
 // String gives the recipe that [Convolver.Apply] runs. It is for people to read, and its form may change.
 func (c *Convolver[T]) String() string { return orZero(c).reader.String() }
 
-// ConvolveSlices is [Convolve] for one row-major item and a kernel of the same rank. It returns the result and its shape.
+// ConvolveSlices is [Convolve] for one row-major item and a kernel of the same rank. A nil shape
+// means one axis. It returns the result and its shape.
 func ConvolveSlices[T Float | Complex](x []T, shape []int, kernel []T, kernelShape []int, mode Mode, opts ...Option) ([]T, []int, error) {
+	if shape == nil {
+		shape = []int{len(x)}
+	}
+	if kernelShape == nil {
+		kernelShape = []int{len(kernel)}
+	}
 	c, err := NewConvolver(kernel, kernelShape, shape, mode, opts...)
 	if err != nil {
 		return nil, nil, err
