@@ -61,6 +61,10 @@ func TestGoExamples(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds a program")
 	}
+	// Reading the source folders lets go test's cache see a change in the library.
+	if _, err := filepath.Glob(root + "/[a-z]*/*/*.go"); err != nil {
+		t.Fatal(err)
+	}
 	pages, dir := manual(t), t.TempDir()
 	source, program := filepath.Join(dir, "main.go"), filepath.Join(dir, "examples.exe")
 	if err := os.WriteFile(source, []byte(goProgram(pages)), 0o600); err != nil {
