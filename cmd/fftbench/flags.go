@@ -21,23 +21,6 @@ const (
 	maxWorkers = 1024
 )
 
-const usage = `fftbench times dlfft's transforms, alone or beside other libraries. It checks every result first.
-
-Usage: fftbench [flags]
-
-Examples:
-  fftbench                                    a short suite, in a few seconds
-  fftbench -sizes 512,480x640,64x256x256      two single planes, and a batch of 64 planes
-  fftbench -sizes 64x64x64 -rank 3            one volume
-  fftbench -suite stacks -peers mkl,fftw      batches of 64 MiB, beside other libraries
-  fftbench -op real -sizes 1024 -profile      where the time of a real transform goes
-  fftbench -sizes 8x480x640 -measure          what choosing a recipe by timing would gain
-
-The manual is docs/fftbench.md.
-
-Flags:
-`
-
 // errAnswered means that the command line only asked a question, such as -help, and has had its answer.
 var errAnswered = errors.New("nothing to run")
 
@@ -72,19 +55,19 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set.StringVar(&f.op, "op", workload.Complex.String(), "the `operation` to time: "+workload.OpNames(workload.Ops()))
 	set.IntVar(&f.rank, "rank", 2, "how many trailing axes of -sizes are transformed: 1, 2 or 3")
 	set.BoolVar(&f.natural, "natural", false, "make each transformed length n+1 for -op dct1, and n-1 for -op dst1")
-	set.StringVar(&f.seed, "seed", "", "the commit `hash` that the random suites are drawn from")
-	set.StringVar(&f.layout, "layout", "", "dense, padded or channels-last (default dense, or the suite's own)")
+	set.StringVar(&f.seed, "seed", "", "the commit `hash` or number that the random suites are drawn from; its first 7 digits count")
+	set.StringVar(&f.layout, "layout", "", "dense; padded, with rows rounded up to whole cache lines plus one; or channels-last, with the batch at stride 1 (default dense, or the suite's own)")
 	set.IntVar(&f.offset, "offset", 0, "start the data this many `bytes` off a cache line")
 	set.BoolVar(&f.huge, "huge", false, "put the data on transparent huge pages, as NumPy does with large arrays")
 	set.BoolVar(&f.plan, "plan", false, "call dlfft through a Plan, RealPlan or TrigPlan on slices, in place of tensors")
 	set.DurationVar(&f.time, "time", 400*time.Millisecond, "how long to time each library on each size")
 	set.IntVar(&f.iters, "iters", 0, "time exactly this many calls, in place of -time")
 	set.IntVar(&f.workers, "workers", 1, "threads, for dlfft and its peers alike")
-	set.StringVar(&f.simd, "simd", simd.Best().String(), "dlfft's `level`: portable, avx2, avx512 or neon")
+	set.StringVar(&f.simd, "simd", simd.Best().String(), "dlfft's `level`: portable, avx2, avx512 or neon; peers keep their best")
 	set.BoolVar(&f.explain, "explain", false, "show each recipe, and how long it took to plan")
 	set.BoolVar(&f.measure, "measure", false, "time other recipes for each size, and show what the fastest gains")
 	set.StringVar(&f.saveMeasurements, "save-measurements", "", "add what -measure finds to this `file`, for DLFFT_MEASUREMENTS")
-	set.BoolVar(&f.floor, "floor", false, "show the limits that arithmetic and memory set, and the distance from the larger")
+	set.BoolVar(&f.floor, "floor", false, "show the limits that arithmetic and memory set, and the distance from the larger; not for real-out or the filters")
 	set.BoolVar(&f.profile, "profile", false, "show the time, share, GFLOP/s and GB/s of each step of dlfft's recipe")
 	set.StringVar(&f.format, "format", "table", "table, json, or bench for benchstat")
 	set.StringVar(&f.plot, "plot", "", "draw the throughput in this .svg or .png `file`")
@@ -96,6 +79,7 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 		_, _ = io.WriteString(help, usage)
 		set.SetOutput(help)
 		set.PrintDefaults()
+		_, _ = io.WriteString(help, reference)
 		return nil, errAnswered
 	case err == nil && *showVersion:
 		_, _ = fmt.Fprintf(help, "fftbench, dlfft %s, %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)

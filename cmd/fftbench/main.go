@@ -1,8 +1,8 @@
 // Fftbench measures dlfft's throughput, alone or beside other FFT libraries.
 // It checks every result before timing it.
 //
-// With no arguments it runs a short suite. The flags are listed by -help, and
-// described with the method in docs/fftbench.md.
+// With no arguments it runs a short suite. -help describes the flags, operations,
+// suites and peers, and docs/fftbench.md the output and the method.
 //
 // The exit status is 1 for a wrong result or a failed run, and 2 for a bad
 // flag, an impossible size or a missing peer.

@@ -185,20 +185,37 @@ func TestPlansAndHugePagesShowInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestHelpListsEveryFlagThatTheManualDoes(t *testing.T) {
+func TestTheManualsFlagsAndCommandsAreValid(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/fftbench.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	names := func(pattern, text string) (names []string) {
-		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-			names = append(names, match[1])
-		}
-		return slices.Sorted(slices.Values(names))
+	help := succeed(t, "--help")
+	flags := regexp.MustCompile("`(-[a-z-]+)").FindAllStringSubmatch(string(manual), -1)
+	commands := regexp.MustCompile(`(?m)^(?:go run ./cmd/fftbench|bench_results/remake.sh) (-[^#\n]*)`).FindAllStringSubmatch(string(manual), -1)
+	if len(flags) == 0 || len(commands) == 0 {
+		t.Fatalf("the manual has the flags %q and the commands %q", flags, commands)
 	}
-	help, documented := names(`(?m)^  -(\w+)`, succeed(t, "--help")), names("(?m)^\\| `-(\\w+)", string(manual))
-	if len(help) == 0 || !slices.Equal(help, documented) {
-		t.Errorf("-help lists %v, and the manual %v", help, documented)
+	for _, flag := range flags {
+		if !regexp.MustCompile(`(?m)^  ` + flag[1] + `\s`).MatchString(help) {
+			t.Errorf("the manual has %s, and -help does not", flag[1])
+		}
+	}
+	builtIn := strings.NewReplacer("mkl", "dlfft-2", "fftw", "dlfft-3") // which need no installing
+	for _, command := range commands {
+		if _, err := parseOptions(strings.Fields(builtIn.Replace(command[1])), io.Discard); err != nil {
+			t.Errorf("%s: %v", command[0], err)
+		}
+	}
+}
+
+func TestHelpDescribesEverySuiteAndPeer(t *testing.T) {
+	_, described, _ := strings.Cut(succeed(t, "-h"), "\nSuites:")
+	words := workload.Words(described)
+	for _, name := range append(workload.SuiteNames(), workload.Words(peer.Names)...) {
+		if !slices.Contains(words, name) {
+			t.Errorf("-help does not describe %s", name)
+		}
 	}
 }
 

@@ -61,12 +61,12 @@ type Result struct {
 type Speed struct {
 	Name        string  `json:"name"`
 	DType       string  `json:"dtype"`
-	Seconds     float64 `json:"seconds"`
+	Seconds     float64 `json:"seconds"`          // for one call on the whole batch: the median of the rounds
 	Spread      float64 `json:"spread,omitempty"` // see [timing.Outcome.Spread]
 	GFLOPS      float64 `json:"gflops"`
-	GBPerSecond float64 `json:"gb_per_second"`
-	Error       float64 `json:"error"`
-	PlanSeconds float64 `json:"plan_seconds"`
+	GBPerSecond float64 `json:"gb_per_second"`   // of the source and the result, and not of a response
+	Error       float64 `json:"error"`           // relative, in the L2 norm
+	PlanSeconds float64 `json:"plan_seconds"`    // with tables; for a filter, with its response and a peer's trials
 	Ratio       float64 `json:"ratio,omitempty"` // this peer's time over dlfft's
 	Recipe      string  `json:"recipe,omitempty"`
 
@@ -75,19 +75,19 @@ type Speed struct {
 
 // Floor is the least time that a case could take.
 type Floor struct {
-	ArithmeticSeconds float64 `json:"arithmetic_seconds"`
-	MemorySeconds     float64 `json:"memory_seconds"`
-	Distance          float64 `json:"distance"` // dlfft's time over the larger of the two
+	ArithmeticSeconds float64 `json:"arithmetic_seconds"` // the recipe's vector instructions, at the measured rate of FMAs
+	MemorySeconds     float64 `json:"memory_seconds"`     // two sweeps that read and write the data
+	Distance          float64 `json:"distance"`           // dlfft's time over the larger of the two
 }
 
 // Leaf is one leaf of dlfft's recipe, over all of its runs in one call.
 type Leaf struct {
 	Name        string  `json:"name"`
 	Runs        int64   `json:"runs"`
-	Seconds     float64 `json:"seconds"` // summed over the workers
-	Share       float64 `json:"share"`   // of the time in all leaves
-	GFLOPS      float64 `json:"gflops"`
-	GBPerSecond float64 `json:"gb_per_second"`
+	Seconds     float64 `json:"seconds"`       // summed over the workers
+	Share       float64 `json:"share"`         // of the time in all leaves
+	GFLOPS      float64 `json:"gflops"`        // 5·n·log2(n) for each line of n, and 6 for each product
+	GBPerSecond float64 `json:"gb_per_second"` // one read and one write of its elements, wherever they are cached
 }
 
 // Add records a case's outcomes: dlfft's, then one for each of r.Peers.
