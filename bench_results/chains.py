@@ -2,8 +2,8 @@
 
     bench_results/remake.sh chains
 
-It needs SciPy, mkl_fft and mkl-service from PyPI. All data are in single precision. Every side
-leaves its inputs alone and reuses its buffers, except that convolutions return new arrays.
+All data are in single precision. Every side leaves its inputs alone and reuses its buffers,
+except that convolutions return new arrays.
 Each peer runs on whole arrays, as NumPy is usually written, and again in a Python loop over blocks
 that stay in cache, as an expert might tune it. oaconvolve chooses its own blocks.
 

@@ -1,6 +1,6 @@
 """Transform a volume on disk that is three times the memory of a local Dask cluster's two workers.
 
-    bench_results/remake.sh cluster
+    python bench_results/cluster.py
 
 It runs examples/dask/transform_volume.py's graph with dlfft, and with scipy.fft in the same tasks,
 on a new cluster for each. It fails if any part of a spectrum is wrong, or if a worker went past

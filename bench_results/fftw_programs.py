@@ -1,7 +1,6 @@
 """Run Debian's vips, ImageMagick, Octave and BART on FFTW and on dlfft, and compare the results.
 
-    apt install libvips-tools imagemagick octave bart
-    bench_results/remake.sh fftw-programs
+    bench_results/remake.sh fftw
 
 Each runs on one thread. A row is the run whose whole time is the median of three.
 """
@@ -14,8 +13,10 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 ROUNDS = 3
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "VIPS_CONCURRENCY": "1", "MAGICK_THREAD_LIMIT": "1"}
@@ -52,8 +53,8 @@ PROGRAMS = [
     ),
     Program(
         "ImageMagick -fft, 2000x2000",
-        "convert -size 2000x2000 -seed 1 xc: +noise Random -colorspace Gray in.pgm",
-        ["convert", "in.pgm", "-fft", "-depth", "16", "gray:out"],
+        "convert-im6 -size 2000x2000 -seed 1 xc: +noise Random -colorspace Gray in.pgm",
+        ["convert-im6", "in.pgm", "-fft", "-depth", "16", "gray:out"],
         "out",
         np.uint16,
         1e-6,
@@ -73,7 +74,7 @@ PROGRAMS = [
 ]
 
 
-def run(program: Program, preload: list[str]) -> tuple[list[float], np.ndarray, int]:
+def run(program: Program, preload: list[str]) -> tuple[list[float], NDArray[Any], int]:
     """The seconds in all, planning and executing; the result; and how many plans dlfft logged."""
     Path(program.output).unlink(missing_ok=True)
     settings = {**os.environ, **ONE_THREAD, "LD_PRELOAD": " ".join(preload), "DLFFT_FFTW_LOG": "1"}

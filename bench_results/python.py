@@ -1,6 +1,6 @@
 """Time dlfft beside numpy.fft, scipy.fft, torch.fft and rifft, on one thread.
 
-    python bench_results/python.py > bench_results/python.txt
+    bench_results/remake.sh python
 
 Each result is checked first. Contenders then alternate in short rounds, and a peer's figure is
 the median over the rounds of its time divided by dlfft's. rifft hands each call to its one pool

@@ -1,164 +1,137 @@
 #!/usr/bin/env bash
-# Remakes the files in this folder. It needs Go, MKL and FFTW (see
-# docs/fftbench.md), and a C compiler if the CPU is AMD's.
+# Remakes the results in this folder, and then the tables of docs/performance.md.
 #
-#   bench_results/remake.sh              every result of fftbench, in about twenty minutes
-#   bench_results/remake.sh NAME...      only those; an unknown name prints the list
-#   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
-#   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
-#   bench_results/remake.sh cluster      cluster.txt, likewise, with dlfft, Dask and SciPy
-#   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
-#   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
-#   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-sweep fftw-programs   FFTW's interface; see docs/fftw.md
-#   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
-#   bench_results/remake.sh loops        loops.txt, by that Python, with PyPI's SciPy
-#   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
-#   bench_results/remake.sh signals      signals.txt, by that Python, with PyPI's SciPy and PyTorch, and 3 GiB of memory
-#   bench_results/remake.sh cliffs       cliffs.txt, by that Python, with PyPI's SciPy and ducc0
-#   bench_results/remake.sh nufft        nufft.txt, by that Python, with PyPI's finufft and ducc0
+#   bench_results/remake.sh            every result, in about a quarter of an hour on an idle machine
+#   bench_results/remake.sh NAME...    only those; an unknown name prints the list
+#   bench_results/remake.sh -FLAG...   one run of fftbench from the working tree, with MKL's fast kernels
+#
+# Results need Debian on amd64, with Go and micromamba. They are made from a copy of the last
+# commit, so code that is not committed is refused. The first run installs the peers: Debian's
+# packages and MKL as .ci/run does, and 7 GB of Python packages under ~/.cache/dlfft-bench.
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
-results=(stacks stacks-ways stacks-ops stacks-workers stacks-random stacks-filter
-	standard go-peers workers small-workers avx2 unaligned random classes 3d portable measured scaling
-	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter real-filter centered
-	trig trig-natural trig-real trig-blocks trig-gonum)
-folder=$(cd "$(dirname "$0")" && pwd)
+results=(stacks standard cliffs python chains classes lines real filter cosine workers
+	switch loops signals autograd fftw go-peers overheads)
+debian_programs=(libvips-tools imagemagick octave bart)
+# From PyPI, whose SciPy is a faster build than conda-forge's.
+python_packages=('hatchling==1.*' 'numpy==2.5.*' 'scipy==1.18.*' 'torch==2.16.*' 'mkl_fft==2.3.*' 'mkl-service==2.*'
+	'ducc0==0.42.*' 'finufft==2.6.*' 'rifft==1.1.*')
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}
+environment=$cache/dlfft-bench/python
+mkl=$cache/dlfft-ci/conda/lib/libmkl_rt.so
+
+export PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=ignore
 
 die() {
 	echo "remake.sh: $*" >&2
 	exit 2
 }
 
-result_stacks() { fftbench -suite stacks -peers mkl -time 200ms -plot stacks.svg; }
-result_stacks-ways() {
-	local way
-	for way in "-plan" "-offset 16" "-plan -offset 16" "-offset 16 -huge"; do
-		# shellcheck disable=SC2086 # a way is several flags
-		for_ops complex -suite stacks $way -peers mkl -time 100ms
-	done
-}
-result_stacks-ops() { for_ops "inverse complex-out real real-inverse" -suite stacks -peers mkl -time 100ms; }
-result_stacks-workers() { fftbench -suite stacks -workers 2 -peers mkl,dlfft-1 -time 100ms; }
-result_stacks-random() { fftbench -suite random-stacks -seed "$(commit)" -peers mkl -time 100ms; }
-result_stacks-filter() { fftbench -op filter -suite stacks-256 -peers mkl-bare,mkl -time 200ms; }
+# Each of these prints one file. tables.py finds a run in it by the run's flags or heading.
 
-result_standard() { fftbench -suite standard -peers mkl,fftw -floor -plot standard.svg; }
-result_go-peers() { fftbench -suite standard -peers gonum,go-dsp -time 100ms; }
-result_workers() { fftbench -suite standard -workers 2 -peers mkl,dlfft-1 -time 200ms -plot workers.svg; }
-result_small-workers() { fftbench -suite tiny,cached,thin,1d -workers 2 -peers dlfft-1 -time 100ms; }
-result_unaligned() { fftbench -suite unaligned -peers mkl -time 200ms; }
-result_random() { fftbench -suite random -seed "$(commit)" -peers mkl -time 150ms; }
-result_classes() { fftbench -suite tiny,cached,video,primes,thin,complex128,padded,channels-last -peers mkl -time 120ms; }
-result_3d() { fftbench -suite 3d -peers mkl -time 200ms; }
-result_portable() { fftbench -suite complex128 -simd portable -peers gonum -time 200ms; }
-result_measured() { fftbench -suite standard -measure -explain -time 150ms; }
-result_scaling() { fftbench -sizes 4096,8192,12288 -floor -iters 5; }
-result_inverse() { fftbench -op inverse -suite standard -peers mkl -time 200ms; }
-result_complex-out() { fftbench -op complex-out -suite standard -peers mkl -time 200ms; }
-result_huge() { fftbench -suite standard -offset 16 -huge -peers mkl -time 200ms; }
-result_lines() { fftbench -suite lines -plan -peers mkl -time 150ms; }
-result_real() { fftbench -op real -suite standard -peers mkl,fftw,dlfft-complex -time 150ms; }
-result_real-out() { fftbench -op real-out -suite standard-256 -peers mkl -time 400ms; }
-result_real-inverse() { fftbench -op real-inverse -suite standard -peers mkl -time 400ms; }
-result_real-small() { fftbench -op real -suite tiny,cached -peers mkl -time 200ms; }
-result_real-lines() { fftbench -op real -suite lines -plan -peers mkl -time 150ms; }
-result_filter() { fftbench -op filter -suite standard-256 -peers mkl-bare,mkl,dlfft-steps -time 200ms; }
-result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
-result_centered() { fftbench -op centered -suite standard-256 -peers dlfft-complex -time 400ms; }
-
-# FFTW takes over half a minute to plan the standard suite, so each type runs it as one of its two kinds.
-result_trig() { for_ops "dct1 dct2 dst3 dst4" -suite standard -peers fftw -time 40ms; }
-result_trig-natural() {
-	for_ops dst1 -suite standard -natural -peers fftw -time 40ms
-	for_ops dct1 -suite short -natural -peers fftw -time 40ms
-}
-result_trig-real() { for_ops "dct2 dct3 dst2 dst3" -suite standard -peers dlfft-real -time 60ms; }
-result_trig-blocks() { for_ops "$(echo dct{1..4} dst{1..4})" -sizes 1024x8x8,32400x8x8 -dtype float32,float64 -peers fftw -time 60ms; }
-result_trig-gonum() { for_ops "$(echo dct{1..3} dst{1..3})" -sizes 1024x8x8,16x64x64,256,480x640,1024 -dtype float64 -natural -peers gonum -time 60ms; }
-
-result_avx2() {
-	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite stacks -simd avx2 -peers mkl -time 200ms
+result_stacks() {
+	fftbench -suite stacks -peers mkl -time 200ms -plot stacks.svg
+	fftbench -suite stacks -offset 16 -huge -peers mkl -time 80ms
+	fftbench -op complex-out -suite stacks -peers mkl -time 80ms
+	fftbench -suite random-stacks -seed "$commit" -peers mkl -time 80ms
 }
 
-# PyTorch transforms with MKL too.
-result_python() { with_fast_mkl "${PYTHON:-python3}" "$folder/python.py"; }
-result_autograd() { with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"; }
+result_standard() { fftbench -suite standard -peers mkl,fftw -time 150ms; }
 
-result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
-result_signals() { OMP_NUM_THREADS=1 with_fast_mkl "${PYTHON:-python3}" "$folder/signals.py"; }
-result_nufft() { "${PYTHON:-python3}" "$folder/nufft.py"; }
-result_loops() { "${PYTHON:-python3}" "$folder/loops.py"; }
-result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
-result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
-result_cluster() { "${PYTHON:-python3}" "$folder/cluster.py"; }
-result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
+result_classes() {
+	fftbench -suite tiny,cached,video,primes,thin,complex128,padded,channels-last -peers mkl -time 60ms
+	fftbench -suite 3d -peers mkl -time 60ms
+}
+
+result_lines() {
+	fftbench -suite lines -plan -peers mkl -time 60ms
+	fftbench -op real -suite lines -plan -peers mkl -time 60ms
+}
+
+result_real() {
+	fftbench -op real -suite stacks -peers mkl -time 80ms
+	fftbench -op real-inverse -suite stacks -peers mkl -time 80ms
+}
+
+result_filter() {
+	fftbench -op filter -suite standard-256 -peers mkl-bare,mkl,dlfft-steps -time 60ms
+	fftbench -op real-filter -suite standard-256 -peers mkl -time 60ms
+	fftbench -op centered -suite standard-256 -peers dlfft-complex -time 60ms
+}
+
+# FFTW would take over half a minute to plan the standard suite.
+result_cosine() {
+	fftbench -op dct2 -suite short -peers fftw -time 60ms
+	fftbench -op dct2 -suite standard -peers dlfft-real -time 40ms
+	script trig.py --rounds 3 dct1 dct2 dct3 dct4 dct1-natural
+}
+
+result_workers() { fftbench -suite stacks -workers 2 -peers mkl,dlfft-1 -time 100ms; }
+
+result_go-peers() {
+	fftbench -suite standard -peers gonum -time 40ms
+	fftbench -suite complex128 -simd portable -peers gonum -time 40ms
+}
+
+result_overheads() {
+	fftbench -rank 1 -sizes 1024x64,64 -plan -time 100ms
+	fftbench -rank 1 -sizes 64 -time 100ms
+	fftbench -suite short -measure -explain -time 100ms
+}
+
+result_python() { script python.py --rounds 5; }
+result_switch() { script switch.py signal photograph fftpack {numpy,scipy}-{lines,rows,columns,planes} scipy-declined; }
+result_chains() { script chains.py --rounds 5; }
+result_loops() { script loops.py --rounds 7; }
+result_signals() { OMP_NUM_THREADS=1 script signals.py; }
+result_autograd() { script autograd.py --rounds 5; }
+result_nufft() { script nufft.py; }
+
 result_cliffs() {
-	"${PYTHON:-python3}" "$folder/cliffs.py" --seed $((16#$(commit)))
-	"${PYTHON:-python3}" "$folder/cliffs.py" --known
-	"${PYTHON:-python3}" "$folder/cliffs.py" --first-calls
+	script cliffs.py --seed "$seed"
+	script cliffs.py --first-calls
 }
 
-result_fftw-standard() {
-	through_fftw complex 1024x8x8 256x16x16 64x32x32 16x64x64 4x128x128 1x256x256 64x256x256 1x512x512 1x1024x1024 \
-		1x2048x2048 1x4096x4096 8x224x224 1x480x640 1x1000x1000 1x1080x1920 1x1536x1536 1x257x257 1x1009x1009 1x768x1366 \
-		double 16x64x64 1x256x256 1x1024x1024 1x2048x2048 1x1080x1920
-}
+# The program "fftw" lets the library hand problems to FFTW. "alone" is linked with it, which keeps all on dlfft.
+result_fftw() {
+	local library=$work/libdlfft_fftw3.so job program
+	install_debian_programs >&2
+	make -sC "$tree" shared fftw BUILDDIR="$work" >&2
+	cc -O2 -o "$work/fftw" "$tree/bench_results/fftw.c" -ldl -lm
+	cc -O2 -o "$work/alone" "$tree/bench_results/fftw.c" -ldl -lm -Wl,--no-as-needed "$library" "-Wl,-rpath,$work"
 
-result_fftw-lines() {
-	through_fftw complex 1x{1024,1536,2048,4096,6000,10007,16384,44100,65536,262144,1048576} 64x1024 \
-		double 1x{1024,1536,2048,4096,6000,16384,65536} 64x1024
-}
-
-result_fftw-others() {
-	for job in r2c c2r dct2 split; do
-		through_fftw $job 1x{1024,16384,512x512} double 1x{1024,16384,512x512}
+	script fftw_programs.py "$library"
+	through fftw complex 1x{1024,2048,4096,6000,10007,16384,65536} 64x1024 double 1x{1024,4096,16384}
+	for job in r2c c2r; do
+		through fftw "$job" 1x{1024,16384,512x512} double 1x{1024,16384,512x512}
 	done
-	through_fftw transpose 1x{256x256,1000x1000,1024x1024} double 1x{256x256,1000x1000,1024x1024}
-}
-
-# Random plans: first in a program that hands some to FFTW, and then in one that keeps all on dlfft. SEED and COUNT choose them.
-result_fftw-sweep() {
-	build_fftw
-	cc -O2 -o "$work/alone" "$folder/fftw.c" -ldl -lm -Wl,--no-as-needed "$work/libdlfft_fftw3.so" "-Wl,-rpath,$work"
-	local program
+	# With the first sweep's wisdom, FFTW need not plan the second.
 	for program in fftw alone; do
-		echo "$program:"
-		WISDOM=${WISDOM:-$work} "$work/$program" "$work/libdlfft_fftw3.so" sweep "${SEED:-$((16#$(commit)))}" "${COUNT:-300}" | sed -n '/^Of /,$p'
+		WISDOM=$work through "$program" sweep "$seed" 150 | sed '/^sweep, /,/^$/d'
 	done
 }
 
-result_fftw-programs() {
-	build_fftw
-	"${PYTHON:-python3}" "$folder/fftw_programs.py" "$work/libdlfft_fftw3.so"
+fftbench() {
+	[[ -e $work/fftbench ]] || go build -C "$tree" -trimpath -o "$work/fftbench" ./cmd/fftbench
+	echo
+	with_fast_mkl "$work/fftbench" "$@"
 }
 
-# It prints the CPU, once for a result.
-build_fftw() {
-	[[ -z ${named_cpu:-} ]] || return 0
-	named_cpu=1
-	sed -n '/^model name/{s/.*: /cpu: /p;q}' /proc/cpuinfo
-	make -sC "$folder/.." shared fftw BUILDDIR="$work"
-	cc -O2 -o "$work/fftw" "$folder/fftw.c" -ldl -lm
+# script FILE ARGUMENT...: runs a Python benchmark. PyTorch and mkl_fft transform with MKL too.
+script() {
+	[[ -d $work/site ]] || "$environment/bin/pip" install -q --no-deps --no-build-isolation --target "$work/site" "$tree" >&2
+	printf '\ncommand: %s\n' "${*//"$work/"/}"
+	PYTHONPATH=$work/site with_fast_mkl "$environment/bin/python" "$tree/bench_results/$1" "${@:2}"
 }
 
-through_fftw() {
-	build_fftw
-	"$work/fftw" "$work/libdlfft_fftw3.so" "$@"
-}
-
-commit() { git -C "$folder" rev-parse --short=7 HEAD; }
-
-fftbench() { with_fast_mkl "$work/fftbench" "$@"; }
-
-# for_ops "OP..." FLAG...: a run for each operation.
-for_ops() {
-	local op
-	for op in $1; do
-		fftbench -op "$op" "${@:2}"
-		echo
-	done
+# through PROGRAM ARGUMENT...: runs a build of fftw.c.
+through() {
+	printf '\ncommand: %s\n' "$1 libdlfft_fftw3.so ${*:2}"
+	"$work/$1" "$work/libdlfft_fftw3.so" "${@:2}"
 }
 
 with_fast_mkl() {
@@ -171,10 +144,10 @@ with_fast_mkl() {
 
 # cache_bytes LEVEL: the size of the first core's data cache at that level.
 cache_bytes() {
-	local cache
-	for cache in /sys/devices/system/cpu/cpu0/cache/index*; do
-		if [[ $(<"$cache/level") == "$1" && $(<"$cache/type") != Instruction ]]; then
-			numfmt --from=iec <"$cache/size"
+	local index
+	for index in /sys/devices/system/cpu/cpu0/cache/index*; do
+		if [[ $(<"$index/level") == "$1" && $(<"$index/type") != Instruction ]]; then
+			numfmt --from=iec <"$index/size"
 			return
 		fi
 	done
@@ -198,45 +171,100 @@ build_mkl_on_amd() {
 	END
 }
 
-# A result replaces its files only once it has succeeded.
-remake() {
-	local start=$SECONDS
-	mkdir -p "$work/out"
-	(cd "$work/out" && "result_$1" | tee "$1.txt")
-	mv "$work/out"/* "$folder"
-	echo "== $1 took $((SECONDS - start)) s"
+prepare_mkl() {
+	if [[ -z ${DLFFT_MKL:-} && -e $mkl ]]; then
+		export DLFFT_MKL=$mkl
+	fi
+	if grep -qs AuthenticAMD /proc/cpuinfo; then
+		build_mkl_on_amd
+	fi
 }
 
-if (($# == 0)); then
-	for name in "${results[@]}"; do
-		# With no wider level to hold back, avx2 would only repeat stacks.
-		if [[ $name != avx2 ]] || grep -qsw avx512f /proc/cpuinfo; then
-			set -- "$@" "$name"
-		fi
-	done
-fi
-if [[ $1 != -* ]]; then
+install_debian_programs() {
+	local states sudo=()
+	states=$(dpkg-query -Wf '${db:Status-Status}\n' "${debian_programs[@]}" 2>&1 | sort -u || true)
+	[[ $states != installed ]] || return 0
+	((EUID == 0)) || sudo=(sudo)
+	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${debian_programs[@]}"
+}
+
+install_python_packages() {
+	[[ $(cat "$environment/requested" 2>/dev/null) != "${python_packages[*]}" ]] || return 0
+	rm -rf "$environment"
+	micromamba create -qy -p "$environment" -c conda-forge python=3.12 pip
+	"$environment/bin/pip" install -q --no-cache-dir --no-compile --only-binary :all: "${python_packages[@]}"
+	echo "${python_packages[*]}" >"$environment/requested"
+}
+
+# Pages and results are no code, so one run does not stand in the way of the next.
+copy_last_commit() {
+	local changes
+	changes=$(git -C "$root" status --porcelain -- . ':!*.md' ':!bench_results/*.txt' ':!bench_results/*.svg')
+	[[ -z $changes ]] || die "a result names its commit, so commit these first:"$'\n'"$changes"
+	commit=$(git -C "$root" rev-parse --short=7 HEAD)
+	seed=$((16#$commit))
+	tree=$work/tree
+	mkdir "$tree"
+	git -C "$root" archive "$commit" | tar -x -C "$tree"
+}
+
+cpu_field() { sed -n "/^$1\t*: /{s///p;q}" /proc/cpuinfo; }
+
+print_header() {
+	echo "commit:  $commit"
+	echo "cpu:     $(cpu_field 'model name'), family $(cpu_field 'cpu family') model $(cpu_field model) ($(nproc) CPUs)"
+	echo "command: bench_results/remake.sh $1"
+}
+
+# A result replaces its files only once it has succeeded. A failure is recorded, and the others go on.
+# The subshell must not be part of a condition, where bash ignores set -e.
+remake() {
+	local start=$SECONDS out status
+	out=$(mktemp -d -p "$work")
+	set +e
+	(
+		set -e
+		cd "$out"
+		{
+			print_header "$1"
+			"result_$1"
+		} | tee "$1.txt"
+		mv ./* "$root/bench_results"
+	)
+	status=$?
+	set -e
+	((status == 0)) || failed+=("$1")
+	echo "== $1: exit status $status after $((SECONDS - start)) s"
+}
+
+remake_results() {
+	local name variable failed=()
 	for name; do
 		declare -F "result_$name" >/dev/null || die "unknown result '$name'; the results are: ${results[*]}"
 	done
-fi
+	# Results are made in another folder, where a relative path would mean something else.
+	for variable in DLFFT_MKL DLFFT_FFTW; do
+		[[ ${!variable:-/} == /* ]] || export "$variable=$PWD/${!variable}"
+	done
+	copy_last_commit
+	"$root/.ci/run" install
+	install_python_packages
+	prepare_mkl
 
-# Results are made in another folder, where a relative path would mean something else.
-for variable in DLFFT_MKL DLFFT_FFTW; do
-	[[ ${!variable:-/} == /* ]] || export "$variable=$PWD/${!variable}"
-done
-
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-go build -C "$folder/.." -o "$work/fftbench" ./cmd/fftbench
-if grep -qs AuthenticAMD /proc/cpuinfo; then
-	build_mkl_on_amd
-fi
-
-if [[ $1 == -* ]]; then
-	fftbench "$@"
-else
 	for name; do
 		remake "$name"
 	done
+	"$environment/bin/python" "$root/bench_results/tables.py" || failed+=(tables.py)
+	((${#failed[@]} == 0)) || die "these failed, and their old files stand: ${failed[*]}"
+}
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+(($#)) || set -- "${results[@]}"
+if [[ $1 == -* ]]; then
+	go build -C "$root" -o "$work/fftbench" ./cmd/fftbench
+	prepare_mkl
+	with_fast_mkl "$work/fftbench" "$@"
+else
+	remake_results "$@"
 fi

@@ -1,6 +1,6 @@
 """Time calls of NumPy's and SciPy's transforms and convolutions with and without dlfft.enable().
 
-    python bench_results/switch.py > bench_results/switch.txt
+    bench_results/remake.sh switch
 
 Each result is checked first. The two then alternate in short rounds, and a figure is the median
 over the rounds of the time without the switch divided by the time with it.

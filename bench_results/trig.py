@@ -1,6 +1,6 @@
 """Time scipy.fft.dctn and dstn on the standard suite's planes, with and without dlfft.enable().
 
-    python bench_results/trig.py > bench_results/trig-python.txt
+    bench_results/remake.sh cosine
 
 The method is switch.py's. Each call makes a new result. Natural sizes are n+1 and n-1.
 """
