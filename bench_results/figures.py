@@ -8,9 +8,9 @@ from typing import NamedTuple
 FOLDER = Path(__file__).resolve().parent
 
 # In a row of any benchmark, a ratio looks like 1.61x or 152x, and the case's name ends at the
-# first number that has a decimal point.
+# first column whose number has a decimal point.
 RATIO = re.compile(r"(?<=\s)(\d+\.\d+|\d{3,})x\b")
-CASE = re.compile(r".*?(?=\s+\d+\.\d)")
+CASE = re.compile(r".*?(?=  +\d+\.\d)")
 
 
 class MissingFigureError(Exception):

@@ -12,7 +12,7 @@
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
-results=(stacks standard cliffs python chains classes lines real filter cosine workers
+results=(stacks standard nufft cliffs python chains classes lines real filter cosine workers
 	switch loops signals autograd fftw go-peers overheads)
 debian_programs=(libvips-tools imagemagick octave bart)
 # From PyPI, whose SciPy is a faster build than conda-forge's.
@@ -78,15 +78,15 @@ result_go-peers() {
 }
 
 result_overheads() {
-	fftbench -rank 1 -sizes 1024x64,64 -plan -time 100ms
+	fftbench -rank 1 -sizes 64 -plan -time 100ms
 	fftbench -rank 1 -sizes 64 -time 100ms
 	fftbench -suite short -measure -explain -time 100ms
 }
 
 result_python() { script python.py --rounds 5; }
 result_switch() { script switch.py signal photograph fftpack {numpy,scipy}-{lines,rows,columns,planes} scipy-declined; }
-result_chains() { script chains.py --rounds 5; }
-result_loops() { script loops.py --rounds 7; }
+result_chains() { script chains.py --rounds 5 ptychography oversampled coils spectrogram image signal; }
+result_loops() { script loops.py --rounds 7 split-step wiener lucy decibels welch; }
 result_signals() { OMP_NUM_THREADS=1 script signals.py; }
 result_autograd() { script autograd.py --rounds 5; }
 result_nufft() { script nufft.py; }
@@ -111,7 +111,7 @@ result_fftw() {
 	done
 	# With the first sweep's wisdom, FFTW need not plan the second.
 	for program in fftw alone; do
-		WISDOM=$work through "$program" sweep "$seed" 150 | sed '/^sweep, /,/^$/d'
+		WISDOM=$work through "$program" sweep "$seed" 100 | sed '/^sweep, /,/^$/d'
 	done
 }
 
@@ -255,7 +255,7 @@ remake_results() {
 		remake "$name"
 	done
 	"$environment/bin/python" "$root/bench_results/tables.py" || failed+=(tables.py)
-	((${#failed[@]} == 0)) || die "these failed, and their old files stand: ${failed[*]}"
+	((${#failed[@]} == 0)) || die "these failed, so old figures remain: ${failed[*]}"
 }
 
 work=$(mktemp -d)

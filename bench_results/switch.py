@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 Call: TypeAlias = Callable[[], Any]
 Cases: TypeAlias = Iterator[tuple[str, Call]]
 
-LINES = (8, 9, 17, 64, 256, 1000, 1009, 4096, 10007, 65536, 100_003, 10**6, 2**20, 2**22)
+LINES = (8, 9, 17, 64, 256, 1000, 1009, 4096, 10007, 65536, 100_003, 2**20)
 PLANES = ((2, 4), (8, 8), (30, 50), (127, 127), (256, 256), (3, 20_000), (20_000, 3), (1024, 1024))
 BATCHES = ((10_000, 8), (8, 10_000), (3000, 17), (500, 255), (4096, 256), (64, 4096))
 ROUND_SECONDS = 0.002
@@ -44,7 +44,7 @@ def noise(shape: int | tuple[int, ...], dtype: str) -> NDArray[Any]:
 
 def transforms(module: Any, names: str, shapes: tuple[Any, ...], **options: Any) -> Cases:
     for name in names.split():
-        kinds = "f" if name.startswith(("rfft", "ihfft")) else "cf" if "i" not in name else "c"
+        kinds = "f" if name.startswith("rfft") else "cf" if "i" not in name else "c"
         for dtype in ("f4", "f8", "c8", "c16"):
             for shape in shapes if dtype[0] in kinds else ():
                 call = functools.partial(getattr(module, name), noise(shape, dtype), **options)
@@ -77,7 +77,7 @@ def declined(module: Any) -> Cases:
 def signals() -> Cases:
     signal, stft = scipy.signal, scipy.signal.ShortTimeFFT.from_window("hann", 1, 256, 128)
     for dtype in ("f4", "f8"):
-        for n in (1000, 10_007, 2**20):
+        for n in (1000, 10_007, 2**17):
             x, size = noise(n, dtype), f"{dtype} {n}"
             yield f"welch {size}", functools.partial(signal.welch, x)
             yield f"ShortTimeFFT.stft {size}", functools.partial(stft.stft, x)
@@ -112,7 +112,7 @@ def groups() -> dict[str, Cases]:
     for library, module in (("numpy", np.fft), ("scipy", scipy.fft)):
         found |= {
             f"{library}-rfft-256": transforms(module, "rfft", (256,)),
-            f"{library}-lines": transforms(module, "fft ifft rfft irfft hfft ihfft", LINES),
+            f"{library}-lines": transforms(module, "fft rfft irfft hfft", LINES),
             f"{library}-rows": transforms(module, "fft rfft irfft", BATCHES),
             f"{library}-columns": transforms(module, "fft rfft irfft", BATCHES, axis=0),
             f"{library}-planes": transforms(module, "fft2 rfft2 irfft2", PLANES),

@@ -76,9 +76,9 @@ def headline() -> str:
         ("complex 2D, from 8² to 4096²", "Intel MKL", of_table("standard", "-peers mkl,fftw", -2)),
         ("", "FFTW", of_table("standard", "-peers mkl,fftw", -1)),
         ("", "gonum", of_table("go-peers", "-suite standard")),
-        ("real 2D, stacks", "Intel MKL", of_table("real", "-op real -suite")),
         ("complex lines", "Intel MKL", of_table("lines", "-suite lines")),
         ("Python's `fft2`", "`scipy.fft`", of_table("python", "New result, ", 1)),
+        ("non-uniform FFT", "FINUFFT or ducc0", of_table("nufft", "planned calls, threads: 1", -1)),
         ("whole jobs, as chains", "NumPy with SciPy", of_table("chains", "on whole arrays")),
     ]
     cells = [[job, peer, times(c.mean), times(c.worst)] for job, peer, c in rows]
@@ -192,6 +192,24 @@ def chains() -> str:
     )
 
 
+def nufft() -> str:
+    def row(job: str, form: str, threads: int) -> Row:
+        return job, "the faster", of_table("nufft", f"{form} calls, threads: {threads}", -1)
+
+    return comparisons(
+        row("a plan with its points set", "planned", 1),
+        row("on two threads", "planned", 2),
+        row("one call, which also plans", "single", 1),
+        row("on two threads", "single", 2),
+    )
+
+
+def nufft_growth() -> str:
+    cases = find_all("nufft", r" ms +(\S+)x +\S+ MiB +(\S+)x$")
+    growth = [span(case[column] for case in cases) for column in (1, 2)]
+    return markdown([["points", "time", "memory"], [link("ten times as many", "nufft"), *growth]])
+
+
 def autograd() -> str:
     return comparisons(
         ("tensors of 5 to 55 MB", "`torch.fft`", of_table("autograd", "forward and backward")),
@@ -250,7 +268,7 @@ TABLES: dict[str, Callable[[], str]] = {
     table.__name__.replace("_", "-"): table
     for table in (
         *(origin, headline, planes, classes, real, cosine, python, switch, cliffs, chains),
-        *(autograd, fftw_programs, fftw_calls, fftw_sweep, overheads),
+        *(nufft, nufft_growth, autograd, fftw_programs, fftw_calls, fftw_sweep, overheads),
     )
 }
 

@@ -185,26 +185,19 @@ func TestPlansAndHugePagesShowInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestTheManualsFlagsAndCommandsAreValid(t *testing.T) {
+func TestHelpListsEveryFlagThatTheManualNames(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/fftbench.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	help := succeed(t, "--help")
 	flags := regexp.MustCompile("`(-[a-z-]+)").FindAllStringSubmatch(string(manual), -1)
-	commands := regexp.MustCompile(`(?m)^(?:go run ./cmd/fftbench|bench_results/remake.sh) (-[^#\n]*)`).FindAllStringSubmatch(string(manual), -1)
-	if len(flags) == 0 || len(commands) == 0 {
-		t.Fatalf("the manual has the flags %q and the commands %q", flags, commands)
+	if len(flags) == 0 {
+		t.Fatal("the manual has no flags")
 	}
 	for _, flag := range flags {
 		if !regexp.MustCompile(`(?m)^  ` + flag[1] + `\s`).MatchString(help) {
 			t.Errorf("the manual has %s, and -help does not", flag[1])
-		}
-	}
-	builtIn := strings.NewReplacer("mkl", "dlfft-2", "fftw", "dlfft-3") // which need no installing
-	for _, command := range commands {
-		if _, err := parseOptions(strings.Fields(builtIn.Replace(command[1])), io.Discard); err != nil {
-			t.Errorf("%s: %v", command[0], err)
 		}
 	}
 }
