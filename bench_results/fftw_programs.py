@@ -82,7 +82,9 @@ def run(program: Program, preload: list[str]) -> tuple[list[float], NDArray[Any]
     log = subprocess.run(program.command, env=settings, capture_output=True, text=True, check=True)
     whole = time.perf_counter() - start
     parts = [int(n) / 1e9 for n in re.findall(r"fftw_clock: (\d+) (\d+)", log.stderr)[0]]
-    result = np.fromfile(program.output, program.dtype, program.count, offset=program.offset)
+    result: NDArray[Any] = np.fromfile(
+        program.output, program.dtype, program.count, offset=program.offset
+    )
     return [whole, *parts], result.astype(complex), log.stderr.count(": planned in ")
 
 

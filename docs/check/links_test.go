@@ -43,9 +43,6 @@ func (p page) links() []string {
 
 func TestLinks(t *testing.T) {
 	for _, p := range append(manual(t), parsePage("CHANGELOG.md", readFile(t, "CHANGELOG.md"))) {
-		if slices.Contains(notYetConverted, p.path) {
-			continue
-		}
 		for _, target := range p.links() {
 			file, anchor, hasAnchor := strings.Cut(target, "#")
 			if _, err := os.Stat(filepath.Join(root, file)); err != nil {

@@ -12,9 +12,6 @@ import (
 
 const root = "../.."
 
-// notYetConverted lists the pages whose examples do not follow the convention yet.
-var notYetConverted = strings.Fields(`docs/performance.md docs/fftbench.md`)
-
 // A page is a Markdown file.
 type page struct {
 	path   string // from the root
@@ -65,11 +62,6 @@ func manual(t *testing.T) []page {
 	for _, file := range files {
 		path := "docs/" + filepath.Base(file)
 		pages = append(pages, parsePage(path, readFile(t, path)))
-	}
-	for i := range pages {
-		if slices.Contains(notYetConverted, pages[i].path) {
-			pages[i].blocks = nil
-		}
 	}
 	return pages
 }
