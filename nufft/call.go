@@ -2,6 +2,7 @@ package nufft
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -101,11 +102,11 @@ func (c *call) runBatch() error {
 	for _, n := range c.batch {
 		items *= n
 	}
-	whole := 0
-	if team := c.settings.Workers; team > 1 && c.hasGridsFor(team) {
+	whole, team := 0, gridding.WorkersFor(float64(items)*c.design.Cycles(), c.settings.Workers)
+	if team > 1 && c.hasGridsFor(team) {
 		whole = items - items%team
 	}
-	if err := c.runItems(0, whole, c.settings.Workers, 1); err != nil {
+	if err := c.runItems(0, whole, team, 1); err != nil {
 		return err
 	}
 	return c.runItems(whole, items, 1, c.settings.Workers)
@@ -129,6 +130,9 @@ func (c *call) spareBytes() int64 {
 
 // runItems takes those from first up to end on that many grids, with some workers on each.
 func (c *call) runItems(first, end, grids, workers int) error {
+	if first == end {
+		return nil
+	}
 	gridBytes := c.design.GridBytes()
 	forFFT := max(1, c.spareBytes()/int64(grids)-int64(gridBytes))
 	opts := []fft.Option{fft.WithWorkers(workers), fft.WithSIMD(c.settings.Level), fft.WithMemoryLimit(forFFT)}
@@ -142,7 +146,10 @@ func (c *call) runItems(first, end, grids, workers int) error {
 		}
 	})
 	if failed := failure.Load(); failed != nil {
-		return *failed
+		err = *failed
+	}
+	if errors.Is(err, fft.ErrTooLarge) {
+		return fmt.Errorf("%w, once the points and the grid have their part of %d", err, c.settings.Limit)
 	}
 	return err
 }

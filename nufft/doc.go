@@ -13,7 +13,7 @@
 //
 // The tolerance bounds the error's 2-norm as a part of the result's, for data that do not cancel. A lone mode
 // at the very edge may err by about twice that. Forward and Adjoint are adjoint to rounding, whatever the tolerance.
-// A result's bits do not depend on the workers, the strides, or an item's place in a batch.
+// A result's bits do not depend on the workers, or on an item's place in a batch.
 //
 // # Errors
 //

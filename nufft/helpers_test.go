@@ -143,10 +143,10 @@ func dot[T fft.Complex](a, b []T) (sum complex128) {
 	return sum
 }
 
-func distance[T fft.Complex](got []T, want []complex128) float64 {
+func distance[T, U fft.Complex](got []T, want []U) float64 {
 	difference := make([]complex128, len(want))
 	for i := range want {
-		difference[i] = complex128(got[i]) - want[i]
+		difference[i] = complex128(got[i]) - complex128(want[i])
 	}
 	return norm(difference)
 }

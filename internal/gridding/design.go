@@ -68,9 +68,9 @@ const (
 	harmlessGain = 1.25
 )
 
-// LeastTolerance is the smallest that a precision can meet.
-func LeastTolerance(double bool) float64 {
-	if double {
+// leastTolerance is the smallest that the precision can meet.
+func (p *Problem) leastTolerance() float64 {
+	if p.Double {
 		return 1e-14
 	}
 	return 1e-6
@@ -108,7 +108,7 @@ func (p *Problem) check() error {
 		return fmt.Errorf("%w: it must be positive, not %v", ErrTolerance, p.Tolerance)
 	}
 	// A tolerance may have been rounded to single precision on its way.
-	if least := LeastTolerance(p.Double); float32(p.Tolerance) < float32(least) {
+	if least := p.leastTolerance(); float32(p.Tolerance) < float32(least) {
 		return fmt.Errorf("%w: %v cannot be met in complex%d, where the least is %v", ErrTolerance, p.Tolerance, 8*p.elemBytes(), least)
 	}
 	if p.Points > math.MaxInt32 {
@@ -251,7 +251,7 @@ func (d *Design) Cycles() float64 { return d.gridCycles() + d.pointCycles() }
 func (d *Design) gridCycles() float64 {
 	const (
 		perVectorAndLevel = 1.4 // of the FFT
-		perByte           = 0.6 // to clear the grid, and bring it from memory
+		perByte           = 0.5 // to clear the grid, and bring it from memory
 	)
 	// The pass along each axis has only the modes of those before it.
 	cycles, lines := 0.0, 1.0
@@ -263,11 +263,11 @@ func (d *Design) gridCycles() float64 {
 }
 
 func (d *Design) pointCycles() float64 {
-	const perKernel, perRow = 6, 0.5 // and one for each vector of the footprint
+	const perKernel, perRow, perVector, perCoefficients = 8, 0.5, 1.5, 0.8
 	vectors := float64(d.axes[cells].reach / d.kernels.Lanes)
-	cycles := float64(d.axes[planes].width) * (perKernel + float64(d.axes[rows].width)*(perRow+vectors))
+	cycles := float64(d.axes[planes].width) * (perKernel + float64(d.axes[rows].width)*(perRow+perVector*vectors))
 	for _, a := range d.axes[d.firstAxis():] {
-		cycles += perKernel + float64((d.kernels.Degree+1)*a.reach)/float64(4*d.kernels.Lanes)
+		cycles += perKernel + perCoefficients*float64((d.kernels.Degree+1)*a.weightVectors(d.kernels))
 	}
 	return float64(d.Points) * cycles
 }

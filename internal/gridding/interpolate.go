@@ -9,7 +9,7 @@ import (
 
 func (s *sorted[F, P]) Interpolate(values Values, memory unsafe.Pointer, workers int) error {
 	defer runtime.KeepAlive(s) // for its points
-	workers = workersFor(s.Cycles(), workers)
+	workers = WorkersFor(s.Cycles(), workers)
 	if err := gridAt[F](s.Design, memory).fillHalos(workers); err != nil {
 		return err
 	}

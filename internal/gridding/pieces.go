@@ -47,11 +47,14 @@ type weigher struct {
 	vectors      int // of weights
 }
 
+func (a *axis) weightVectors(set *gridkernel.Set) int {
+	return roundUp(a.reach, 2*set.Lanes) / (2 * set.Lanes)
+}
+
 // newWeigher lays out an axis's polynomials. Those of a row are in the kernels' own order, and the others in the natural one.
 func newWeigher[F float](a *axis, set *gridkernel.Set, isRow, alternates bool) weigher {
-	realsPerVector := 2 * set.Lanes
-	vectors := (a.reach + realsPerVector - 1) / realsPerVector
-	reals := vectors * realsPerVector
+	vectors := a.weightVectors(set)
+	reals := vectors * 2 * set.Lanes
 	terms := set.Degree + 1
 	pieceBytes := terms * reals * int(unsafe.Sizeof(F(0)))
 	memory := pages.FromHeap(a.phases * a.pieces * pieceBytes)

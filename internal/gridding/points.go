@@ -91,8 +91,8 @@ func (s *sorted[F, P]) Bytes() int { return len(s.points) * s.pointBytes() }
 
 func (s *sorted[F, P]) Free() { s.memory.Release() }
 
-// workersFor keeps a small job on the caller.
-func workersFor(cycles float64, workers int) int {
+// WorkersFor keeps a small job on the caller.
+func WorkersFor(cycles float64, workers int) int {
 	const leastCycles = 100_000 // for each worker
 	return int(max(1, min(float64(workers), cycles/leastCycles)))
 }

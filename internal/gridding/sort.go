@@ -25,7 +25,7 @@ func (s *sorted[F, P]) sort(coordinates []Coordinates, workers int) (err error) 
 	}
 	const cyclesPerPoint = 30
 	bins := s.binCount()
-	workers = workersFor(cyclesPerPoint*float64(s.Points), workers)
+	workers = WorkersFor(cyclesPerPoint*float64(s.Points), workers)
 	parts := make([]part[F, P], max(1, min(workers, s.Points/bins))) // more would spend their time on counts
 
 	placesAt, binsAt := 8*s.Points, s.Points*s.pointBytes()
@@ -52,7 +52,11 @@ func (s *sorted[F, P]) sortParts(parts []part[F, P], locators []locator) error {
 		return err
 	}
 	s.layOutSlabs(parts)
-	return engine.RunTasks(len(parts), len(parts), 0, func(i int, _ unsafe.Pointer) { parts[i].scatter(s.points) })
+	err = engine.RunTasks(len(parts), len(parts), 0, func(i int, _ unsafe.Pointer) { parts[i].scatter(s.points) })
+	if err != nil {
+		return err
+	}
+	return engine.RunTasks(len(s.slabs), len(parts), 0, func(i int, _ unsafe.Pointer) { s.keepCrowds(&s.slabs[i]) })
 }
 
 // count locates a part's points, and counts those in each bin.

@@ -9,7 +9,7 @@ import (
 
 func (s *sorted[F, P]) Spread(memory unsafe.Pointer, values Values, workers int) error {
 	defer runtime.KeepAlive(s) // for its points
-	workers = workersFor(s.Cycles()/float64(len(s.colours)), workers)
+	workers = WorkersFor(s.Cycles()/float64(len(s.colours)), workers)
 	g := gridAt[F](s.Design, memory)
 	blockBytes := s.program.scratchBytes()
 	for _, tiles := range s.colours {
@@ -71,57 +71,5 @@ func (w *spreader[F, P]) spreadSpan(left span) {
 func gather[F float, P places[F]](dst [][2]F, points []point[F, P], values Values) {
 	for i := range points {
 		dst[i] = *(*[2]F)(unsafe.Add(values.Data, int(points[i].index)*values.Stride))
-	}
-}
-
-// A crowd is a bin with so many points that a cell's sum would lose the tolerance, as at the centre of a radial scan.
-// Its sums are carried, now and then, into totals of their own. What a total cannot take stays in the cell, as in Kahan's summation.
-
-// termsPerCarry is how many equal terms a cell can take. Their roundings may all go one way.
-func (d *Design) termsPerCarry() int {
-	const fewest, most = 32, 1 << 30
-	return int(min(max(fewest, 2*d.Tolerance/(d.gain*d.roundoff())), most))
-}
-
-func (d *Design) totalsBytes() int {
-	bytes := d.elemBytes()
-	for _, a := range d.axes {
-		bytes *= min(a.bin+a.halo(), a.extent())
-	}
-	return bytes
-}
-
-func (w *spreader[F, P]) spreadCrowd(crowd span) {
-	reached := w.reachedByBin(int(w.points[crowd.start].cell) * w.kernels.Lanes)
-	withTotals := func(visit func(sums, totals []F)) {
-		done := 0
-		w.grid.eachRow(reached, func(sums []F) {
-			visit(sums, unsafe.Slice((*F)(w.totals), done+len(sums))[done:])
-			done += len(sums)
-		})
-	}
-	terms := w.termsPerCarry()
-	for start := crowd.start; start < crowd.end; start += min(terms, crowd.end-start) {
-		if start == crowd.start {
-			withTotals(move)
-		} else {
-			withTotals(carry)
-		}
-		w.spreadSpan(span{start, start + min(terms, crowd.end-start)})
-	}
-	withTotals(add)
-}
-
-func move[F float](sums, totals []F) {
-	copy(totals, sums)
-	clear(sums)
-}
-
-func carry[F float](sums, totals []F) {
-	totals = totals[:len(sums)]
-	for i, sum := range sums {
-		total := totals[i] + sum
-		sums[i] = sum - (total - totals[i])
-		totals[i] = total
 	}
 }
