@@ -41,7 +41,7 @@ func (t *transform) run(values, modes *dlpack.Tensor, dir direction) (err error)
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, modes.Close()) }()
+	defer closeInto(&err, modes)
 	return values.Borrow(func(valuesView dlpack.View) error {
 		return modes.Borrow(func(modesView dlpack.View) error {
 			c := call{transform: t, direction: dir, values: valuesView, modes: modesView, modesTensor: modes}
@@ -52,6 +52,8 @@ func (t *transform) run(values, modes *dlpack.Tensor, dir direction) (err error)
 		})
 	})
 }
+
+func closeInto(err *error, t *dlpack.Tensor) { *err = cmp.Or(*err, t.Close()) }
 
 // check also finds the batch.
 func (c *call) check() error {
@@ -165,7 +167,7 @@ func (c *call) runItem(item int, grid unsafe.Pointer, workers int, opts []fft.Op
 		if err != nil {
 			return err
 		}
-		defer modes.Close() // never the last handle, so it calls no deleter
+		defer closeInto(&err, modes)
 	}
 
 	if c.direction == forward {
