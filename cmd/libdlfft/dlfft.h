@@ -502,6 +502,8 @@ dlfft_status dlfft_nufft_adjoint(dlfft_nufft nufft, dlfft_operand dst, dlfft_ope
 
 /* See dlfft_explain. */
 dlfft_status dlfft_nufft_explain(const char **recipe, dlfft_nufft nufft);
+
+/* Waits for the calls that are using it, and gives its memory back at once. */
 dlfft_status dlfft_nufft_release(dlfft_nufft nufft);
 
 /* ---- The library ------------------------------------------------------- */

@@ -18,7 +18,8 @@ import (
 type nufftPlan interface {
 	ForwardTensor(values, modes *dlpack.Tensor) error
 	AdjointTensor(modes, values *dlpack.Tensor) error
-	fmt.Stringer
+	String() string
+	Close() error
 }
 
 func newNUFFTPlan(dtype C.dlfft_dtype, c nufft.Config, points []*dlpack.Tensor, options []fft.Option) (nufftPlan, error) {
@@ -108,7 +109,10 @@ func goNUFFTExplain(recipe **C.char, handle C.dlfft_nufft) C.dlfft_status {
 //export goNUFFTRelease
 func goNUFFTRelease(handle C.dlfft_nufft) C.dlfft_status {
 	return enter(func() error {
-		_, err := nuffts.remove(uint64(handle.id))
-		return err
+		p, err := nuffts.remove(uint64(handle.id))
+		if err != nil {
+			return err
+		}
+		return (*p).Close()
 	})
 }

@@ -127,6 +127,20 @@ def test_a_plan_works_in_a_forked_child(run_script):
     """)
 
 
+def test_a_loop_of_calls_does_not_keep_their_plans(run_script):
+    run_script("""
+        import re, pathlib, numpy as np, dlfft.nufft
+        def resident_mib():
+            status = pathlib.Path("/proc/self/status").read_text()
+            return int(re.findall(r"VmRSS:\\s*(\\d+)", status)[0]) >> 10
+        x, sizes = np.linspace(-3, 3, 500_000), []
+        for _ in range(20):
+            dlfft.nufft.nufft1d2(x, np.ones(8), eps=0.1)
+            sizes.append(resident_mib())
+        assert sizes[-1] - sizes[0] < 60, sizes
+    """)
+
+
 def test_threads_share_a_plan(rng):
     plan, images = (
         plan_of(2, (32, 32), noise(rng, (2, 3000), "f8")),

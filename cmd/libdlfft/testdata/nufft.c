@@ -1,4 +1,6 @@
 #include <math.h>
+#include <pthread.h>
+#include <sched.h>
 
 #include "check.h"
 
@@ -66,6 +68,35 @@ TEST(a_non_uniform_fft_of_no_points_gives_modes_of_zero) {
   OK(dlfft_nufft_create(&nufft, modes->dtype, SHAPE(COLUMNS), &points, 0, -1, 0, NULL));
   OK(dlfft_nufft_adjoint(nufft, lend(modes), lend(random_array(modes->dtype, SHAPE(0)))));
   for (int k = 0; k < COLUMNS; k++) CHECK(get(modes, k) == 0);
+}
+
+static dlfft_nufft shared;
+static atomic_int calls_done;
+
+static void *run_until_released(void *modes) {
+  array *want = random_array(DLFFT_COMPLEX64, SHAPE(POINTS)), *got = copy_of(want);
+  OK(dlfft_nufft_forward(shared, lend(want), lend(modes)));
+  dlfft_status status;
+  do {
+    status = dlfft_nufft_forward(shared, lend(got), lend(modes));
+    CHECK(same_bits(got, want));
+  } while (status == DLFFT_OK && ++calls_done);
+  CHECK(status == DLFFT_ERROR_HANDLE);
+  return NULL;
+}
+
+TEST(a_non_uniform_fft_may_be_released_while_a_thread_uses_it) {
+  dlfft_operand points = lend(random_points(DLFFT_FLOAT32));
+  array *modes = random_array(DLFFT_COMPLEX64, SHAPE(CAPACITY));
+  for (int round = 0; round < 20; round++) {
+    pthread_t user;
+    calls_done = 0;
+    OK(dlfft_nufft_create(&shared, modes->dtype, SHAPE(CAPACITY), &points, 0, -1, 0, NULL));
+    CHECK(pthread_create(&user, NULL, run_until_released, modes) == 0);
+    while (calls_done == 0 && !any_check_failed()) sched_yield();
+    OK(dlfft_nufft_release(shared));
+    pthread_join(user, NULL);
+  }
 }
 
 TEST(bad_non_uniform_ffts_are_refused) {
