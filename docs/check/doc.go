@@ -8,7 +8,7 @@
 //
 //	go         A page's Go blocks are, in order, the body of one function, which runs in an empty folder.
 //	           Packages are imported for it, and check(err) fails on an error. A block may declare a name again.
-//	c          Likewise the body of a main, which must return 0. It has stdio.h and dlfft_dlpack.h.
+//	c          Likewise the body of a function, which fails by returning 1. It has stdio.h and dlfft_dlpack.h.
 //	sh         Commands, which must succeed. A page's commands share one shell, which starts in a copy of the
 //	           repository, named dlfft. The README's run first, and every page can use what they install.
 //	console    The same, with "$ " before each command. The other lines are output.

@@ -81,14 +81,28 @@ func shellScript(p page) (script string, blocks []block) {
 	return script, blocks
 }
 
+const cProgramFormat = `#include <dlfft_dlpack.h>
+#include <stdio.h>
+
+static int page(void) {
+%sreturn 0;
+}
+
+int main(void) {
+  int status = page();
+  if (status) puts(dlfft_last_error());
+  return status;
+}
+`
+
 // cScript builds a page's C blocks against the library that the README installs, and runs them.
 func cScript(p page) (script string, blocks []block) {
 	blocks = p.fragments("c")
-	source := "#include <dlfft_dlpack.h>\n#include <stdio.h>\nint main(void) {\n"
+	var body string
 	for _, b := range blocks {
-		source += fmt.Sprintf("{\n#line %d %q\n%s", b.line, p.path, b.code)
+		body += fmt.Sprintf("{\n#line %d %q\n%s", b.line, p.path, b.code)
 	}
-	source += strings.Repeat("}", len(blocks)) + "}\n"
+	source := fmt.Sprintf(cProgramFormat, body+strings.Repeat("}", len(blocks)))
 	return saveAs("blocks.c", source) + `export PKG_CONFIG_PATH=$HOME/.local/lib/pkgconfig LD_LIBRARY_PATH=$HOME/.local/lib
 		cc -std=c99 -Wall -Wextra -pedantic -Werror -o blocks blocks.c $(pkg-config --cflags --libs dlfft) -lm
 		./blocks`, blocks
