@@ -10,6 +10,7 @@ import "C"
 import (
 	"unsafe"
 
+	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/fitted"
@@ -131,7 +132,10 @@ func transformOf(key *C.call_key, onSweep func(fitted.Sweep)) func(dst, src C.dl
 
 func tensorReach(t *C.tensor_key) C.array_reach {
 	elementBytes := int(t.bits / 8)
-	reach := C.array_reach{end: C.intptr_t(elementBytes)}
+	reach := C.array_reach{end: C.intptr_t(elementBytes), alignment: C.intptr_t(elementBytes)}
+	if dlpack.TypeCode(t.code) == dlpack.Complex {
+		reach.alignment /= 2
+	}
 	for axis := range t.rank {
 		extend(&reach, int64(t.shape[axis]), int64(t.strides[axis]), elementBytes)
 	}

@@ -45,14 +45,15 @@ static bool keys_match(const call_key *a, const call_key *b) {
 }
 
 // Go judges any address that is misaligned, or near either end of the address space.
-static bool is_plain(uintptr_t address) {
+static bool is_plain(uintptr_t address, const array_reach *reach) {
   const uintptr_t margin = 2 * SHORT_CALL_BYTES;
-  return address % sizeof(double) == 0 && address >= margin && address <= UINTPTR_MAX - margin;
+  uintptr_t alignment = reach->alignment ? (uintptr_t)reach->alignment : sizeof(double);
+  return (address & (alignment - 1)) == 0 && address >= margin && address <= UINTPTR_MAX - margin;
 }
 
 static bool serves_addresses(const script *s, uintptr_t dst, uintptr_t src) {
   bool are_apart = dst + s->dst.end <= src + s->src.begin || src + s->src.end <= dst + s->dst.begin;
-  return is_plain(dst) && is_plain(src) && (dst == src || are_apart);
+  return is_plain(dst, &s->dst) && is_plain(src, &s->src) && (dst == src || are_apart);
 }
 
 // A handler may interrupt a replay, and call the library. That call goes through Go. If a handler has

@@ -13,7 +13,7 @@ enum {
   SCRIPT_SLOTS = 256,
   // A call with more than this, in its arrays or its scratch, is long enough to pay for entering Go.
   SHORT_CALL_BYTES = 256 << 10,
-  SHORT_CALL_RANK = 4,
+  SHORT_CALL_RANK = 6,
 };
 
 // The functions that can be replayed. Those on tensors come last, with the transforms in the order of transformCall.
@@ -75,6 +75,7 @@ typedef struct {
 // The bytes that an array covers, from its address: begin is at most 0.
 typedef struct {
   intptr_t begin, end;
+  intptr_t alignment;  // a power of two that the address is a multiple of, or 0 for that of a double
 } array_reach;
 
 // It never changes once it is in a slot. With no steps, it says that the call needs Go.

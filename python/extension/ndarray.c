@@ -35,7 +35,7 @@ enum {
 static struct {
   PyObject *ndarray, *asarray, *empty, *empty_like, *geterr;
   PyObject *uint8, *float32, *float64, *complex64, *complex128, *longdouble, *clongdouble;
-  PyObject *array_struct, *order_f, *order_k;
+  PyObject *array_struct, *order_k;
 } numpy;
 
 static bool find(PyObject *module) {
@@ -44,7 +44,7 @@ static bool find(PyObject *module) {
 #define TEXT(name, text) (numpy.name = PyUnicode_InternFromString(text))
   return FUNCTION(ndarray) && FUNCTION(asarray) && FUNCTION(empty) && FUNCTION(empty_like) && FUNCTION(geterr) &&
          DTYPE(uint8) && DTYPE(float32) && DTYPE(float64) && DTYPE(complex64) && DTYPE(complex128) && DTYPE(longdouble) &&
-         DTYPE(clongdouble) && TEXT(array_struct, "__array_struct__") && TEXT(order_f, "F") && TEXT(order_k, "K");
+         DTYPE(clongdouble) && TEXT(array_struct, "__array_struct__") && TEXT(order_k, "K");
 }
 
 /* A later NumPy may lay its arrays out otherwise. Then only the protocol is used. */
@@ -59,9 +59,29 @@ static bool check_fields(void) {
   return checked;
 }
 
+/* Two functions of NumPy's C interface. They are NULL under a later ABI, which may number them otherwise. */
+static PyObject *(*new_from_descr)(PyObject *type, PyObject *dtype, int rank, const intptr_t *shape,
+                                   const intptr_t *strides, void *data, int flags, PyObject *parent);
+static int (*set_base_object)(PyObject *array, PyObject *base);
+
+static void find_constructors(void) {
+  enum { GET_ABI_VERSION = 0, NEW_FROM_DESCR = 94, SET_BASE_OBJECT = 282, NEWEST_ABI = 0x02000000 };
+  PyObject *core = PyImport_ImportModule("numpy._core._multiarray_umath");
+  PyObject *capsule = core ? PyObject_GetAttrString(core, "_ARRAY_API") : NULL;
+  void **table = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
+  if (table && ((unsigned (*)(void))table[GET_ABI_VERSION])() <= NEWEST_ABI) {
+    new_from_descr = table[NEW_FROM_DESCR];
+    set_base_object = table[SET_BASE_OBJECT];
+  }
+  Py_XDECREF(capsule);
+  Py_XDECREF(core);
+  PyErr_Clear();
+}
+
 bool ndarray_init(void) {
   PyObject *module = PyImport_ImportModule("numpy");
   bool found = module && find(module) && check_fields();
+  if (found) find_constructors();
   Py_XDECREF(module);
   return found;
 }
@@ -116,11 +136,12 @@ static void read_struct(ndarray *array, const array_struct *given) {
   array->column_major = given->flags & F_CONTIGUOUS;
   bool lendable = (dtype || narrow) && given->flags & IS_ALIGNED && given->flags & NOT_SWAPPED;
   array->count = 1;
+  int size_bits = lendable ? __builtin_ctz(given->item_bytes) : 0; /* the size is then a power of two */
   for (int i = 0; i < given->rank; i++) {
     array->count *= array->shape[i] = given->shape[i];
     /* In a row-major array, a stride that is no whole number of elements is never taken. */
-    lendable = lendable && (array->row_major || given->strides[i] % given->item_bytes == 0);
-    if (lendable) array->strides[i] = given->strides[i] / given->item_bytes;
+    lendable = lendable && (array->row_major || (given->strides[i] & (given->item_bytes - 1)) == 0);
+    if (lendable) array->strides[i] = given->strides[i] >> size_bits;
   }
   if (!lendable) dtype = narrow = 0;
   array->narrow = narrow;
@@ -180,35 +201,61 @@ static PyObject *new_buffer(Py_ssize_t bytes, uintptr_t *address) {
   return buffer;
 }
 
-static PyObject *new_aligned(PyObject *lengths, const int64_t *shape, dlfft_dtype dtype, const ndarray *model) {
+/* The memory for a new array: `offset` bytes into a buffer, at `data`. With no buffer, NumPy allocates it. */
+typedef struct memory {
+  PyObject *buffer;
+  size_t offset;
+  void *data;
+} memory;
+
+static PyObject *call_ndarray(int rank, const int64_t *shape, dlfft_dtype dtype, bool is_column_major, memory m) {
+  return PyObject_CallFunction(numpy.ndarray, "NOOnOs", tuple_of(shape, rank), dtype_object(dtype),
+                               m.buffer ? m.buffer : Py_None, (Py_ssize_t)m.offset, Py_None, is_column_major ? "F" : "C");
+}
+
+/* Calling numpy.ndarray takes a third of a short transform's time, mostly to read its arguments. */
+static PyObject *new_dense(int rank, const int64_t *shape, dlfft_dtype dtype, bool is_column_major, memory m) {
+  if (!new_from_descr || sizeof(intptr_t) != sizeof *shape) return call_ndarray(rank, shape, dtype, is_column_major, m);
+  int flags = (is_column_major ? F_CONTIGUOUS : 0) | (m.buffer ? WRITEABLE : 0);
+  PyObject *made = new_from_descr(numpy.ndarray, Py_NewRef(dtype_object(dtype)), rank, (const intptr_t *)shape, NULL,
+                                  m.data, flags, NULL);
+  if (made && m.buffer && set_base_object(made, Py_NewRef(m.buffer)) < 0) Py_CLEAR(made);
+  return made;
+}
+
+static PyObject *new_aligned(const int64_t *shape, dlfft_dtype dtype, const ndarray *model) {
   Py_ssize_t bytes = item_bytes(dtype);
   for (int i = 0; i < model->tensor.ndim; i++) {
     if (__builtin_mul_overflow(bytes, shape[i], &bytes) || bytes > PY_SSIZE_T_MAX / 2) return PyErr_NoMemory();
   }
   uintptr_t address = 0;
   PyObject *buffer = new_buffer(bytes + LINE_BYTES, &address);
-  PyObject *offset = buffer ? PyLong_FromSize_t(-address % LINE_BYTES) : NULL;
-  PyObject *order = model->column_major && !model->row_major ? numpy.order_f : NULL; /* NULL ends the arguments */
-  PyObject *made = offset ? PyObject_CallFunctionObjArgs(numpy.ndarray, lengths, dtype_object(dtype), buffer, offset,
-                                                         Py_None, order, NULL)
-                          : NULL;
-  Py_XDECREF(offset);
-  Py_XDECREF(buffer);
+  if (!buffer) return NULL;
+  size_t offset = -address % LINE_BYTES;
+  memory aligned = {buffer, offset, (void *)(address + offset)};
+  PyObject *made = new_dense(model->tensor.ndim, shape, dtype, model->column_major && !model->row_major, aligned);
+  Py_DECREF(buffer);
+  return made;
+}
+
+static PyObject *new_in_same_order(const int64_t *shape, dlfft_dtype dtype, const ndarray *model) {
+  PyObject *lengths = tuple_of(shape, model->tensor.ndim);
+  if (!lengths) return NULL;
+  PyObject *made = PyObject_CallFunctionObjArgs(numpy.empty_like, model->object, dtype_object(dtype), numpy.order_k,
+                                                Py_False, lengths, NULL);
+  Py_DECREF(lengths);
   return made;
 }
 
 PyObject *ndarray_new(ndarray *array, const int64_t *shape, dlfft_dtype dtype, layout layout, const ndarray *model) {
-  PyObject *lengths = tuple_of(shape, model->tensor.ndim), *made;
-  if (!lengths) return NULL;
+  PyObject *made;
   if (layout == ALIGNED) {
-    made = new_aligned(lengths, shape, dtype, model);
+    made = new_aligned(shape, dtype, model);
   } else if (layout == ROW_MAJOR || model->row_major || model->tensor.ndim == 1) {
-    made = PyObject_CallFunctionObjArgs(numpy.empty, lengths, dtype_object(dtype), NULL);
+    made = new_dense(model->tensor.ndim, shape, dtype, false, (memory){0});
   } else {
-    made = PyObject_CallFunctionObjArgs(numpy.empty_like, model->object, dtype_object(dtype), numpy.order_k, Py_False,
-                                        lengths, NULL);
+    made = new_in_same_order(shape, dtype, model);
   }
-  Py_DECREF(lengths);
   if (made && !ndarray_describe(array, made)) Py_CLEAR(made);
   return made;
 }

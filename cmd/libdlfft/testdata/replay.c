@@ -174,6 +174,20 @@ TEST(a_frequent_call_that_is_padded_or_mirrored_does_not_enter_go) {
   }
 }
 
+TEST(a_frequent_call_on_reversed_floats_or_five_axes_does_not_enter_go) {
+  float *floats = (float *)src;
+  DLTensor reversed = {floats + 15, {kDLCPU, 0}, 1, {kDLFloat, 32, 1}, (int64_t[]){16}, (int64_t[]){-1}, 0};
+  DLTensor half = {dst, {kDLCPU, 0}, 1, {kDLComplex, 64, 1}, (int64_t[]){9}, NULL, 0};
+  DLTensor five = {dst + 32, {kDLCPU, 0}, 5, {kDLComplex, 64, 1}, (int64_t[]){2, 2, 2, 2, 3}, NULL, 0};
+  for (int i = 0; i <= OFTEN; i++) {
+    if (i == OFTEN) die_on_changing_the_signal_mask();
+    floats[15] = i;
+    OK(dlfft_forward_real(dlfft_bare(&half), dlfft_bare(&reversed), ALL_AXES, OPTIONS(.workers = 1)));
+    CHECK(((float *)dst)[2 * 8] == i);
+    OK(dlfft_forward(dlfft_bare(&five), dlfft_bare(&five), AXES(3), OPTIONS(.workers = 1)));
+  }
+}
+
 // ---- What a script must not hide ----
 
 TEST(a_frequent_call_on_a_handle_is_still_checked) {
@@ -211,6 +225,7 @@ TEST(a_frequent_call_on_tensors_is_still_checked) {
   FAILS_AFTER(m.dl_tensor.dtype.lanes = 2, DTYPE);
   FAILS_AFTER(m.dl_tensor.strides = (int64_t[]){0}, OVERLAP);
   FAILS_AFTER(m.dl_tensor.shape = NULL, MALFORMED);
+  FAILS_AFTER(m.dl_tensor.byte_offset = sizeof(float), ALIGNMENT);
   dlfft_operand x = dlfft_managed(&usual);
   FAILS(AXES, "", dlfft_forward(x, x, (int[]){0}, 0, NULL));
   FAILS(OPTION, "", dlfft_forward(x, x, ALL_AXES, OPTIONS(.workers = -1)));
