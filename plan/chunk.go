@@ -97,7 +97,11 @@ func (p part) inChunks(s steps, from, to array) node {
 	defer p.follow(s)()
 	b := p.batchOf(s, from, to)
 	if t, isLone := lone[Transform](s); isLone && t.isBare() {
-		return b.ofTransform(t)
+		if !b.gathersSource(t) {
+			return b.ofTransform(t)
+		}
+		s = steps{Copy{}, t}
+		b.steps = s
 	}
 	defer p.Within(p.scope)()
 	if t, isLone := lone[tiler](s); isLone {
@@ -116,6 +120,31 @@ func (p part) inChunks(s steps, from, to array) node {
 		return b.loop(inner+summed, 1, func(term batch) []node { return []node{term.inChunks(s, term.from, term.to)} })
 	}
 	return b.cut(inner, b.leastItems(), 1)
+}
+
+// gathersSource reports whether a lone transform should copy each chunk to scratch first. Rows
+// that are reversed or have gaps then take the methods for rows, and tiny items those for dense batches.
+func (b batch) gathersSource(t Transform) bool {
+	const tinyItem, shortRun = 64, 512 // bytes. A longer run of tiny items repays its own kernel calls
+	if b.from.isOwn || b.open != none || t.middle != nil || t.padded || !b.writesRows(t) {
+		return false
+	}
+	run, others := strided.Take(strided.Merged(b.part.axes(b.from, b.from)), 0)
+	itemBytes := b.itemBytes(b.steps, b.from.Shape)
+	hasRows := run.Src == b.SizeOf(b.from.Format)
+	switch {
+	case run.Src == 0: // it is broadcast, and a copy would write all that it repeats
+		return false
+	case hasRows:
+		return len(others) > 0 && itemBytes <= tinyItem && run.Len*run.Src <= shortRun
+	}
+	return itemBytes <= float64(b.L2()/2) || isLine(b.steps, b.from.Shape)
+}
+
+// writesRows reports whether the destination is contiguous along one of a transform's dimensions.
+func (b batch) writesRows(t Transform) bool {
+	isRow := func(d int) bool { return b.to.Lens[d] > 1 && b.to.Strides[d] == b.SizeOf(b.to.Format) }
+	return slices.ContainsFunc(t.Along, isRow)
 }
 
 // isCrossedSweep reports whether the batch only has a formula or a copy, between arrays whose rows lie along different dimensions.

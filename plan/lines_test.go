@@ -47,3 +47,34 @@ func TestChannelsWithAGapAreNotTakenApart(t *testing.T) {
 		t.Errorf("the third channel would be overwritten by\n%v", r)
 	}
 }
+
+func TestAwkwardLayoutsAreMadeDense(t *testing.T) {
+	shortColours := func(chain *Chain, srcLen, dstLen int) *Problem {
+		return with(inChannels(chain, 8, 3), func(p *Problem) { p.Batch = append(p.Batch, Axis{Len: 320, Src: 3 * srcLen, Dst: 3 * dstLen}) })
+	}
+	rows := func(n, step, srcPitch int) *Problem {
+		return &Problem{Chain: ComplexChain, Item: []Axis{{Len: n, Src: step, Dst: 1}}, Batch: []Axis{{Len: 128, Src: srcPitch, Dst: n}}}
+	}
+	padded := &Problem{
+		Chain: NewChain(Complex, Complex, Resize{From: 2, To: 3, Kept: []Piece{{Len: 2}}}, Transform{Kind: DFT}),
+		Item:  []Axis{{Len: 2, Src: 1, Dst: 1}}, Batch: []Axis{{Len: 2048, Src: 2, Dst: 3}},
+	}
+	for name, test := range map[string]struct {
+		problem *Problem
+		want    string // in order
+	}{
+		"short real lines take their channels into a lane": {shortColours(RealForwardChain, 8, 5), "src → s0: transpose;untangle;→ dst: transpose"},
+		"and so they do going back":                        {shortColours(RealInverseChain, 5, 8), "src → s0: transpose;untangle;→ dst: transpose"},
+		"reversed rows are turned round":                   {rows(2048, -1, 2048), "src → s0: copy;rows 2048"},
+		"rows with gaps are gathered":                      {rows(2048, 2, 4096), "src → s0: copy;rows 2048"},
+		"tiny items with gaps between them go in lanes":    {rows(3, 1, 6), "src → s0: copy;transpose;columns 3;→ dst: transpose"},
+		"so do padded ones, in scratch that is cleared":    {padded, "zero;src → s0: copy;transpose;columns 3;→ dst: transpose"},
+	} {
+		for _, c := range cputest.All {
+			hasWideVectors := c.Level == simd.AVX2 || c.Level == simd.AVX512
+			if r := planned(test.problem, c).String(); hasWideVectors && !mentions(r, test.want) {
+				t.Errorf("%s, for %v: got\n%v", name, c, r)
+			}
+		}
+	}
+}

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/recipe"
+)
 
 // Resize is the step that takes a dimension From one length To another. It keeps some pieces, and fills the rest with zeros.
 type Resize struct {
@@ -25,8 +29,12 @@ func (r Resize) view(a array) (array, bool) {
 
 func (r Resize) plan(p part, from, to array) (nodes []node) {
 	d, done := r.Dimension, 0
+	clearsAll := r.clearsAll(p, from, to)
+	if clearsAll {
+		nodes = append(nodes, p.cleared(to))
+	}
 	for _, piece := range append(slices.Clone(r.Kept), Piece{To: r.To}) {
-		if piece.To > done {
+		if piece.To > done && !clearsAll {
 			nodes = append(nodes, p.cleared(to.narrowed(d, done, piece.To-done)))
 		}
 		isThere := from.Place == to.Place && piece.From == piece.To
@@ -36,6 +44,13 @@ func (r Resize) plan(p part, from, to array) (nodes []node) {
 		done = piece.To + piece.Len
 	}
 	return nodes
+}
+
+// clearsAll reports whether the zeros lie in such short runs that it is quicker to clear all of some scratch first.
+func (r Resize) clearsAll(p part, from, to array) bool {
+	const shortLine = 256 // bytes
+	isOtherScratch := to.Buffer >= recipe.FirstScratch && to.Buffer != from.Buffer
+	return isOtherScratch && r.To > r.From && r.To*abs(to.Strides[r.Dimension]) < shortLine && p.bytes(to.Shape) <= 2*p.idealBytes()
 }
 
 func onlyPadsEnd(run steps) bool {

@@ -140,7 +140,14 @@ func isolateKeeps(runs []steps) []steps {
 func (p part) oneByOne(s steps, from, to array) []node {
 	isLarge := p.itemBytes(s, from.Shape) > float64(p.L2()/2)
 	each := splitWhere(s, func(int) bool { return true })
-	return p.route(each, from, to, isLarge, func(p part, run steps, from, to array) []node { return run[0].plan(p, from, to) })
+	return p.route(each, from, to, isLarge, func(p part, run steps, from, to array) []node {
+		if t, isTransform := run[0].(Transform); isTransform {
+			if inLanes := t.chunkInLanes(p, from, to); inLanes != nil {
+				return inLanes
+			}
+		}
+		return run[0].plan(p, from, to)
+	})
 }
 
 // route finds an array for the result of each run, and has plan take the chunk there. The first of these that applies is taken:

@@ -178,6 +178,21 @@ func (t Transform) inLanes(b batch) []node {
 	defer done()
 	if b.open != none {
 		request.Batch = append(request.Batch, request.Chunk.Every(1, recipe.Open))
+		request.Chunk = strided.Single
 	}
 	return t.call(b.part, func() []node { return b.BatchInLanes(request) })
+}
+
+// chunkInLanes does so for a chunk that is on its way through several steps.
+func (t Transform) chunkInLanes(p part, from, to array) []node {
+	if !t.isBare() || t.middle != nil {
+		return nil
+	}
+	defer p.Within(t.scope)()
+	if t.Kind == RealToReal {
+		defer p.InReals()()
+	}
+	request, done := t.request(p, from, to, nil)
+	defer done()
+	return t.call(p, func() []node { return p.BatchInLanes(request) })
 }

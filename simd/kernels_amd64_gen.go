@@ -191,6 +191,8 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6},
 	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Reverse, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.ReverseReals, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -198,6 +200,8 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
 	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
+	{Kind: kernel.Reflect, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.ReflectReversed, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -461,7 +465,7 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [448]uintptr
+var avx2SingleEntries [452]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1004,6 +1008,12 @@ func avx2SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleReverse1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleReverseReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1023,6 +1033,12 @@ func avx2SingleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func avx2SingleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleReflect1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleReflectReversed1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1994,6 +2010,8 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6},
 	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Reverse, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.ReverseReals, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -2001,6 +2019,8 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
 	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
+	{Kind: kernel.Reflect, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.ReflectReversed, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -2260,7 +2280,7 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
 }}
 
-var avx2DoubleEntries [450]uintptr
+var avx2DoubleEntries [454]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2821,6 +2841,12 @@ func avx2DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2DoubleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleReverse1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleReverseReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2840,6 +2866,12 @@ func avx2DoubleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func avx2DoubleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleReflect1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleReflectReversed1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3781,6 +3813,8 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6},
 	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Reverse, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.ReverseReals, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -3788,6 +3822,8 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
 	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
+	{Kind: kernel.Reflect, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.ReflectReversed, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 13},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -4045,7 +4081,7 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [430]uintptr
+var avx512SingleEntries [434]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4552,6 +4588,12 @@ func avx512SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512SingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleReverse1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleReverseReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -4571,6 +4613,12 @@ func avx512SingleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx512SingleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleReflect1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleReflectReversed1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5518,6 +5566,8 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6},
 	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Reverse, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.ReverseReals, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -5525,6 +5575,8 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3},
 	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 64},
 	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 20, Instructions: 48},
+	{Kind: kernel.Reflect, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.ReflectReversed, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 13},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -5784,7 +5836,7 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var avx512DoubleEntries [444]uintptr
+var avx512DoubleEntries [448]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6327,6 +6379,12 @@ func avx512DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512DoubleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleReverse1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleReverseReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -6346,6 +6404,12 @@ func avx512DoubleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx512DoubleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleReflect1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleReflectReversed1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -197,6 +197,8 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Reverse, Radix: 1, Arithmetic: 0, Instructions: 3},
+	{Kind: kernel.ReverseReals, Radix: 1, Arithmetic: 0, Instructions: 4},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -204,6 +206,8 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 4},
 	{Kind: kernel.UntangleRun, Radix: 4, Arithmetic: 28, Instructions: 72},
 	{Kind: kernel.SplitUntangleRun, Radix: 4, Arithmetic: 24, Instructions: 68},
+	{Kind: kernel.Reflect, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.ReflectReversed, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 18},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -471,7 +475,7 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [458]uintptr
+var neonSingleEntries [462]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1032,6 +1036,12 @@ func neonSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func neonSingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleReverse1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleReverseReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1051,6 +1061,12 @@ func neonSingleUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func neonSingleSplitUntangleRun4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleReflect1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleReflectReversed1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1961,6 +1977,7 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 4},
+	{Kind: kernel.Reflect, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9},
@@ -2123,7 +2140,7 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [273]uintptr
+var neonDoubleEntries [274]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2463,6 +2480,9 @@ func neonDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func neonDoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleReflect1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -212,6 +212,14 @@ func (m model) run(kind kernel.Kind, lane int) {
 		m.addTaps(kind, lane)
 	case kernel.Negate:
 		m.dst[lane] = -x[0]
+	case kernel.Reverse:
+		m.dst[m.lanes-1-lane] = x[0]
+	case kernel.ReverseReals:
+		m.dst[m.lanes-1-lane] = complex(imag(x[0]), real(x[0]))
+	case kernel.Reflect:
+		m.dst[lane] = cmplx.Conj(x[0])
+	case kernel.ReflectReversed:
+		m.dst[m.lanes-1-lane] = cmplx.Conj(x[0])
 	case kernel.Zero:
 		m.dst[lane] = 0
 	default:

@@ -11,8 +11,7 @@ import (
 // C calls freestanding kernels behind the runtime's back. A write barrier in one would crash
 // only during a collection, so this reads their machine code, and that of all that they call.
 func testFreestanding(t *testing.T, library string) {
-	roots := []string{`simd\.portable`, `kernel\.runInGo`, `engine\.walk(Groups|Run)`, `strided\.(Copy|Clear|copyAs|eachRow)`,
-		`fitted\.\(\*Loops\)\.Run`}
+	roots := []string{`simd\.portable`, `kernel\.runInGo`, `engine\.walk(Groups|Run)`, `strided\.(Copy|Clear|copyAs|eachRow)`}
 	harmless := regexp.MustCompile(`^runtime\.(morestack|memmove|memclrNoHeapPointers|duff|panic|goPanic)`)
 	mentions := mentionsOfFunctions(run(t, "objdump", "--disassemble", "--no-show-raw-insn", library))
 

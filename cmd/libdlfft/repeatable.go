@@ -14,7 +14,6 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/fitted"
-	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/rawplan"
 )
 
@@ -107,13 +106,9 @@ func repeatableOnTensors(key *C.call_key) *repeatable {
 	return r
 }
 
-func (r *repeatable) addSweep(s fitted.Sweep) {
-	loops := s.Loops // and not the addresses, which would keep the arrays alive
-	run := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { loops.Run(dst, src) }
-	r.sweeps = append(r.sweeps, engine.KernelCall{Kernel: &kernel.Kernel{Run: run, Freestanding: true}, Dst: s.Dst, Src: s.Src})
-}
+func (r *repeatable) addSweep(call engine.KernelCall) { r.sweeps = append(r.sweeps, call) }
 
-func transformOf(key *C.call_key, onSweep func(fitted.Sweep)) func(dst, src C.dlfft_operand) error {
+func transformOf(key *C.call_key, onSweep func(engine.KernelCall)) func(dst, src C.dlfft_operand) error {
 	return func(dst, src C.dlfft_operand) error {
 		options := C.dlfft_options{size: C.sizeof_dlfft_options, memory_limit: key.memory_limit, norm: key.norm,
 			workers: key.workers, flags: C.uint32_t(key.flags)}

@@ -23,10 +23,9 @@ func (c *compiler) constants(reals solver.Constants) *table {
 }
 
 func (e *emitter) zero(z solver.Zero) {
-	const shortRow = 32 // vectors, which cost less than a call of clear
-	if row, around := strided.Take(z.Axes, 0); z.Size == e.elemBytes && row.Dst == z.Size && row.Len <= shortRow*e.lanes {
-		s := solver.Sweep{Ports: solver.Ports{From: z.At, To: z.At}, Line: row, Around: around}
-		e.sweep(e.newSweep(kernel.Zero, s))
+	row, around := strided.Take(z.Axes, 0)
+	if e.isShortRow(row, z.Size) {
+		e.coverShortRows(kernel.Zero, solver.Sweep{Ports: solver.Ports{From: z.At, To: z.At}, Line: row, Around: around}, z.Size)
 		return
 	}
 	e.emit(freestandingStatement(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))

@@ -127,14 +127,23 @@ func (e *emitter) nest(s statement, loops []axis) {
 		}
 		bytes *= loops[inner].Len
 	}
-	var moved axis // by the loops inside
-	for depth := range kernel.Depth {
-		l, _ := strided.Take(loops[:inner], depth)
-		s.nest.Loops[depth] = kernel.Loop{Count: l.Len, Src: l.Src - moved.Src, Dst: l.Dst - moved.Dst, Table: l.Operand - moved.Operand}
-		moved = l.Every(l.Len, 1)
-	}
+	s.nest.Loops = NestOf(loops[:inner]).Loops
 	s.loops = loops[inner:]
 	e.add(s)
+}
+
+// NestOf has a kernel run at most [kernel.Depth] loops, innermost first.
+func NestOf(loops []strided.Axis) (nest kernel.Nest) {
+	var moved axis // by the loops inside
+	for depth := range kernel.Depth {
+		l := strided.Single
+		if depth < len(loops) {
+			l = loops[depth]
+		}
+		nest.Loops[depth] = kernel.Loop{Count: l.Len, Src: l.Src - moved.Src, Dst: l.Dst - moved.Dst, Table: l.Operand - moved.Operand}
+		moved = l.Every(l.Len, 1)
+	}
+	return nest
 }
 
 func (e *emitter) add(s statement) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -47,8 +48,8 @@ type Transform struct {
 	Centered   bool       // index n/2 then stays the centre when an axis is cropped or padded
 	Orthogonal fft.Option // from [fft.WithOrthogonal], or zero
 
-	// OnSweep, if set, sees each sweep that follows the work of package fft.
-	OnSweep func(Sweep)
+	// OnSweep, if set, sees each kernel call that follows the work of package fft.
+	OnSweep func(engine.KernelCall)
 }
 
 // Run transforms src into dst. They have one rank and one precision, in which float16 and the other

@@ -11,8 +11,8 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/internal/strided"
 )
 
 const seed = 20
@@ -253,14 +253,14 @@ func TestRealsAreMirroredUnlessTheyAreManySmallPlanes(t *testing.T) {
 	} {
 		for _, isSingle := range []bool{false, true} {
 			e, mirrored := example{shape: c.shape, isReal: true, isSingle: isSingle}, 0
-			e.Axes, e.OnSweep = c.axes, func(s Sweep) { mirrored += strided.Volume(s.Loops.axes[:]) }
+			e.Axes, e.OnSweep = c.axes, func(engine.KernelCall) { mirrored++ }
 			for _, axis := range c.axes {
 				e.lengths = append(e.lengths, c.shape[axis])
 			}
 			chains.kept = nil
 			spectrum, n := e.check(t, rng), c.shape[len(c.shape)-1]
 			if isWidened := len(chains.kept) > 0; isWidened != c.isWidened || mirrored > 0 != c.isMirrored {
-				t.Errorf("%v: widened is %v, and %d elements were mirrored", c.shape, isWidened, mirrored)
+				t.Errorf("%v: widened is %v, and the mirror made %d calls", c.shape, isWidened, mirrored)
 			}
 			for k := 0; len(c.axes) == 1 && k < n; k++ {
 				if spectrum[k] != cmplx.Conj(spectrum[(n-k)%n]) {

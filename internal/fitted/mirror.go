@@ -86,22 +86,3 @@ func (c *call) mirrorBox(v dlpack.View, axes []strided.Axis, dst, src int, left 
 	axes[axis] = strided.Axis{Len: a.Len - 1, Dst: a.Dst, Src: -a.Src}
 	c.mirrorBox(v, axes, dst+a.Dst, src+(a.Len-1)*a.Src, left[1:])
 }
-
-func (c *call) sweep(v dlpack.View, axes []strided.Axis, dst, src int) {
-	if strided.Volume(axes) == 0 {
-		return
-	}
-	loops := Loops{double: v.DType() == dlpack.DTypeOf[complex128]()}
-	for i := range loops.axes {
-		loops.axes[i] = strided.Single
-	}
-	inner := copy(loops.axes[:], axes)
-	strided.Walk(axes[inner:], src, dst, func(from, to int) bool {
-		s := Sweep{at(v, to), at(v, from), loops}
-		s.Loops.Run(s.Dst, s.Src)
-		if c.OnSweep != nil {
-			c.OnSweep(s)
-		}
-		return true
-	})
-}

@@ -37,6 +37,10 @@ const (
 	Pick                         // copies the R source rows that int32 table entries name
 	Place                        // adds the vector at constants, scales, and writes the R rows that the table names
 	Negate                       // a vector times −1
+	Reverse                      // a vector with its lanes in reverse
+	ReverseReals                 // likewise its reals
+	Reflect                      // the conjugate of a vector
+	ReflectReversed              // that, with its lanes in reverse
 	Zero                         // writes a vector of zeros
 	Burn                         // multiply-adds on 13 rows, to measure their rate
 

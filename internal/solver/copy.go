@@ -127,8 +127,9 @@ func (c copying) byLines() []node {
 	const shortRow = 8
 	line, around := strided.Take(c.axes, 0)
 	isContiguous := line.Src == c.size && line.Dst == c.size
+	isReversed := line.Src == -c.size && line.Dst == c.size && line.Len*c.size >= c.vectorBytes
 	longer := slices.IndexFunc(c.axes, func(a axis) bool { return a.Len > shortRow })
-	if !isContiguous && longer > 0 {
+	if !isContiguous && !isReversed && longer > 0 {
 		line, around = strided.Take(c.axes, longer)
 	}
 	s := Sweep{c.at, line, around}

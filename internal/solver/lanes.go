@@ -11,7 +11,8 @@ import (
 // Items whose lines are too short to fill vectors go through their transform side by
 // side, each in a lane of its own. A lane's neighbouring items are one run of
 // memory, so a chunk is transposed into a panel and out of it whatever its shape,
-// and every stride in the panel is the caller's times the lane count.
+// and every stride in the panel is the caller's times the lane count. Channels that lie
+// between an item's elements go with it.
 
 // A side is the source or the destination of a batch.
 type side struct {
@@ -66,24 +67,31 @@ func (p *Solver) pairsReals(f Format) bool {
 	return f != Complex && p.element == complexElement(p.kernels)
 }
 
-// BatchInLanes plans a transform so, or returns nil. Its Batch may end with an open axis, and it has no Chunk.
+// BatchInLanes plans a transform so, or returns nil. Its Batch may end with an open axis, and then it has no Chunk.
 func (p *Solver) BatchInLanes(t Transform) []recipe.Node {
-	item, batch := t.Item, t.Batch
+	channels, batch := channelsOf(t)
+	item := slices.Concat(channels, t.Item)
 	along, _ := strided.Take(batch, 0)
 	fillsLanes := along.Len == recipe.Open || along.Len >= p.lanes
+	isChunk := t.Chunk != strided.Single // the last one may be short, and has to go as the others do
 	isPlain := along.Operand == 0 && t.Middle == nil && !t.Padded
 	panelFitsCache := strided.Volume(item) <= p.l2/p.vectorBytes
-	if p.lanes == 1 || !fillsLanes || !isPlain || !panelFitsCache {
+	if p.lanes == 1 || !fillsLanes && !isChunk || !isPlain || !panelFitsCache {
 		return nil
 	}
 	sameRows := along.Src == along.Dst && !slices.ContainsFunc(item[:len(item)-1], func(a axis) bool { return a.Src != a.Dst })
-	liesOverSource := t.Overwrite && t.From.Buffer == recipe.Source && sameRows // so its padding may be written
+	liesOverSource := t.Overwrite && t.From.Buffer == recipe.Source && sameRows && !isChunk // so its padding may be written
 	src := p.sideOf(t.Kind.Source(), item, along.Src, true)
 	dst := p.sideOf(t.Kind.Result(), inPlace(item), along.Dst, liesOverSource)
 	if src.span == 0 || dst.span == 0 {
 		return nil
 	}
-	if !Decide(p, "batch in lanes", either(p.PrefersLanes(t, along.Len))...) {
+	t.Batch = channels
+	items := along.Len
+	if p.isOpen && isChunk {
+		items = recipe.Open
+	}
+	if !settle(p, "batch in lanes", func() []bool { return either(fillsLanes && p.prefersLanes(t, strided.Volume(channels), items)) }) {
 		return nil
 	}
 	each := max(1, p.cachedBlockBytes()/p.lanes/max(along.Src, along.Dst))
@@ -110,12 +118,34 @@ func (p *Solver) BatchInLanes(t Transform) []recipe.Node {
 	})}
 }
 
+// channelsOf gives the axes of a batch that lie between an item's elements, and then the others with the chunk's.
+func channelsOf(t Transform) (channels, others []axis) {
+	widest := 0
+	for _, a := range t.Item {
+		if a.Len > 1 {
+			widest = max(widest, abs(a.Dst))
+		}
+	}
+	others = slices.Clone(t.Batch)
+	mayHaveChannels := t.Kind != Filter && t.Kind != RealFilter
+	for mayHaveChannels && len(others) > 0 && others[0].Len != recipe.Open && abs(others[0].Dst) < widest {
+		channels, others = append(channels, others[0]), others[1:]
+	}
+	if len(others) == 0 {
+		return channels, []axis{t.Chunk}
+	}
+	return channels, strided.Join(others, t.Chunk)
+}
+
 // PrefersLanes takes the number of items, which may be open.
-func (p *Solver) PrefersLanes(t Transform, items int) bool {
+func (p *Solver) PrefersLanes(t Transform, items int) bool { return p.prefersLanes(t, 1, items) }
+
+func (p *Solver) prefersLanes(t Transform, channels, items int) bool {
 	// Where lanes may go empty, an item has to be so small that filling one alone costs little.
 	const fewElements, fullEnough = 150, 4
 	row, volume := t.Item[len(t.Item)-1].Len, strided.Volume(t.Item)
 	isLine := row == volume
+	volume *= channels
 	halves := p.pairsReals(t.Kind.Source())
 	if halves {
 		volume /= 2
@@ -125,6 +155,12 @@ func (p *Solver) PrefersLanes(t Transform, items int) bool {
 	switch {
 	case p.lanes == 1, outgrowsCache, mayWasteLanes && volume > fewElements:
 		return false
+	case channels >= p.lanes: // they fill vectors as they lie
+		return false
+	case channels > 1 && halves:
+		return row < 16*channels // longer ones are taken apart into rows
+	case channels > 1:
+		return row <= 2*p.lanes
 	case halves && isLine:
 		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0
 	case halves:
@@ -137,16 +173,16 @@ func (p *Solver) PrefersLanes(t Transform, items int) bool {
 
 type inLanes struct {
 	*Solver
-	request  Transform
+	request  Transform // whose Batch has only the channels
 	src, dst side
 	sameRows bool // so the transform can work in place
 }
 
 func (l inLanes) prefetch(along axis, size int) {
 	t := l.request
-	t.Batch, t.Chunk = nil, along.Every(1, size)
+	t.Chunk = along.Every(1, size)
 	c := l.newTransformer(t)
-	l.PrefetchChunk(c.whole(c.item), []Array{c.whole(c.destination)}, len(t.Item), size, along.Len)
+	l.PrefetchChunk(c.whole(c.item), []Array{c.whole(c.destination)}, len(t.Item)+len(t.Batch), size, along.Len)
 }
 
 // whole gives an array the number of its elements along every dimension.
@@ -193,6 +229,9 @@ func (l inLanes) between(from, to place, each int) *transformer {
 		t.Item = append(t.Item, widened(a))
 	}
 	t.Batch = []axis{{Len: l.lanes, Src: laneStride(l.src), Dst: laneStride(l.dst)}}
+	for _, a := range l.request.Batch {
+		t.Batch = append(t.Batch, widened(a))
+	}
 	t.Chunk = widened(axis{Len: each, Src: l.src.stride, Dst: l.dst.stride})
 	c := l.newTransformer(t)
 	c.item.paired, c.destination.paired = l.src.paired, l.dst.paired

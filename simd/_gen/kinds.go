@@ -107,6 +107,12 @@ var complexKinds = []kind{
 	{name: "Negate", radices: noButterfly, build: func(g *graph, _ int) {
 		g.store(g.binary(opMul, g.row(0), g.constant(constant{re: -1, im: -1})), place{})
 	}},
+	{name: "Reverse", radices: noButterfly, needsLanes: true, build: func(g *graph, _ int) {
+		g.store(g.reverse(g.row(0)), place{})
+	}},
+	{name: "ReverseReals", radices: noButterfly, needsLanes: true, build: func(g *graph, _ int) {
+		g.store(g.swap(g.reverse(g.row(0))), place{})
+	}},
 	{name: "Zero", radices: noButterfly, build: func(g *graph, _ int) {
 		g.store(g.constant(constant{}), place{})
 	}},

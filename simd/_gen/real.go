@@ -21,6 +21,12 @@ var realKinds = slices.Concat(
 		{name: "SplitUntangleRun", radices: runRadices, needsLanes: true, stepsStrides: true, build: func(g *graph, vectors int) {
 			g.untangleRun(vectors, g.timesSplit)
 		}},
+		{name: "Reflect", radices: noButterfly, build: func(g *graph, _ int) {
+			g.store(g.binary(opMul, g.row(0), g.constant(conjugator)), place{})
+		}},
+		{name: "ReflectReversed", radices: noButterfly, needsLanes: true, build: func(g *graph, _ int) {
+			g.store(g.binary(opMul, g.reverse(g.row(0)), g.constant(conjugator)), place{})
+		}},
 	},
 	bothWays("Untangle", untangle), bothWays("Separate", separate), bothWays("Combine", combine),
 )
