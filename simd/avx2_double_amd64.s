@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $1073741824, R15
 share:
 	MOVQ 0(R14), R13
 	CMPQ R13, 8(R14)
@@ -19,6 +20,7 @@ burst:
 asked:
 	ADDQ $256, R13
 	MOVQ R13, 0(R14)
+	MOVQ $256, R15
 also:
 	ADDQ $56, R14
 	CMPQ -16(R14), $0
@@ -93,7 +95,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -157,7 +159,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -232,7 +234,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -311,7 +313,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -408,7 +410,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -509,7 +511,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -634,7 +636,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -755,7 +757,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -908,7 +910,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1057,7 +1059,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1241,7 +1243,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1403,7 +1405,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1651,7 +1653,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1856,7 +1858,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2076,7 +2078,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2300,7 +2302,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2588,7 +2590,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3104,7 +3106,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3169,7 +3171,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3239,7 +3241,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3320,7 +3322,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3405,7 +3407,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3508,7 +3510,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3615,7 +3617,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3745,7 +3747,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3872,7 +3874,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4030,7 +4032,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4184,7 +4186,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4373,7 +4375,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4539,7 +4541,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4800,7 +4802,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5011,7 +5013,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5237,7 +5239,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5470,7 +5472,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5762,7 +5764,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6290,7 +6292,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6653,7 +6655,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7078,7 +7080,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7651,7 +7653,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8480,7 +8482,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9409,7 +9411,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9481,7 +9483,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9569,7 +9571,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9666,7 +9668,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9786,7 +9788,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9915,7 +9917,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10071,7 +10073,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10230,7 +10232,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10423,7 +10425,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10619,7 +10621,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10856,7 +10858,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11075,7 +11077,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11385,7 +11387,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11658,7 +11660,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11953,7 +11955,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12257,7 +12259,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12639,7 +12641,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13314,7 +13316,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13388,7 +13390,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13468,7 +13470,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13568,7 +13570,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13673,7 +13675,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13803,7 +13805,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13932,7 +13934,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14093,7 +14095,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14252,7 +14254,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14449,7 +14451,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14625,7 +14627,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14890,7 +14892,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15113,7 +15115,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15353,7 +15355,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15599,7 +15601,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15910,7 +15912,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16476,7 +16478,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16548,7 +16550,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16636,7 +16638,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16733,7 +16735,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16853,7 +16855,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16982,7 +16984,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17138,7 +17140,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17297,7 +17299,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17493,7 +17495,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17688,7 +17690,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17925,7 +17927,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18144,7 +18146,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18455,7 +18457,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18728,7 +18730,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19021,7 +19023,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19323,7 +19325,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19392,7 +19394,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19476,7 +19478,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19568,7 +19570,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19682,7 +19684,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19803,7 +19805,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19949,7 +19951,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20098,7 +20100,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20282,7 +20284,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20463,7 +20465,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20685,7 +20687,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20888,7 +20890,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21191,7 +21193,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21446,7 +21448,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21720,7 +21722,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22005,7 +22007,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22147,7 +22149,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22390,7 +22392,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22625,7 +22627,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22934,7 +22936,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23199,7 +23201,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23634,7 +23636,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23985,7 +23987,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -24368,7 +24370,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -24760,7 +24762,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -25408,7 +25410,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -26177,7 +26179,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -27248,7 +27250,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -28832,7 +28834,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30582,7 +30584,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30692,7 +30694,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30887,7 +30889,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31142,7 +31144,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31389,7 +31391,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31667,7 +31669,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32065,7 +32067,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32472,7 +32474,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32535,7 +32537,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32614,7 +32616,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32698,7 +32700,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32805,7 +32807,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32915,7 +32917,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33052,7 +33054,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33188,7 +33190,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33358,7 +33360,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33525,7 +33527,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33732,7 +33734,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33918,7 +33920,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34194,7 +34196,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34428,7 +34430,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34683,7 +34685,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34942,7 +34944,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35273,7 +35275,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35859,7 +35861,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36118,7 +36120,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36443,7 +36445,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36511,7 +36513,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36593,7 +36595,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36678,7 +36680,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36786,7 +36788,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36894,7 +36896,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37029,7 +37031,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37159,7 +37161,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37326,7 +37328,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37485,7 +37487,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37681,7 +37683,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37855,7 +37857,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38119,7 +38121,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38337,7 +38339,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38573,7 +38575,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38812,7 +38814,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39114,7 +39116,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39641,7 +39643,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39717,7 +39719,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39808,7 +39810,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39903,7 +39905,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40022,7 +40024,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40142,7 +40144,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40289,7 +40291,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40433,7 +40435,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40614,7 +40616,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40788,7 +40790,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41000,7 +41002,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41190,7 +41192,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41475,7 +41477,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41710,7 +41712,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41964,7 +41966,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42222,7 +42224,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42543,7 +42545,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43108,7 +43110,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43181,7 +43183,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43258,7 +43260,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43326,7 +43328,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43394,7 +43396,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43454,7 +43456,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43518,7 +43520,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43587,7 +43589,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43639,7 +43641,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43690,7 +43692,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43742,7 +43744,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43793,7 +43795,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44063,7 +44065,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44116,7 +44118,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44169,7 +44171,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44221,7 +44223,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44344,7 +44346,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44451,7 +44453,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44503,7 +44505,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44556,7 +44558,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44631,7 +44633,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44707,7 +44709,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44774,7 +44776,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44841,7 +44843,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44905,7 +44907,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44970,7 +44972,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45062,7 +45064,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45189,7 +45191,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45344,7 +45346,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45538,7 +45540,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45773,7 +45775,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46082,7 +46084,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46370,7 +46372,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46806,7 +46808,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -47380,7 +47382,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48002,7 +48004,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48091,7 +48093,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48209,7 +48211,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48358,7 +48360,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48544,7 +48546,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48769,7 +48771,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49061,7 +49063,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49343,7 +49345,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49758,7 +49760,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50312,7 +50314,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50934,7 +50936,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50995,7 +50997,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51061,7 +51063,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51127,7 +51129,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51198,7 +51200,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51269,7 +51271,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51345,7 +51347,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51421,7 +51423,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51507,7 +51509,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51598,7 +51600,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51689,7 +51691,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51750,7 +51752,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51816,7 +51818,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51882,7 +51884,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51953,7 +51955,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52024,7 +52026,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52100,7 +52102,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52176,7 +52178,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52262,7 +52264,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52353,7 +52355,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52444,7 +52446,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52532,7 +52534,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52647,7 +52649,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52791,7 +52793,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52934,7 +52936,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53109,7 +53111,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53306,7 +53308,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53551,7 +53553,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53825,7 +53827,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54178,7 +54180,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54598,7 +54600,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55133,7 +55135,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55759,7 +55761,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55854,7 +55856,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55976,7 +55978,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56127,7 +56129,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56277,7 +56279,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56459,7 +56461,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56662,7 +56664,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56912,7 +56914,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57191,7 +57193,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57546,7 +57548,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57985,7 +57987,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58521,7 +58523,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59159,7 +59161,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59276,7 +59278,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59430,7 +59432,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59620,7 +59622,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59853,7 +59855,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -60121,7 +60123,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -60458,7 +60460,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -60838,7 +60840,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -61314,7 +61316,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -61897,7 +61899,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62605,7 +62607,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63451,7 +63453,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63517,7 +63519,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63594,7 +63596,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63692,7 +63694,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63801,7 +63803,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63940,7 +63942,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64087,7 +64089,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64279,7 +64281,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64476,7 +64478,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64726,7 +64728,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65181,7 +65183,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65241,7 +65243,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65319,7 +65321,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65424,7 +65426,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65547,7 +65549,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65704,7 +65706,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65875,7 +65877,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66093,7 +66095,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66326,7 +66328,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66619,7 +66621,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67159,7 +67161,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67247,7 +67249,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67364,7 +67366,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67501,7 +67503,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67674,7 +67676,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67862,7 +67864,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68105,7 +68107,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68367,7 +68369,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68698,7 +68700,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69110,7 +69112,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69604,7 +69606,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70210,7 +70212,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70284,7 +70286,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70396,7 +70398,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70470,7 +70472,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70582,7 +70584,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70669,7 +70671,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70731,7 +70733,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70801,7 +70803,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70881,7 +70883,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70973,7 +70975,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71081,7 +71083,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71205,7 +71207,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71347,7 +71349,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71509,7 +71511,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71876,7 +71878,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71936,7 +71938,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72005,7 +72007,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72085,7 +72087,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72177,7 +72179,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72285,7 +72287,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72409,7 +72411,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72551,7 +72553,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72713,7 +72715,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73080,7 +73082,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73176,7 +73178,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73348,7 +73350,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73444,7 +73446,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73616,7 +73618,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73685,7 +73687,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73759,7 +73761,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73838,7 +73840,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73922,7 +73924,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74011,7 +74013,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74106,7 +74108,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74206,7 +74208,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74311,7 +74313,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74398,7 +74400,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74499,7 +74501,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74614,7 +74616,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74743,7 +74745,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74886,7 +74888,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75044,7 +75046,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75216,7 +75218,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75402,7 +75404,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75459,7 +75461,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75518,7 +75520,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75579,7 +75581,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75642,7 +75644,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75707,7 +75709,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75776,7 +75778,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75847,7 +75849,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75920,7 +75922,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75986,7 +75988,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76057,7 +76059,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76133,7 +76135,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76214,7 +76216,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76300,7 +76302,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76393,7 +76395,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76491,7 +76493,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76594,7 +76596,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76657,7 +76659,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76727,7 +76729,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76822,7 +76824,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76940,7 +76942,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77064,7 +77066,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77218,7 +77220,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77409,7 +77411,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77700,7 +77702,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78353,7 +78355,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78416,7 +78418,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78491,7 +78493,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78601,7 +78603,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78739,7 +78741,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78888,7 +78890,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79077,7 +79079,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79305,7 +79307,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79673,7 +79675,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80464,7 +80466,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80541,7 +80543,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80711,7 +80713,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81033,7 +81035,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81110,7 +81112,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81310,7 +81312,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81702,7 +81704,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81769,7 +81771,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81841,7 +81843,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81911,7 +81913,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81977,7 +81979,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82044,7 +82046,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82150,7 +82152,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82256,7 +82258,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82311,7 +82313,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82375,7 +82377,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82430,7 +82432,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82494,7 +82496,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82549,7 +82551,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82613,7 +82615,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82668,7 +82670,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82721,7 +82723,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82773,7 +82775,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82824,7 +82826,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82882,7 +82884,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82942,7 +82944,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82997,7 +82999,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83052,7 +83054,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83107,7 +83109,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83162,7 +83164,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83217,7 +83219,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83278,7 +83280,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83336,7 +83338,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83391,7 +83393,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83461,7 +83463,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83519,7 +83521,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83574,7 +83576,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83629,7 +83631,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83687,7 +83689,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83761,7 +83763,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83820,7 +83822,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83909,7 +83911,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83992,7 +83994,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84083,7 +84085,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84141,7 +84143,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84217,7 +84219,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84275,7 +84277,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84351,7 +84353,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84420,7 +84422,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84537,7 +84539,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84606,7 +84608,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84723,7 +84725,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84782,7 +84784,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84862,7 +84864,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84923,7 +84925,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85016,7 +85018,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85114,7 +85116,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85224,7 +85226,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85333,7 +85335,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85540,7 +85542,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85669,7 +85671,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85789,7 +85791,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85884,7 +85886,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86038,7 +86040,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86203,7 +86205,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86364,7 +86366,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86526,7 +86528,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86621,7 +86623,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86892,7 +86894,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $1073741824, R15
 share:
 	MOVQ 0(R14), R13
 	CMPQ R13, 8(R14)
@@ -19,6 +20,7 @@ burst:
 asked:
 	ADDQ $256, R13
 	MOVQ R13, 0(R14)
+	MOVQ $256, R15
 also:
 	ADDQ $56, R14
 	CMPQ -16(R14), $0
@@ -93,7 +95,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -157,7 +159,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -232,7 +234,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -311,7 +313,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -408,7 +410,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -509,7 +511,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -634,7 +636,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -755,7 +757,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -908,7 +910,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1057,7 +1059,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1241,7 +1243,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1403,7 +1405,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1651,7 +1653,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1856,7 +1858,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2076,7 +2078,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2300,7 +2302,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2588,7 +2590,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3104,7 +3106,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3170,7 +3172,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3241,7 +3243,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3323,7 +3325,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3409,7 +3411,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3513,7 +3515,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3621,7 +3623,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3752,7 +3754,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3880,7 +3882,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4039,7 +4041,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4194,7 +4196,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4384,7 +4386,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4551,7 +4553,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4813,7 +4815,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5025,7 +5027,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5252,7 +5254,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5486,7 +5488,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5779,7 +5781,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6308,7 +6310,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6672,7 +6674,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7098,7 +7100,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7672,7 +7674,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8502,7 +8504,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9432,7 +9434,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9504,7 +9506,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9592,7 +9594,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9689,7 +9691,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9809,7 +9811,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9938,7 +9940,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10094,7 +10096,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10253,7 +10255,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10446,7 +10448,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10642,7 +10644,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10879,7 +10881,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11098,7 +11100,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11408,7 +11410,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11681,7 +11683,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11976,7 +11978,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12280,7 +12282,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12662,7 +12664,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13337,7 +13339,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13411,7 +13413,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13491,7 +13493,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13591,7 +13593,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13696,7 +13698,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13826,7 +13828,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13955,7 +13957,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14116,7 +14118,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14275,7 +14277,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14472,7 +14474,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14648,7 +14650,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14913,7 +14915,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15136,7 +15138,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15376,7 +15378,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15622,7 +15624,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15933,7 +15935,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16499,7 +16501,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16571,7 +16573,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16659,7 +16661,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16756,7 +16758,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16876,7 +16878,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17005,7 +17007,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17161,7 +17163,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17320,7 +17322,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17516,7 +17518,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17711,7 +17713,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17948,7 +17950,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18167,7 +18169,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18478,7 +18480,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18751,7 +18753,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19044,7 +19046,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19346,7 +19348,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19416,7 +19418,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19501,7 +19503,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19594,7 +19596,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19709,7 +19711,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19831,7 +19833,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19978,7 +19980,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20128,7 +20130,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20313,7 +20315,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20495,7 +20497,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20718,7 +20720,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20922,7 +20924,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21226,7 +21228,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21482,7 +21484,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21757,7 +21759,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22043,7 +22045,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22185,7 +22187,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22428,7 +22430,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22663,7 +22665,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22972,7 +22974,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23237,7 +23239,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23672,7 +23674,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -24023,7 +24025,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -24406,7 +24408,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -24798,7 +24800,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -25446,7 +25448,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -26215,7 +26217,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -27286,7 +27288,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -28870,7 +28872,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30620,7 +30622,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30730,7 +30732,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30925,7 +30927,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31180,7 +31182,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31427,7 +31429,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31705,7 +31707,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32103,7 +32105,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32510,7 +32512,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32598,7 +32600,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32717,7 +32719,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32837,7 +32839,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32982,7 +32984,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33126,7 +33128,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33312,7 +33314,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33493,7 +33495,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33712,7 +33714,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33911,7 +33913,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34211,7 +34213,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34463,7 +34465,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34735,7 +34737,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35012,7 +35014,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35365,7 +35367,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35997,7 +35999,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36274,7 +36276,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36631,7 +36633,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36726,7 +36728,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36853,7 +36855,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36977,7 +36979,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37129,7 +37131,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37275,7 +37277,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37467,7 +37469,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37652,7 +37654,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37871,7 +37873,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38071,7 +38073,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38373,7 +38375,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38625,7 +38627,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38896,7 +38898,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39171,7 +39173,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39522,7 +39524,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40152,7 +40154,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40258,7 +40260,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40397,7 +40399,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40534,7 +40536,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40699,7 +40701,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40860,7 +40862,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41067,7 +41069,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41268,7 +41270,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41504,7 +41506,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41721,7 +41723,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42043,7 +42045,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42313,7 +42315,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42603,7 +42605,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42898,7 +42900,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43283,7 +43285,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43967,7 +43969,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44054,7 +44056,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44153,7 +44155,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44222,7 +44224,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44291,7 +44293,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44351,7 +44353,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44416,7 +44418,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44486,7 +44488,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44538,7 +44540,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44589,7 +44591,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44641,7 +44643,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44692,7 +44694,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44962,7 +44964,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45016,7 +45018,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45070,7 +45072,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45123,7 +45125,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45246,7 +45248,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45353,7 +45355,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45405,7 +45407,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45458,7 +45460,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45533,7 +45535,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45609,7 +45611,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45676,7 +45678,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45743,7 +45745,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45807,7 +45809,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45872,7 +45874,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46015,7 +46017,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46179,7 +46181,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46397,7 +46399,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46653,7 +46655,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46981,7 +46983,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -47287,7 +47289,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -47755,7 +47757,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48386,7 +48388,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49051,7 +49053,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49180,7 +49182,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49338,7 +49340,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49539,7 +49541,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49785,7 +49787,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50098,7 +50100,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50397,7 +50399,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50849,7 +50851,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51450,7 +51452,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52122,7 +52124,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52183,7 +52185,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52244,7 +52246,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52310,7 +52312,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52376,7 +52378,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52442,7 +52444,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52508,7 +52510,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52579,7 +52581,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52655,7 +52657,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52731,7 +52733,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52792,7 +52794,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52853,7 +52855,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52919,7 +52921,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52985,7 +52987,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53051,7 +53053,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53117,7 +53119,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53188,7 +53190,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53264,7 +53266,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53340,7 +53342,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53397,7 +53399,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53460,7 +53462,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53526,7 +53528,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53604,7 +53606,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53665,7 +53667,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53729,7 +53731,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53803,7 +53805,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53886,7 +53888,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53984,7 +53986,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54124,7 +54126,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54288,7 +54290,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54451,7 +54453,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54660,7 +54662,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54887,7 +54889,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55176,7 +55178,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55490,7 +55492,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55893,7 +55895,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56373,7 +56375,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56978,7 +56980,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57684,7 +57686,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57790,7 +57792,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57938,7 +57940,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58110,7 +58112,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58281,7 +58283,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58498,7 +58500,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58732,7 +58734,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59027,7 +59029,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59347,7 +59349,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59753,7 +59755,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -60253,7 +60255,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -60860,7 +60862,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -61579,7 +61581,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -61709,7 +61711,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -61926,7 +61928,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62230,7 +62232,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62659,7 +62661,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63196,7 +63198,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63862,7 +63864,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64655,7 +64657,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65598,7 +65600,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65665,7 +65667,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65743,7 +65745,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65842,7 +65844,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65952,7 +65954,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66092,7 +66094,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66240,7 +66242,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66433,7 +66435,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66631,7 +66633,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66882,7 +66884,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67338,7 +67340,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67420,7 +67422,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67535,7 +67537,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67666,7 +67668,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67837,7 +67839,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68021,7 +68023,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68257,7 +68259,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68508,7 +68510,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68826,7 +68828,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69408,7 +69410,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69507,7 +69509,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69650,7 +69652,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69808,7 +69810,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70020,7 +70022,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70246,7 +70248,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70534,7 +70536,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70837,7 +70839,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71219,7 +71221,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71692,7 +71694,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72258,7 +72260,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72945,7 +72947,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73019,7 +73021,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73131,7 +73133,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73205,7 +73207,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73317,7 +73319,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73440,7 +73442,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73502,7 +73504,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73572,7 +73574,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73652,7 +73654,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73744,7 +73746,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73852,7 +73854,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73976,7 +73978,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74118,7 +74120,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74280,7 +74282,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74647,7 +74649,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74707,7 +74709,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74776,7 +74778,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74856,7 +74858,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74948,7 +74950,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75056,7 +75058,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75180,7 +75182,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75322,7 +75324,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75484,7 +75486,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75851,7 +75853,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76041,7 +76043,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76231,7 +76233,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76300,7 +76302,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76374,7 +76376,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76453,7 +76455,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76537,7 +76539,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76626,7 +76628,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76721,7 +76723,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76821,7 +76823,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76926,7 +76928,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77013,7 +77015,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77114,7 +77116,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77229,7 +77231,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77358,7 +77360,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77501,7 +77503,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77659,7 +77661,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77831,7 +77833,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78017,7 +78019,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78074,7 +78076,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78133,7 +78135,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78194,7 +78196,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78257,7 +78259,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78322,7 +78324,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78391,7 +78393,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78462,7 +78464,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78535,7 +78537,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78602,7 +78604,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78674,7 +78676,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78751,7 +78753,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78833,7 +78835,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78920,7 +78922,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79014,7 +79016,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79113,7 +79115,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79217,7 +79219,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79280,7 +79282,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79350,7 +79352,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79445,7 +79447,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79563,7 +79565,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79687,7 +79689,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79841,7 +79843,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80032,7 +80034,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80323,7 +80325,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80976,7 +80978,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81039,7 +81041,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81114,7 +81116,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81224,7 +81226,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81362,7 +81364,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81511,7 +81513,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81700,7 +81702,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81928,7 +81930,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82296,7 +82298,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83087,7 +83089,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83164,7 +83166,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83334,7 +83336,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83656,7 +83658,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83733,7 +83735,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83933,7 +83935,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84325,7 +84327,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84392,7 +84394,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84464,7 +84466,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84534,7 +84536,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84601,7 +84603,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84670,7 +84672,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84776,7 +84778,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84882,7 +84884,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84937,7 +84939,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85001,7 +85003,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85056,7 +85058,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85120,7 +85122,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85175,7 +85177,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85239,7 +85241,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85294,7 +85296,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85347,7 +85349,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85399,7 +85401,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85450,7 +85452,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85508,7 +85510,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85568,7 +85570,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85623,7 +85625,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85678,7 +85680,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85733,7 +85735,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85788,7 +85790,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85843,7 +85845,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85904,7 +85906,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85962,7 +85964,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86017,7 +86019,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86087,7 +86089,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86145,7 +86147,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86200,7 +86202,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86255,7 +86257,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86313,7 +86315,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86387,7 +86389,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86446,7 +86448,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86535,7 +86537,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86618,7 +86620,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86709,7 +86711,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86767,7 +86769,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86843,7 +86845,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86901,7 +86903,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -86977,7 +86979,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87046,7 +87048,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87163,7 +87165,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87232,7 +87234,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87349,7 +87351,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87408,7 +87410,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87488,7 +87490,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87549,7 +87551,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87636,7 +87638,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87728,7 +87730,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87826,7 +87828,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -87923,7 +87925,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88112,7 +88114,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88229,7 +88231,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88337,7 +88339,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88432,7 +88434,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88567,7 +88569,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88712,7 +88714,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88850,7 +88852,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -88989,7 +88991,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89084,7 +89086,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89315,7 +89317,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89367,7 +89369,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89419,7 +89421,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89471,7 +89473,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89523,7 +89525,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89574,7 +89576,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -89626,7 +89628,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY

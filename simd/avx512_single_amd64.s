@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $1073741824, R15
 share:
 	MOVQ 0(R14), R13
 	CMPQ R13, 8(R14)
@@ -19,6 +20,7 @@ burst:
 asked:
 	ADDQ $256, R13
 	MOVQ R13, 0(R14)
+	MOVQ $256, R15
 also:
 	ADDQ $56, R14
 	CMPQ -16(R14), $0
@@ -93,7 +95,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -157,7 +159,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -232,7 +234,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -311,7 +313,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -408,7 +410,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -509,7 +511,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -635,7 +637,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -756,7 +758,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -914,7 +916,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1064,7 +1066,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1257,7 +1259,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1420,7 +1422,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1648,7 +1650,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1855,7 +1857,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2077,7 +2079,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2303,7 +2305,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2578,7 +2580,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3062,7 +3064,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3128,7 +3130,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3199,7 +3201,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3281,7 +3283,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3367,7 +3369,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3471,7 +3473,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3579,7 +3581,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3712,7 +3714,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3840,7 +3842,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4005,7 +4007,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4162,7 +4164,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4362,7 +4364,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4532,7 +4534,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4766,7 +4768,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4980,7 +4982,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5209,7 +5211,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5442,7 +5444,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5724,7 +5726,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6216,7 +6218,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6532,7 +6534,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6897,7 +6899,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7381,7 +7383,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8114,7 +8116,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8919,7 +8921,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8989,7 +8991,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9073,7 +9075,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9164,7 +9166,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9276,7 +9278,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9395,7 +9397,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9542,7 +9544,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9687,7 +9689,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9872,7 +9874,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10052,7 +10054,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10278,7 +10280,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10477,7 +10479,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10744,7 +10746,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10993,7 +10995,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11260,7 +11262,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11534,7 +11536,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -11869,7 +11871,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12449,7 +12451,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12523,7 +12525,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12603,7 +12605,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12703,7 +12705,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12808,7 +12810,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -12940,7 +12942,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13069,7 +13071,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13237,7 +13239,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13398,7 +13400,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13604,7 +13606,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -13782,7 +13784,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14027,7 +14029,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14252,7 +14254,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14494,7 +14496,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -14742,7 +14744,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15046,7 +15048,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15580,7 +15582,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15650,7 +15652,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15734,7 +15736,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15825,7 +15827,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -15937,7 +15939,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16056,7 +16058,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16203,7 +16205,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16348,7 +16350,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16533,7 +16535,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16713,7 +16715,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -16939,7 +16941,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17138,7 +17140,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17404,7 +17406,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17653,7 +17655,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -17920,7 +17922,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18194,7 +18196,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18262,7 +18264,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18343,7 +18345,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18430,7 +18432,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18537,7 +18539,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18649,7 +18651,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18788,7 +18790,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -18924,7 +18926,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19099,7 +19101,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19267,7 +19269,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19480,7 +19482,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19665,7 +19667,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -19915,7 +19917,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20147,7 +20149,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20396,7 +20398,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20651,7 +20653,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -20781,7 +20783,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21014,7 +21016,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21232,7 +21234,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21529,7 +21531,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -21772,7 +21774,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22137,7 +22139,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22459,7 +22461,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -22810,7 +22812,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23168,7 +23170,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -23693,7 +23695,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -24316,7 +24318,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -25188,7 +25190,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -26514,7 +26516,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -27968,7 +27970,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -28080,7 +28082,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -28279,7 +28281,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -28546,7 +28548,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -28801,7 +28803,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -29087,7 +29089,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -29490,7 +29492,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -29903,7 +29905,7 @@ tableAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30056,7 +30058,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30279,7 +30281,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30487,7 +30489,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30745,7 +30747,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -30966,7 +30968,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31259,7 +31261,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31530,7 +31532,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -31819,7 +31821,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32113,7 +32115,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -32480,7 +32482,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33102,7 +33104,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33396,7 +33398,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33755,7 +33757,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -33924,7 +33926,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34170,7 +34172,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34397,7 +34399,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34673,7 +34675,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -34917,7 +34919,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35233,7 +35235,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35522,7 +35524,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -35828,7 +35830,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36144,7 +36146,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -36538,7 +36540,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37186,7 +37188,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37370,7 +37372,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37632,7 +37634,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -37876,7 +37878,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38170,7 +38172,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38433,7 +38435,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -38768,7 +38770,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39078,7 +39080,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39406,7 +39408,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -39745,7 +39747,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40166,7 +40168,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40850,7 +40852,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -40973,7 +40975,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41123,7 +41125,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41190,7 +41192,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41259,7 +41261,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41319,7 +41321,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41384,7 +41386,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41454,7 +41456,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41506,7 +41508,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41558,7 +41560,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41611,7 +41613,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41662,7 +41664,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41932,7 +41934,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -41987,7 +41989,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42042,7 +42044,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42095,7 +42097,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42227,7 +42229,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42342,7 +42344,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42394,7 +42396,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42448,7 +42450,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42521,7 +42523,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42599,7 +42601,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42666,7 +42668,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42734,7 +42736,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42798,7 +42800,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -42864,7 +42866,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43141,7 +43143,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43446,7 +43448,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -43777,7 +43779,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44099,7 +44101,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -44587,7 +44589,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45190,7 +45192,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -45845,7 +45847,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46081,7 +46083,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46355,7 +46357,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46669,7 +46671,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -46985,7 +46987,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -47451,7 +47453,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48044,7 +48046,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48692,7 +48694,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48754,7 +48756,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48816,7 +48818,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48878,7 +48880,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -48940,7 +48942,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49008,7 +49010,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49076,7 +49078,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49144,7 +49146,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49206,7 +49208,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49268,7 +49270,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49330,7 +49332,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49392,7 +49394,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49460,7 +49462,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49528,7 +49530,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49596,7 +49598,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49660,7 +49662,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49728,7 +49730,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49798,7 +49800,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49880,7 +49882,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -49965,7 +49967,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50054,7 +50056,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50138,7 +50140,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50246,7 +50248,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50362,7 +50364,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50482,7 +50484,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50607,7 +50609,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50736,7 +50738,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50810,7 +50812,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50893,7 +50895,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -50971,7 +50973,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51058,7 +51060,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51145,7 +51147,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51235,7 +51237,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51335,7 +51337,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51456,7 +51458,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51560,7 +51562,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51691,7 +51693,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51816,7 +51818,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -51954,7 +51956,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52141,7 +52143,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52420,7 +52422,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -52711,7 +52713,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53052,7 +53054,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53414,7 +53416,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -53883,7 +53885,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -54408,7 +54410,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55064,7 +55066,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -55810,7 +55812,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56005,7 +56007,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56292,7 +56294,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56591,7 +56593,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -56940,7 +56942,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57310,7 +57312,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -57787,7 +57789,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58320,7 +58322,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -58984,7 +58986,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59736,7 +59738,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -59981,7 +59983,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -60449,7 +60451,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -61127,7 +61129,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62098,7 +62100,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62165,7 +62167,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62243,7 +62245,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62342,7 +62344,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62452,7 +62454,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62595,7 +62597,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62744,7 +62746,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -62941,7 +62943,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63138,7 +63140,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63382,7 +63384,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63795,7 +63797,7 @@ srcAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -63935,7 +63937,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64136,7 +64138,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64343,7 +64345,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64606,7 +64608,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -64874,7 +64876,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65215,7 +65217,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65773,7 +65775,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -65955,7 +65957,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66236,7 +66238,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66521,7 +66523,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -66862,7 +66864,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67207,7 +67209,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -67659,7 +67661,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68168,7 +68170,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -68795,7 +68797,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69510,7 +69512,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69580,7 +69582,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69676,7 +69678,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69746,7 +69748,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -69842,7 +69844,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70045,7 +70047,7 @@ dstAhead: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70105,7 +70107,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70170,7 +70172,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70242,7 +70244,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70321,7 +70323,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70411,7 +70413,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70510,7 +70512,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70620,7 +70622,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70741,7 +70743,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -70975,7 +70977,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71035,7 +71037,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71100,7 +71102,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71172,7 +71174,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71251,7 +71253,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71341,7 +71343,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71440,7 +71442,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71550,7 +71552,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71671,7 +71673,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -71905,7 +71907,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72267,7 +72269,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72629,7 +72631,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72698,7 +72700,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72772,7 +72774,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72851,7 +72853,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -72935,7 +72937,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73024,7 +73026,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73119,7 +73121,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73219,7 +73221,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73324,7 +73326,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73411,7 +73413,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73512,7 +73514,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73627,7 +73629,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73756,7 +73758,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -73899,7 +73901,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74057,7 +74059,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74229,7 +74231,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74415,7 +74417,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74472,7 +74474,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74531,7 +74533,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74592,7 +74594,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74655,7 +74657,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74720,7 +74722,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74789,7 +74791,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74860,7 +74862,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -74933,7 +74935,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75000,7 +75002,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75072,7 +75074,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75149,7 +75151,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75231,7 +75233,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75318,7 +75320,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75412,7 +75414,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75511,7 +75513,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75615,7 +75617,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75676,7 +75678,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75744,7 +75746,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75835,7 +75837,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -75948,7 +75950,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76066,7 +76068,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76212,7 +76214,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76399,7 +76401,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -76676,7 +76678,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77247,7 +77249,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77308,7 +77310,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77379,7 +77381,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77479,7 +77481,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77604,7 +77606,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77737,7 +77739,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -77904,7 +77906,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78115,7 +78117,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -78437,7 +78439,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79101,7 +79103,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79174,7 +79176,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79328,7 +79330,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79615,7 +79617,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79688,7 +79690,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -79860,7 +79862,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80189,7 +80191,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80255,7 +80257,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80326,7 +80328,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80398,7 +80400,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80466,7 +80468,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80536,7 +80538,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80650,7 +80652,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80760,7 +80762,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80815,7 +80817,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80879,7 +80881,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80934,7 +80936,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -80998,7 +81000,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81053,7 +81055,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81117,7 +81119,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81172,7 +81174,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81225,7 +81227,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81277,7 +81279,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81328,7 +81330,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81386,7 +81388,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81446,7 +81448,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81502,7 +81504,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81558,7 +81560,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81614,7 +81616,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81669,7 +81671,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81724,7 +81726,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81787,7 +81789,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81845,7 +81847,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81902,7 +81904,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -81980,7 +81982,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82042,7 +82044,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82097,7 +82099,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82152,7 +82154,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82210,7 +82212,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82284,7 +82286,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82343,7 +82345,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82432,7 +82434,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82515,7 +82517,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82608,7 +82610,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82666,7 +82668,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82742,7 +82744,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82800,7 +82802,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82876,7 +82878,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -82945,7 +82947,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83062,7 +83064,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83131,7 +83133,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83248,7 +83250,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83309,7 +83311,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83397,7 +83399,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83460,7 +83462,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83549,7 +83551,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83650,7 +83652,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83755,7 +83757,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -83859,7 +83861,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84062,7 +84064,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84184,7 +84186,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84298,7 +84300,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84397,7 +84399,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84548,7 +84550,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84712,7 +84714,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -84864,7 +84866,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85017,7 +85019,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85115,7 +85117,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85365,7 +85367,7 @@ usual: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85417,7 +85419,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85469,7 +85471,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85521,7 +85523,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85573,7 +85575,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85624,7 +85626,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -85676,7 +85678,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $1073741824, R15
 share:
 	MOVQ 0(R14), R13
 	CMPQ R13, 8(R14)
@@ -19,6 +20,7 @@ burst:
 asked:
 	ADDQ $256, R13
 	MOVQ R13, 0(R14)
+	MOVQ $256, R15
 also:
 	ADDQ $56, R14
 	CMPQ -16(R14), $0
@@ -97,7 +99,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -160,7 +162,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -227,7 +229,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -294,7 +296,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -371,7 +373,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -455,7 +457,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -546,7 +548,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -611,7 +613,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -682,7 +684,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -756,7 +758,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -833,7 +835,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -907,7 +909,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -978,7 +980,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1083,7 +1085,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1198,7 +1200,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1324,7 +1326,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1391,7 +1393,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1474,7 +1476,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1561,7 +1563,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1653,7 +1655,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1734,7 +1736,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1809,7 +1811,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1955,7 +1957,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2114,7 +2116,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2286,7 +2288,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2355,7 +2357,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2455,7 +2457,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2560,7 +2562,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2670,7 +2672,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2758,7 +2760,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2837,7 +2839,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3035,7 +3037,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3249,7 +3251,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3480,7 +3482,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3551,7 +3553,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3671,7 +3673,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3797,7 +3799,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3930,7 +3932,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4025,7 +4027,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4108,7 +4110,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4371,7 +4373,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4653,7 +4655,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4954,7 +4956,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5027,7 +5029,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5172,7 +5174,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5324,7 +5326,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5483,7 +5485,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5570,7 +5572,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5909,7 +5911,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6270,7 +6272,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6654,7 +6656,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6729,7 +6731,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6902,7 +6904,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7083,7 +7085,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7273,7 +7275,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7364,7 +7366,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7792,7 +7794,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8245,7 +8247,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8723,7 +8725,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8800,7 +8802,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9006,7 +9008,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9221,7 +9223,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9445,7 +9447,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -9540,7 +9542,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10068,7 +10070,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10147,7 +10149,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -10389,7 +10391,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY

@@ -5,6 +5,7 @@
 #include "textflag.h"
 
 TEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ $1073741824, R15
 share:
 	MOVQ 0(R14), R13
 	CMPQ R13, 8(R14)
@@ -19,6 +20,7 @@ burst:
 asked:
 	ADDQ $256, R13
 	MOVQ R13, 0(R14)
+	MOVQ $256, R15
 also:
 	ADDQ $56, R14
 	CMPQ -16(R14), $0
@@ -97,7 +99,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -163,7 +165,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -230,7 +232,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -297,7 +299,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -374,7 +376,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -458,7 +460,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -549,7 +551,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -647,7 +649,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -753,7 +755,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -866,7 +868,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -986,7 +988,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1054,7 +1056,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1128,7 +1130,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1205,7 +1207,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1285,7 +1287,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1368,7 +1370,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1455,7 +1457,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1545,7 +1547,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1638,7 +1640,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1712,7 +1714,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1783,7 +1785,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -1909,7 +1911,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2045,7 +2047,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2191,7 +2193,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2347,7 +2349,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2514,7 +2516,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2691,7 +2693,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2878,7 +2880,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -2948,7 +2950,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3043,7 +3045,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3142,7 +3144,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3245,7 +3247,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3352,7 +3354,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3464,7 +3466,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3580,7 +3582,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3700,7 +3702,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3781,7 +3783,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -3856,7 +3858,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4055,7 +4057,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4267,7 +4269,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4492,7 +4494,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4730,7 +4732,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -4982,7 +4984,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5247,7 +5249,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5525,7 +5527,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5597,7 +5599,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5721,7 +5723,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5850,7 +5852,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -5984,7 +5986,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6123,7 +6125,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6268,7 +6270,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6418,7 +6420,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6573,7 +6575,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6652,7 +6654,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -6948,7 +6950,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7260,7 +7262,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7588,7 +7590,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7662,7 +7664,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7823,7 +7825,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -7990,7 +7992,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY
@@ -8163,7 +8165,7 @@ streamed: \
 stream: \
 	MOVQ stream+48(FP), R14 \
 	CALL prefetchStreams<>(SB) \
-	ADDQ $256, BP \
+	ADDQ R15, BP \
 	JGE streamed \
 	JMP stream
 	BODY

@@ -78,7 +78,7 @@ func printAMD64(out *listing, k *kernel) {
 		}
 		out.line("stream:")
 		out.code("MOVQ stream+48(FP), R14\n\tCALL prefetchStreams<>(SB)")
-		out.code("ADDQ $%d, BP\n\tJGE streamed\n\tJMP stream", burstBytes) // until the bodies so far have had their shares
+		out.code("ADDQ R15, BP\n\tJGE streamed\n\tJMP stream") // until the bodies so far have had their shares
 	})
 }
 
@@ -123,14 +123,17 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 }
 
 // printStreamPrefetcher prints the routine that a file's kernels call to prefetch a burst from each stream.
-// R14 has the first. No anchor is set at that point.
+// R14 has the first. No anchor is set at that point. It gives in R15 the bytes that count as prefetched.
 func printStreamPrefetcher(out *listing) {
+	// If no stream has any left, as in a call too small to need them, the kernel need not ask again.
+	const endlessBytes = 1 << 30
 	burst := func(instruction string) {
 		for offset := 0; offset < burstBytes; offset += cacheLineBytes {
 			out.code("%s %d(R13)", instruction, offset)
 		}
 	}
 	out.line("\nTEXT prefetchStreams<>(SB), NOSPLIT|NOFRAME, $0")
+	out.code("MOVQ $%d, R15", endlessBytes)
 	out.line("share:")
 	out.code("MOVQ %d(R14), R13\n\tCMPQ R13, %d(R14)\n\tJCC nextRun", streamNext, streamEnd)
 	out.line("burst:")
@@ -138,6 +141,7 @@ func printStreamPrefetcher(out *listing) {
 	burst("PREFETCHT1")
 	out.line("asked:")
 	out.code("ADDQ $%d, R13\n\tMOVQ R13, %d(R14)", burstBytes, streamNext)
+	out.code("MOVQ $%d, R15", burstBytes)
 	out.line("also:")
 	out.code("ADDQ $%d, R14\n\tCMPQ %d(R14), $0\n\tJNE share", streamBytes, streamAlso-streamBytes)
 	out.code("RET")
