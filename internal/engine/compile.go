@@ -56,8 +56,11 @@ func (c *compiler) compile(limit int64) (t *Transform, err error) {
 	if err := t.CheckLimit(limit); err != nil {
 		return t, err
 	}
-	t.tables, err = c.fillTables()
-	return t, err
+	if t.tables, err = c.fillTables(); err != nil {
+		return t, err
+	}
+	t.straight.findTables(c.kernels)
+	return t, nil
 }
 
 // draft writes the programs and sizes the tables. None of that grows with a length.
@@ -66,9 +69,10 @@ func (c *compiler) draft() *Transform {
 	scratch := c.recipe.Root.Needs().ScratchBytes
 	t := &Transform{Recipe: c.recipe, root: c.node(c.recipe.Root), scratchBytes: int(scratch)}
 	t.alone = forOneItem(t.root)
-	t.only = onlyCall(t.alone)
+	t.straight = straighten(t.alone)
 	tables, filling := c.tableBytes()
 	t.heldBytes = fixedBytes + 5*c.statements*int64(unsafe.Sizeof(statement{})) + tables // statements with their loops and leaves
+	t.heldBytes += int64(cap(t.straight)) * int64(unsafe.Sizeof(straightCall{}))
 	t.peakBytes = t.heldBytes + max(scratch, filling)
 	return t
 }

@@ -46,6 +46,13 @@ type statement struct {
 	pieceSteps kernel.StrideStep
 }
 
+func (s *statement) isOneCall() bool {
+	return s.kernel != nil && len(s.loops) == 0 && s.pieces.Len == 0
+}
+
+// takesTableAtWith is for a statement that has no table of its own.
+func (s *statement) takesTableAtWith() bool { return s.with.Buffer != recipe.Source || s.readsWith }
+
 func (f *frame) at(p place, offset int) unsafe.Pointer {
 	return unsafe.Add(f.bases[p.Buffer], f.offsets[p.Buffer]+p.Offset+offset)
 }
@@ -53,8 +60,7 @@ func (f *frame) at(p place, offset int) unsafe.Pointer {
 func (p program) run(f *frame, _ int) {
 	for i := range p {
 		s := &p[i]
-		isOneCall := s.kernel != nil && len(s.loops) == 0 && s.pieces.Len == 0
-		if isOneCall {
+		if s.isOneCall() {
 			f.call(s, &s.nest, 0, 0, 0)
 		} else {
 			f.iterate(s, s.loops, 0, 0, 0)
@@ -113,7 +119,7 @@ func (f *frame) call(s *statement, nest *kernel.Nest, src, dst, entry int) {
 	var table unsafe.Pointer
 	if s.table != nil {
 		table = unsafe.Add(s.table.data[direction], s.with.Offset+entry+f.offsets[s.with.Buffer]*s.cursorBytes)
-	} else if s.with.Buffer != recipe.Source || s.readsWith {
+	} else if s.takesTableAtWith() {
 		table = f.at(s.with, entry)
 	}
 	to, from := f.at(s.dst, dst), f.at(s.src, src)

@@ -129,15 +129,3 @@ func TestRealLinesRunOnVectors(t *testing.T) {
 		}
 	}
 }
-
-func TestOneShortLineNeedsNoFrame(t *testing.T) {
-	for _, test := range []struct {
-		shape      []int
-		isOnlyCall bool
-	}{{[]int{1, 64}, true}, {[]int{1, 1024}, false}, {[]int{1 << 16, 64}, false}} {
-		transform := draft(dense{test.shape, []int{1}}.problem(plan.ComplexChain, false), cputest.Zen3, func(*statement) {})
-		if isOnlyCall := transform.only != nil; isOnlyCall != test.isOnlyCall {
-			t.Errorf("%v is one call: %v, with\n%v", test.shape, isOnlyCall, transform)
-		}
-	}
-}

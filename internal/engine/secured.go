@@ -51,6 +51,10 @@ func Secure(t *Transform) (*Secured, error) {
 func (s *Secured) Run(c *Call, further ...unsafe.Pointer) {
 	w := s.take()
 	defer s.release(w)
+	if s.transform.goesStraight(c) {
+		s.transform.runStraight(c, w.scratch)
+		return
+	}
 	w.takeFurther(further)
 	w.walk(s.transform, c)
 }

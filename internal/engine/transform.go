@@ -34,8 +34,8 @@ const noLimit = math.MaxInt64
 type Transform struct {
 	Recipe   *recipe.Recipe
 	root     node
-	alone    node       // what root comes to for one item
-	only     *statement // if that is one kernel call on the source and the destination
+	alone    node            // what root comes to for one item
+	straight straightProgram // if that is a few kernel calls, with no loop
 	tables   tableSet
 	reversal sync.Once // completes them
 	usage    *Usage    // nil unless it is watched
@@ -65,9 +65,9 @@ func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 		}
 		t.PrepareReversal()
 	}
-	needsNoFrame := t.only != nil && c.Items == 1 && recording.Load() == nil
-	if needsNoFrame {
-		return t.callOnly(c)
+	goesStraight := t.goesStraight(c)
+	if goesStraight && t.scratchBytes == 0 {
+		return t.runWithoutScratch(c)
 	}
 	w, err := takeWorkspace(t.scratchBytes)
 	if err != nil {
@@ -83,6 +83,10 @@ func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 		w.release()
 		runtime.KeepAlive(t) // for its tables
 	}()
+	if goesStraight {
+		t.runStraight(c, w.scratch)
+		return nil
+	}
 	w.takeFurther(further)
 	w.walk(t, c)
 	return nil
