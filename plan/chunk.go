@@ -161,8 +161,8 @@ func (p part) idealBytes() float64 { return float64(p.L1()) }
 func (b batch) cut(inner, wanted, least int) node {
 	one := b.narrowed(inner, 1).from.Shape
 	bytes, items := b.peakBytes(b.steps, one), b.steps.items(one)
-	size := min(ceilDiv(wanted, items), int(float64(b.L2()/2)/bytes))
-	size = max(size, int(b.idealBytes()/bytes), ceilDiv(least, items))
+	size := min(solver.CeilDiv(wanted, items), int(float64(b.L2()/2)/bytes))
+	size = max(size, int(b.idealBytes()/bytes), solver.CeilDiv(least, items))
 	if grain := min(size/b.Lanes(), 2) * b.Lanes(); items == 1 && grain > 0 {
 		size -= size % grain
 	}
@@ -184,7 +184,7 @@ func (b batch) leastItems() int {
 		t, isTransform := step.(Transform)
 		if isTransform && len(t.Along) == 1 {
 			linesInItem := steps{t}.items(shapes[i]) / b.steps.items(shapes[0])
-			least = max(least, ceilDiv(b.LeastLines(t.Kind, t.longestLine(shapes[i])), linesInItem))
+			least = max(least, solver.CeilDiv(b.LeastLines(t.Kind, t.longestLine(shapes[i])), linesInItem))
 		}
 	}
 	return least

@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/solver"
+)
 
 // DirectSum is the step that convolves the problem's item without transforms. Its first operand has the taps, and along each axis
 //
@@ -99,7 +103,7 @@ func (s DirectSum) box(b batch) []int {
 	leastRowBytes := min(longRowBytes, max(shortRowBytes, tileBytes/(stepPerOverlap*s.tapCount())))
 	rowBytes := size
 	for _, d := range b.order {
-		box[d] = max(box[d], min(whole[d], ceilDiv(leastRowBytes, rowBytes)))
+		box[d] = max(box[d], min(whole[d], solver.CeilDiv(leastRowBytes, rowBytes)))
 		if box[d] < whole[d] {
 			break
 		}
@@ -117,7 +121,7 @@ func (s DirectSum) box(b batch) []int {
 		if box[longest] <= max(overlaps[longest], 1) {
 			break
 		}
-		box[longest] = ceilDiv(box[longest], 2)
+		box[longest] = solver.CeilDiv(box[longest], 2)
 	}
 
 	// One that is small grows from the inside out.
@@ -129,7 +133,7 @@ func (s DirectSum) box(b batch) []int {
 		}
 	}
 	for d, w := range s.Windows {
-		box[d] = ceilDiv(w.Result, ceilDiv(w.Result, box[d])) // the last tile is computed whole, so all should be alike
+		box[d] = solver.CeilDiv(w.Result, solver.CeilDiv(w.Result, box[d])) // the last tile is computed whole, so all should be alike
 	}
 	return box
 }

@@ -75,7 +75,7 @@ func (o OverlapAdd) planAfter(p part, before steps, from, to array) []node {
 	size := max(hopsPerOverlap*overlaps, hopsInCache, 1)
 
 	end := o.first + to.Lens[o.Dimension]
-	firstHop := max(overlaps, ceilDiv(o.first, o.Hop))
+	firstHop := max(overlaps, solver.CeilDiv(o.first, o.Hop))
 	hops := min(frames.Lens[o.Across], end/o.Hop) - firstHop
 	if hops <= size {
 		return o.segment(p, before, o.first, end, from, to)
@@ -101,8 +101,8 @@ func (o OverlapAdd) segment(p part, before steps, start, end int, from, to array
 		return append(o.segment(p, before, start, extent, from, to), o.segment(p, before, extent, end, from, to)...)
 	}
 	to = to.narrowed(d, start-o.first, end-start)
-	firstFrame := ceilDiv(max(start-frames.Lens[d]+1, 0), o.Hop)
-	count := min(frames.Lens[o.Across], ceilDiv(end, o.Hop)) - firstFrame
+	firstFrame := solver.CeilDiv(max(start-frames.Lens[d]+1, 0), o.Hop)
+	count := min(frames.Lens[o.Across], solver.CeilDiv(end, o.Hop)) - firstFrame
 	if count <= 0 {
 		return []node{p.cleared(to)}
 	}

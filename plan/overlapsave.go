@@ -39,7 +39,7 @@ const tapsInput = 1
 type Tiling struct{ Len, Step, Origin, End, Skip, Result int }
 
 // Tiles is their number.
-func (t Tiling) Tiles() int { return ceilDiv(t.Result, t.Step) }
+func (t Tiling) Tiles() int { return solver.CeilDiv(t.Result, t.Step) }
 
 func (o OverlapSave) lengths(of func(Tiling) int) (lens []int) {
 	for _, t := range o.Tiling {

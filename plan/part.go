@@ -155,5 +155,3 @@ func (p part) cleared(a array) node {
 }
 
 func abs(n int) int { return max(n, -n) }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -29,7 +29,7 @@ func (m Sum) planAfter(p part, before steps, from, to array) []node {
 	isCachedRow := len(before) == 0 && p.isRow(from, d) && float64(n*p.SizeOf(from.Format)) <= p.idealBytes()
 	partsStayInCache := parts*p.bytes(to.Shape) <= float64(2*p.L2())
 	if n > longSum && partsStayInCache && !isCachedRow {
-		return m.inParts(p, before, ceilDiv(n, parts), from, to)
+		return m.inParts(p, before, solver.CeilDiv(n, parts), from, to)
 	}
 	total, _ := Spread{d, n}.view(to)
 	return []node{p.cleared(to), p.inChunks(append(slices.Clone(before), accumulate{d}), from, total)}
@@ -40,7 +40,7 @@ func (p part) isRow(a array, d int) bool { return a.Strides[d] == p.SizeOf(a.For
 // inParts adds that many terms at a time, and then those sums. That loses fewer digits, and workers can share it.
 func (m Sum) inParts(p part, before steps, terms int, from, to array) []node {
 	d, n := m.Dimension, from.Lens[m.Dimension]
-	whole, parts := n/terms, ceilDiv(n, terms)
+	whole, parts := n/terms, solver.CeilDiv(n, terms)
 	strides, bytes := p.layOut(to.Shape)
 	strides[d] = solver.SpreadPitch(int(bytes))
 	sums := array{Array: solver.Array{Place: p.Scratch(float64(parts * strides[d])), Shape: to.Shape, Strides: strides}}

@@ -79,7 +79,7 @@ func (l sumLayout) flattened(p part, changing []int) (best sumLayout, fewest int
 		runBytes += (l.sums.Lens[d] - 1) * strides[d]
 		runs /= l.sums.Lens[d]
 		l.flat = i + 1
-		l.bodies = ceilDiv(runBytes, l.bodyBytes)
+		l.bodies = solver.CeilDiv(runBytes, l.bodyBytes)
 		if runs*l.bodies < fewest {
 			best, fewest = l, runs*l.bodies
 		}

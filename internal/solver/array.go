@@ -95,7 +95,7 @@ func LayOut(order []int, length func(d int) int, elementBytes int) (strides []in
 }
 
 // SpreadPitch rounds a row up to an odd number of cache lines, which spreads a column over all the sets.
-func SpreadPitch(bytes int) int { return (ceilDiv(bytes, kernel.LineBytes) | 1) * kernel.LineBytes }
+func SpreadPitch(bytes int) int { return (CeilDiv(bytes, kernel.LineBytes) | 1) * kernel.LineBytes }
 
 // Split gives the axes of some dimensions, in that order, and all the others.
 func Split(axes []strided.Axis, dimensions ...int) (chosen, others []strided.Axis) {

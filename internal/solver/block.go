@@ -230,14 +230,14 @@ func (b *block) lensOf(v value) []int {
 func (b *block) allocate(f Format, changes []int, isPadded bool) value {
 	v := value{format: f, strides: make([]int, len(b.lens)), bytes: b.SizeOf(f), isPadded: isPadded}
 	lens := b.lensOf(value{strides: changes})
-	lens[0] = ceilDiv(lens[0], b.width) * b.width
+	lens[0] = CeilDiv(lens[0], b.width) * b.width
 	for i, n := range lens {
 		if changes[i] != 0 {
 			v.strides[i] = v.bytes
 		}
 		v.bytes *= n
 	}
-	v.bytes = ceilDiv(v.bytes, kernel.LineBytes) * kernel.LineBytes
+	v.bytes = CeilDiv(v.bytes, kernel.LineBytes) * kernel.LineBytes
 	if i := slices.IndexFunc(b.spares, func(spare value) bool { return spare.bytes == v.bytes }); i >= 0 {
 		v.place = b.spares[i].place
 		b.spares = slices.Delete(b.spares, i, i+1)
@@ -287,7 +287,7 @@ func (b *block) apply(instruction formula.Instruction, to value, args []value) {
 	lens := b.lensOf(to)
 	overlaps := func(v value) bool { return !v.isPadded && v.strides[0] != 0 }
 	if !overlaps(to) && !slices.ContainsFunc(args, overlaps) {
-		lens[0] = ceilDiv(lens[0], b.width) * b.width
+		lens[0] = CeilDiv(lens[0], b.width) * b.width
 	}
 	b.vectors(instruction, lens, to, args)
 	if lens[0]%b.width != 0 {

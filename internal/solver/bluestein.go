@@ -43,7 +43,7 @@ func (p *Solver) bluesteinLength(n int) int {
 	if 2*n >= manyGrains*longGrain {
 		grain = longGrain
 	}
-	return p.facts().bluesteinLengths.recall(p, multiples{grain, ceilDiv(2*n-1, grain)}, (*Solver).cheapestMultiple)
+	return p.facts().bluesteinLengths.recall(p, multiples{grain, CeilDiv(2*n-1, grain)}, (*Solver).cheapestMultiple)
 }
 
 // multiples is those of a grain, from least times that up.

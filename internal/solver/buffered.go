@@ -142,7 +142,7 @@ func (p *Solver) rowCost(row []axis, together int, signs Signs) float64 {
 
 // layOutCopy gives the stride of each digit of a row's number, and the size of the copy.
 func (p *Solver) layOutCopy(radices []int, width int) (strides []int, bytes int) {
-	bytes = ceilDiv(width, p.lanes) * p.vectorBytes
+	bytes = CeilDiv(width, p.lanes) * p.vectorBytes
 	for _, radix := range radices {
 		if bytes >= leastPaddedBytes {
 			bytes = SpreadPitch(bytes)
@@ -184,7 +184,7 @@ func (p *Solver) bufferedBlock(ps pass, block, rest []axis) node {
 	b.radices = p.bufferedRadices(ps.after(last), b, func(radix int) float64 {
 		together := radix
 		if ps.Input { // their halves are swapped, and so go apart
-			together = ceilDiv(radix, 2)
+			together = CeilDiv(radix, 2)
 		}
 		return p.stageCost(radix, false) + p.rowCost(row, together, ps.Signs)
 	})

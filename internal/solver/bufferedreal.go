@@ -73,6 +73,6 @@ func (p *Solver) realRowCost(n, together int) float64 {
 	if n%2 == 0 {
 		return p.rowCost([]axis{{Len: n / 2}}, together, Signs{})
 	}
-	pairs := ceilDiv(together, 2)
+	pairs := CeilDiv(together, 2)
 	return p.rowCost([]axis{{Len: n}}, pairs, Signs{}) * float64(2*pairs) / float64(together)
 }

@@ -93,7 +93,7 @@ func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pas
 
 // rowsFor takes scratch for a side's lines, and gives their axes its strides in Src.
 func (p *Solver) rowsFor(side lineSide, lines Sweep) (place, Sweep) {
-	stride := ceilDiv(side.length*side.size, p.vectorBytes) * p.vectorBytes
+	stride := CeilDiv(side.length*side.size, p.vectorBytes) * p.vectorBytes
 	lines.Line.Src = side.size
 	lines.Around = slices.Clone(lines.Around)
 	for i, a := range lines.Around {
@@ -110,7 +110,7 @@ func (p *Solver) interleave(side lineSide, at Ports, rows Sweep, channelStride, 
 	line := axis{Len: side.length, Src: side.size, Dst: side.stride}
 
 	perVector := p.vectorBytes / side.size
-	overhang := ceilDiv(perVector, channels.Len) - 1
+	overhang := CeilDiv(perVector, channels.Len) - 1
 	vectors := 0
 	if side.isInterleaved && p.kernels.Find(kernel.Interleave, channels.Len) != nil {
 		vectors = (line.Len - overhang) / perVector

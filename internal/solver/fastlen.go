@@ -61,5 +61,5 @@ func (o octave) fastLengths() []int {
 func (p *Solver) lengthCost(n int) float64 {
 	// Padding is also filled, copied and transformed along other axes: about two more stages' work.
 	const otherCost = 20.0
-	return float64(ceilDiv(n, p.lanes)) * (p.length(n).twiddled.cost + otherCost)
+	return float64(CeilDiv(n, p.lanes)) * (p.length(n).twiddled.cost + otherCost)
 }

@@ -155,7 +155,7 @@ func (c *transformer) filterMiddle(column axis, around []axis, radices, outer []
 	f = fusedColumns{line: spectral(1, Product(outer), n), lanes: lanes, around: around[1:], radices: radices, middle: c.request.Middle}
 	if arranged {
 		c.recipe.Arrangement = recipe.Arrangement{Rows: column.Len, Columns: lanes.Len, Radices: slices.Concat(radices, outer)}
-		f.groupBytes = ceilDiv(lanes.Len, c.lanes) * radices[0] * c.vectorBytes
+		f.groupBytes = CeilDiv(lanes.Len, c.lanes) * radices[0] * c.vectorBytes
 		f.lanes.Operand = radices[0] * c.elemBytes
 	}
 	for i, radix := range outer {

@@ -100,7 +100,7 @@ func (p *Solver) blockLength(program formula.Program, axes []axis) int {
 		return length + length/8 // which has room for rows that are just over a power of two
 	}
 	width := p.bodyWidth(row.Len)
-	return ceilDiv(ceilDiv(row.Len, pieces), width) * width
+	return CeilDiv(CeilDiv(row.Len, pieces), width) * width
 }
 
 // FilledBytes is the room that [Solver.Fill] needs.

@@ -112,7 +112,7 @@ func (p *Solver) blocks(ps pass, block, others []axis) node {
 func eachLine(others []axis) Cut {
 	c := CutInto(1, others)
 	if len(others) > 0 && abs(others[0].Dst) < workerRowBytes {
-		c.team = ceilDiv(others[0].Len*abs(others[0].Dst), workerRowBytes) * strided.Volume(others[1:])
+		c.team = CeilDiv(others[0].Len*abs(others[0].Dst), workerRowBytes) * strided.Volume(others[1:])
 	}
 	return c
 }

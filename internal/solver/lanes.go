@@ -194,7 +194,7 @@ func (c *transformer) whole(a array) Array {
 // chunk takes each items in every one of some lanes, from the first item on.
 func (l inLanes) chunk(first, lanes, each int) node {
 	return l.Sequence(func() []node {
-		panelBytes := func(s side) float64 { return float64(ceilDiv(each*s.stride, l.elemBytes) * l.vectorBytes) }
+		panelBytes := func(s side) float64 { return float64(CeilDiv(each*s.stride, l.elemBytes) * l.vectorBytes) }
 		from := l.Scratch(panelBytes(l.src))
 		last := l.request.Item[len(l.request.Item)-1]
 		worksInPlace := l.sameRows && last.Src*l.dst.size == last.Dst*l.src.size
@@ -272,7 +272,7 @@ func (l inLanes) interleave(s side, items, panel place, lanes, each int, out boo
 		parts := Sweep{
 			Ports:  Ports{From: panel, To: panel},
 			Line:   axis{Len: l.lanes, Src: e, Dst: s.size},
-			Around: []axis{{Len: ceilDiv(run, e), Src: vector, Dst: vector}},
+			Around: []axis{{Len: CeilDiv(run, e), Src: vector, Dst: vector}},
 		}
 		if out {
 			parts = parts.reversed()

@@ -52,7 +52,7 @@ func (p *Solver) oddRowMethods(n int) (found []method) {
 		if n%radix != 0 || m < reals || p.kernels.Find(kernel.HalveColumns, radix) == nil {
 			continue
 		}
-		first := p.kernelCost(kernel.HalveColumns, radix) * float64(ceilDiv(m, reals)*p.lanes) / float64(m)
+		first := p.kernelCost(kernel.HalveColumns, radix) * float64(CeilDiv(m, reals)*p.lanes) / float64(m)
 		share := float64(half) / float64(radix) * p.waste(half)
 		for _, f := range p.factorings(m, half*p.elemBytes, half*p.elemBytes, Signs{}, factoringsPerRadix) {
 			found = append(found, method{factoring: factoring{f.radices, first + share*f.cost}, rowRadix: radix})

@@ -72,7 +72,7 @@ func (p *Solver) methods(a axis, around []axis, signs Signs) (found []method) {
 }
 
 // waste is the factor by which covering n elements with whole vectors adds work.
-func (p *Solver) waste(n int) float64 { return float64(ceilDiv(n, p.lanes)*p.lanes) / float64(n) }
+func (p *Solver) waste(n int) float64 { return float64(CeilDiv(n, p.lanes)*p.lanes) / float64(n) }
 
 // An access is how lines get into the lanes, or back.
 type access int

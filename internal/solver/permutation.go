@@ -27,7 +27,7 @@ func (p *Solver) permuted(ps pass, s stream, rowBytes int, body func(pass) []nod
 		order.Rotation = rows / 2 // which alternates the signs of the columns' output
 	}
 	return p.Sequence(func() []node {
-		pitch := float64(ceilDiv(rowBytes, kernel.LineBytes) * kernel.LineBytes)
+		pitch := float64(CeilDiv(rowBytes, kernel.LineBytes) * kernel.LineBytes)
 		saved, segment := p.Scratch(2*float64(order.Segments)*pitch), p.Cursor()
 		order.Saved = saved.Buffer
 		return []node{

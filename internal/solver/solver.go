@@ -166,4 +166,5 @@ func orNone[T any](options []T, repays bool) []T {
 
 func abs(n int) int { return max(n, -n) }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+// CeilDiv divides, and rounds up.
+func CeilDiv(a, b int) int { return (a + b - 1) / b }

@@ -134,7 +134,7 @@ func (p *Solver) layOutGroup(g group, size int) (axes []axis, strides []int, byt
 		strides[i] = elements * p.elemBytes
 		elements *= axes[i].Len
 		if elements > p.lanes {
-			elements = ceilDiv(elements, p.lanes) * p.lanes
+			elements = CeilDiv(elements, p.lanes) * p.lanes
 		}
 	}
 	return axes, strides, float64(elements) * float64(p.elemBytes)

@@ -62,7 +62,7 @@ func (Zero) String() string { return "zero" }
 
 // Clear plans a leaf that zeroes the elements along some axes.
 func (p *Solver) Clear(at recipe.Place, size int, axes ...strided.Axis) recipe.Node {
-	return p.Leaf(Zero{at, axes, size}, at, at, ceilDiv(strided.Volume(axes)*size, 2*p.elemBytes), elementwiseCost, 0)
+	return p.Leaf(Zero{at, axes, size}, at, at, CeilDiv(strided.Volume(axes)*size, 2*p.elemBytes), elementwiseCost, 0)
 }
 
 func (p *Solver) zero(at place, bytes int) node {

@@ -78,7 +78,7 @@ func (p *Solver) tilingCost(v LinearConvolution, lens []int) float64 {
 	for d, a := range v.Axes {
 		points *= float64(lens[d])
 		if lens[d] != a.Whole {
-			tiles *= float64(ceilDiv(a.Result, lens[d]-a.Taps+1))
+			tiles *= float64(CeilDiv(a.Result, lens[d]-a.Taps+1))
 		}
 	}
 	bytes := points * float64(p.SizeOf(v.Format))

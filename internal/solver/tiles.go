@@ -158,7 +158,7 @@ func (p *Solver) teamForColumns(whole tile) int {
 	if spendsTimeInPanel {
 		return 0
 	}
-	return ceilDiv(whole.lanes.Len*p.elemBytes, workerRowBytes) * whole.blocks.Len * strided.Volume(whole.others)
+	return CeilDiv(whole.lanes.Len*p.elemBytes, workerRowBytes) * whole.blocks.Len * strided.Volume(whole.others)
 }
 
 func (p *Solver) prefetchForColumns(ps pass, whole tile, isDistant bool) prefetch {

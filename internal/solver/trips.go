@@ -94,7 +94,7 @@ func (t trips) innerStage(i int) func(leg) node {
 			axes = append(axes, axis{Len: d.count, Src: d.inCopy, Dst: d.inCopy, Operand: d.places})
 		}
 		l.Direction = Direction{Inverse: l.Inverse}
-		return t.stage(l, Ports{From: t.copy, To: t.copy}, axes, i, ceilDiv(t.width, t.lanes)*t.lanes)
+		return t.stage(l, Ports{From: t.copy, To: t.copy}, axes, i, CeilDiv(t.width, t.lanes)*t.lanes)
 	}
 }
 
