@@ -58,7 +58,7 @@ func (b *batch) setLength(d, n int) {
 
 // narrowed has all of the inner axes, size places along the next, and one along the others.
 func (b batch) narrowed(inner, size int) batch {
-	b.chunk, b.open = none, none
+	b.chunk, b.open, b.usualChunk = none, none, 0
 	for i, d := range b.dimensions[inner:] {
 		if i == 0 {
 			b.chunk = d
@@ -169,10 +169,13 @@ func (b batch) cut(inner, wanted, least int) node {
 	size = b.chooseSize(inner, size)
 	// Every chunk takes the route of the usual one, so that all round alike.
 	isAlone := size == 1 || inner == len(b.axes)
+	usual := 0
 	return b.loop(inner, size, func(c batch) []node {
 		if isAlone {
 			return c.inRuns(c.steps, c.from, c.to)
 		}
+		usual = max(usual, c.from.Lens[c.chunk]) // the usual one is planned first
+		c.usualChunk = usual
 		return c.oneByOne(c.steps, c.from, c.to)
 	})
 }

@@ -14,11 +14,12 @@ type part struct {
 	*solver.Solver
 	problem *Problem
 
-	order  []int                // of the dimensions, innermost first
-	inputs map[int]solver.Array // the operands and kept values, by the numbers that formulas read them by
-	chunk  int                  // the dimension of the innermost loop, along which the last chunk may be shorter
-	open   int                  // the dimension whose length each call gives, until it has its loop
-	scope  string               // starts the names of that loop's decisions
+	order      []int                // of the dimensions, innermost first
+	inputs     map[int]solver.Array // the operands and kept values, by the numbers that formulas read them by
+	chunk      int                  // the dimension of the innermost loop, along which the last chunk may be shorter
+	usualChunk int                  // the length of the others, or 0. The last one's scratch has their strides, so that it takes their methods
+	open       int                  // the dimension whose length each call gives, until it has its loop
+	scope      string               // starts the names of that loop's decisions
 }
 
 // none stands in for a dimension.
@@ -102,7 +103,13 @@ func (p part) itemBytes(s steps, from shape) float64 {
 }
 
 func (p part) layOut(s shape) (strides []int, bytes float64) {
-	return solver.LayOut(p.order, func(d int) int { return s.Lens[d] }, p.SizeOf(s.Format))
+	room := func(d int) int {
+		if d == p.chunk {
+			return max(s.Lens[d], p.usualChunk)
+		}
+		return s.Lens[d]
+	}
+	return solver.LayOut(p.order, room, p.SizeOf(s.Format))
 }
 
 // inScratch takes an array for the sequence in hand.

@@ -140,7 +140,9 @@ func (p *Solver) untangler(ps pass) func(Sweep) []node {
 	return func(s Sweep) []node {
 		isRow := s.Line.Src == p.elemBytes && s.Line.Dst == p.elemBytes
 		isShort := s.Line.Len <= p.l2/8/p.elemBytes
-		splits := isRow && isShort && p.lanes > 1
+		canSplit := isRow && isShort && p.lanes > 1
+		// A last group of one line may be a row where the others are not, and has to round as they do.
+		splits := p.firstAnswer(ps.name("split untangling"), canSplit) && canSplit
 		return []node{p.sweep(Untangle{s, ps.Inverse, splits}, s, transformFlops(2))}
 	}
 }

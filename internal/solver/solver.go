@@ -151,6 +151,14 @@ func settle[T any](p *Solver, name string, options func() []T) T {
 	return value
 }
 
+// firstAnswer is settle for a rule that leaves nothing to measure.
+func (p *Solver) firstAnswer(name string, answer bool) bool {
+	if _, known := p.settled[p.scope+name]; !known {
+		p.settled[p.scope+name] = answer
+	}
+	return p.settled[p.scope+name].(bool)
+}
+
 // either lists a preferred answer, and then the other.
 func either(preferred bool) []bool { return []bool{preferred, !preferred} }
 

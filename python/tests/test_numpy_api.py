@@ -264,3 +264,12 @@ def test_results_are_aligned_and_keep_the_memory_order(name, order):
         assert result.ctypes.data % 64 == 0
         assert result.flags[order]
         assert result.flags.writeable
+
+
+@pytest.mark.parametrize("bins", [150, 151])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_last_column_that_goes_alone_rounds_as_the_others(rng, bins, order):
+    for columns in (33, 65, 129, 289):
+        x = np.tile(noise(rng, (bins, 1), "c8"), columns).copy(order)
+        result = dlfft.irfft(x, 300, axis=0, out=np.empty((300, columns), "f4"))
+        assert (result == result[:, :1]).all()
