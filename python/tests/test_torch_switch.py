@@ -16,7 +16,8 @@ WORST_RATIO = 4
 
 @pytest.fixture(autouse=True)
 def any_size(monkeypatch):
-    monkeypatch.setattr(dlfft._under_torch, "_FEWEST_VALUES", dict.fromkeys(("", "2", "n"), 1))
+    for bound in ("_FEWEST_IN_LINES", "_FEWEST_IN_PLANES", "_SHORT_ROW"):
+        monkeypatch.setattr(dlfft._under_torch, bound, 1)
 
 
 @pytest.fixture
@@ -57,6 +58,24 @@ def test_a_small_tensor_is_left_to_pytorch(monkeypatch, name, planes):
     with dlfft.enable(torch=True):
         assert runs_on_dlfft(getattr(torch.fft, name), x)
         assert not runs_on_dlfft(getattr(torch.fft, name), x[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "options", "is_taken"),
+    [
+        ("rfft", (2**15, 64), {}, False),
+        ("rfftn", (2**15, 64), {"dim": [1]}, False),
+        ("rfft2", (2**15, 1, 64), {}, False),
+        ("rfft", (2**15, 64), {"n": 128}, True),
+        ("rfft", (64, 2**15), {"dim": 0}, True),
+        ("rfftn", (2**10, 2**10), {"dim": [1]}, False),
+        ("rfft", (2**10, 2**11), {"n": 128}, False),
+    ],
+)
+def test_short_rows_and_few_lines_are_left_to_pytorch(monkeypatch, name, shape, options, is_taken):
+    monkeypatch.undo()
+    with dlfft.enable(torch=True):
+        assert runs_on_dlfft(getattr(torch.fft, name), torch.ones(shape), **options) == is_taken
 
 
 def test_what_dlfft_would_slow_or_change_is_left_to_pytorch(x):
