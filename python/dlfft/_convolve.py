@@ -8,27 +8,27 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, Array, DType, dtype_code, fit, working_dtype
+from ._arrays import DOUBLE, Array, DType, allocate, dtype_code, fit, working_dtype
 from ._interop import Tensor, as_array, like
 from ._numpy_versions import normalize_axis_tuple
 from ._options import code_of, integers, worker_count
 
 # In the order of their codes in dlfft.h.
 Mode: TypeAlias = Literal["full", "same", "valid"]
-_MODES = get_args(Mode)
+MODES = get_args(Mode)
 
 # By scipy.ndimage's names.
 Edge: TypeAlias = Literal["constant", "wrap", "reflect", "nearest"]
-_EDGES = get_args(Edge)
+EDGES = get_args(Edge)
 _EDGE_FLAGS = (0, _core.DLFFT_EDGE_WRAP, _core.DLFFT_EDGE_REFLECT, _core.DLFFT_EDGE_NEAREST)
 
 
 def mode_code(mode: Mode) -> int:
-    return code_of("mode", mode, _MODES)
+    return code_of("mode", mode, MODES)
 
 
 def edge_flag(edge: Edge) -> int:
-    return _EDGE_FLAGS[code_of("edge", edge, _EDGES)]
+    return _EDGE_FLAGS[code_of("edge", edge, EDGES)]
 
 
 def next_fast_len(target: int, real: bool = False) -> int:
@@ -62,26 +62,34 @@ def fftconvolve(
     The result has in1's type if that is PyTorch's or JAX's.
     """
     first, second = as_array(in1), as_array(in2)
-    workers = worker_count(workers)
     if correlate and second.ndim > 0 and second.size > 0:
         # Here, and not by the library's flag, since the inputs may be swapped.
         axes = tuple(_chosen_axes(second.ndim, axes))
         second = np.flip(second, axes)
     if correlate and second.dtype.kind == "c":
         second = np.asarray(second.conj())
+    result = _core.direct_convolve(first, second, mode, axes, edge, workers, worker_count)
+    if result is None:
+        result = _convolve(first, second, mode, axes, edge, worker_count(workers))
+    return like(in1, result)
+
+
+def _convolve(
+    first: Array, second: Array, mode: Mode, axes: Any, edge: Edge, workers: int
+) -> Array:
+    """The calls that the direct path leaves."""
     outline = outline_of(first, second, mode, axes, edge)
     if outline is None:
         _common_dtype(first.dtype, second.dtype)  # refuses what is no number
         is_empty = first.size == 0 or second.size == 0
-        return like(in1, np.empty(0) if is_empty else _product(first, second, mode))
+        return np.empty(0) if is_empty else _product(first, second, mode)
     if outline.swaps_inputs:
         first, second = second, first
-    result = _core.convolve_arrays(first, second, *outline.arguments, workers)
-    if result is None:
-        first, second = converted(first, second)
-        result = _core.convolve_arrays(first, second, *outline.arguments, workers)
-        assert result is not None
-    return like(in1, result)
+    first, second = converted(first, second)
+    shape, convolved, code, flags = outline.arguments
+    result = allocate(shape, first.dtype, first)
+    _core.convolve(result, first, second, convolved, code, flags, workers)
+    return result
 
 
 class Outline(NamedTuple):
@@ -97,11 +105,11 @@ def outline_of(first: Array, second: Array, mode: Mode, axes: Any, edge: Edge) -
         check_convolution(first.ndim, second.ndim, mode, edge)
     if axes is not None:  # in a key, 1.0 would pass for 1
         axes = tuple(map(operator.index, axes) if type(axes) is tuple else integers(axes))
-    return _outline(first.shape, second.shape, mode, axes, edge)
+    return outline_of_shapes(first.shape, second.shape, mode, axes, edge)
 
 
 @functools.lru_cache
-def _outline(
+def outline_of_shapes(
     lengths: tuple[int, ...],
     taps: tuple[int, ...],
     mode: Mode,

@@ -38,6 +38,7 @@ NUMPY_1: Final[int]  # that NumPy gives only double precision, and ignores errst
 AS_SCIPY: Final[int]  # a result owns its memory, and is row-major; lengths need no axes
 SKEWED_SINES: Final[int]  # that SciPy's orthogonal DSTs of types 2 and 3 are not the library's
 MAY_DEFER: Final[int]  # decline what NumPy or SciPy does better, as the switch does
+CONVOLUTION: Final[int]  # the whole style of direct_convolve
 
 _Handle = NewType("_Handle", object)
 
@@ -117,14 +118,14 @@ def convolve(
     workers: int,
     /,
 ) -> None: ...
-def convolve_arrays(
-    src: NDArray[Any],
-    kernel: NDArray[Any],
-    shape: Iterable[int],
-    axes: Iterable[int],
-    mode: int,
-    flags: int,
-    workers: int,
+def direct_convolve(
+    x: object,
+    kernel: object,
+    mode: object,
+    axes: object,
+    edge: object,
+    workers: int | None,
+    count_workers: Callable[[int | None], int],
     /,
 ) -> NDArray[Any] | None: ...
 def convolved_shape(

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from . import _core, _rules
 from ._arrays import DOUBLE, DType, dtype_code, precision_of
-from ._options import NORMS, lengths_and_axes
+from ._convolve import EDGES, MODES, outline_of_shapes
+from ._options import NORMS, integers, lengths_and_axes
 from ._transform import dtypes_of
 from ._trig import kinds_for
 
@@ -35,6 +36,8 @@ class _Declined(Exception):
 def rule_on(style: int, *arguments: Any) -> Ruling | None:
     """None declines the call. A bad one is declined too, and its interface then says why."""
     try:
+        if style == _core.CONVOLUTION:
+            return _rule_on_convolution(*arguments)
         return _rule_on(style, *arguments)
     except RecursionError:  # which says nothing about the call
         raise
@@ -78,6 +81,26 @@ def _rule_on(
         kind,
         flags,
     )
+
+
+def _rule_on_convolution(
+    shape: tuple[int, ...],
+    dtype: DType,
+    is_half: bool,
+    taps: tuple[int, ...],
+    axes: Any,
+    mode: int,
+    has_out: bool,
+    edge: int,
+    orthogonalize: None,
+) -> Ruling:
+    listed = None if axes is None else tuple(integers(axes))
+    outline = outline_of_shapes(shape, taps, MODES[mode], listed, EDGES[edge])
+    if outline is None or outline.swaps_inputs:
+        raise _Declined("it is not the library's call on these arrays")
+    result, convolved, _, flags = outline.arguments
+    code = dtype_code(dtype)
+    return Ruling(list(convolved), 0, 0, list(shape), result, code, code, code, 0, flags)
 
 
 def _read_axes(

@@ -21,9 +21,10 @@ enum { ELEMENTS_TO_SHARE = 4096 };
 enum { HALVES_TO_WIDEN = 2048 };
 
 /* It raises, as a bad count may come from the environment. */
-static bool read_workers(call *c, const request *r, int rank) {
+static bool read_workers(call *c, const request *r, const ndarray *x) {
   double elements = 1;
-  for (int i = 0; i < rank; i++) elements *= c->result_shape[i];
+  for (int i = 0; i < x->tensor.ndim; i++) elements *= c->result_shape[i];
+  if (r->kernel) elements += x->count + r->kernel->count; /* its result may be far smaller */
   c->options.workers = 1;
   if (elements < ELEMENTS_TO_SHARE && r->workers == Py_None && library_environment_is_sound()) return true;
   PyObject *count = PyObject_CallFunctionObjArgs(r->count_workers, r->workers, NULL);
@@ -146,7 +147,7 @@ static PyObject *run_request(PyObject *module, PyObject *array, const request *r
   c.options.norm = norm;
   c.options.flags = c.flags;
   postpone_scale(&c);
-  if (!read_workers(&c, r, x.tensor.ndim)) return NULL;
+  if (!read_workers(&c, r, &x)) return NULL;
   ndarray *target = has_out ? &out : NULL;
   return c.returned_dtype == c.result_dtype ? run_on(&c, target, &x) : run_and_round(&c, target, &x);
 }
@@ -168,7 +169,7 @@ PyObject *direct_run(PyObject *module, const request *r) {
 
 PyObject *direct(PyObject *module, PyObject *const *args, Py_ssize_t count) {
   if (count != 8) return PyErr_Format(PyExc_TypeError, "direct takes 8 arguments");
-  request r = {PyLong_AsLong(args[0]), args[1], args[2], args[3], args[4], args[5], args[6], args[7], NULL, NULL};
+  request r = {.style = PyLong_AsLong(args[0]), args[1], args[2], args[3], args[4], args[5], args[6], args[7]};
   return direct_run(module, &r);
 }
 
@@ -178,7 +179,27 @@ PyObject *direct_trig(PyObject *module, PyObject *const *args, Py_ssize_t count)
   int overwrite = PyObject_IsTrue(args[OVERWRITE_X]);
   if (overwrite < 0) return NULL;
   long style = PyLong_AsLong(args[STYLE]) | (overwrite ? OVERWRITE : 0);
-  request r = {style, args[X], args[LENGTHS], args[AXES], args[NORM], Py_None, args[WORKERS], args[COUNT_WORKERS],
+  request r = {.style = style, args[X], args[LENGTHS], args[AXES], args[NORM], Py_None, args[WORKERS], args[COUNT_WORKERS],
                args[TYPE], args[ORTHOGONALIZE]};
   return direct_run(module, &r);
+}
+
+PyObject *direct_convolve(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+  enum { X, KERNEL, MODE, AXES, EDGE, WORKERS, COUNT_WORKERS, ARGUMENTS };
+  if (count != ARGUMENTS) return PyErr_Format(PyExc_TypeError, "direct_convolve takes %d arguments", ARGUMENTS);
+  ndarray x, kernel, result;
+  bool are_arrays = ndarray_check(args[X]) && ndarray_check(args[KERNEL]);
+  if (!are_arrays || !ndarray_describe(&x, args[X]) || !ndarray_describe(&kernel, args[KERNEL])) return direct_decline();
+  if (!x.tensor.dtype || x.tensor.dtype != kernel.tensor.dtype) return direct_decline();
+  request r = {.style = CONVOLUTION, .axes = args[AXES], .out = Py_None, .workers = args[WORKERS],
+               .count_workers = args[COUNT_WORKERS], .mode = args[MODE], .edge = args[EDGE], .kernel = &kernel};
+  call c;
+  int32_t mode;
+  if (!find_ruling(&c, &mode, &r, &x) || !library_load(module)) return direct_decline();
+  c.options = library.defaults;
+  c.options.flags = c.flags;
+  if (!read_workers(&c, &r, &x) || !ndarray_new(&result, c.result_shape, c.result_dtype, ALIGNED, &x)) return NULL;
+  dlfft_operand to = dlfft_bare(&result.tensor), from = dlfft_bare(&x.tensor), taps = dlfft_bare(&kernel.tensor);
+  if (!LIBRARY_CALL(library.convolve_axes(to, from, taps, c.axes, c.axis_count, mode, &c.options))) Py_CLEAR(result.object);
+  return result.object;
 }

@@ -82,30 +82,6 @@ static PyObject *convolve(PyObject *module, PyObject *args) {
   return operands_end(&held, ok);
 }
 
-/* Gives None unless the inputs have one dtype, and the library can read them as they lie. */
-static PyObject *convolve_arrays(PyObject *module, PyObject *args) {
-  PyObject *src_object, *kernel_object;
-  ndarray dst, src, kernel;
-  integers shape;
-  axis_list axes;
-  int mode;
-  if (!library_load(module)) return NULL;
-  dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "OOO&O&iIi", &src_object, &kernel_object, parse_integers, &shape, parse_axes, &axes, &mode,
-                        &options.flags, &options.workers)) {
-    return NULL;
-  }
-  if (!ndarray_check(src_object) || !ndarray_check(kernel_object)) return none_if(true);
-  if (!ndarray_describe(&src, src_object) || !ndarray_describe(&kernel, kernel_object)) return NULL;
-  if (!src.tensor.dtype || src.tensor.dtype != kernel.tensor.dtype) return none_if(true);
-  if (shape.count != src.tensor.ndim) return PyErr_Format(PyExc_ValueError, "the result and the source differ in rank");
-  PyObject *result = ndarray_new(&dst, shape.values, src.tensor.dtype, ALIGNED, &src);
-  bool ok = result && LIBRARY_CALL(library.convolve_axes(dlfft_bare(&dst.tensor), dlfft_bare(&src.tensor),
-                                                         dlfft_bare(&kernel.tensor), axes.values, axes.count, mode, &options));
-  if (!ok) Py_CLEAR(result);
-  return result;
-}
-
 static PyObject *convolved_shape(PyObject *module, PyObject *args) {
   integers shape, kernel;
   axis_list axes;
@@ -237,12 +213,12 @@ static PyObject *lend_bfloat16(PyObject *Py_UNUSED(module), PyObject *producer) 
 static PyMethodDef methods[] = {
     METHOD(direct, METH_FASTCALL),
     METHOD(direct_trig, METH_FASTCALL),
+    METHOD(direct_convolve, METH_FASTCALL),
     METHOD(scipy_call, METH_FASTCALL),
     METHOD(transform, METH_VARARGS),
     METHOD(transform_trig, METH_VARARGS),
     METHOD(explain, METH_VARARGS),
     METHOD(convolve, METH_VARARGS),
-    METHOD(convolve_arrays, METH_VARARGS),
     METHOD(convolved_shape, METH_VARARGS),
     METHOD(filter_create, METH_VARARGS),
     METHOD(filter_apply, METH_VARARGS),
@@ -287,7 +263,7 @@ static bool add_constants(PyObject *module) {
          ADD(FORWARD_HERMITIAN) && ADD(INVERSE_HERMITIAN) && ADD(DLFFT_ORTHOGONAL) && ADD(DLFFT_NOT_ORTHOGONAL) &&
          ADD(FORWARD_TRIG) && ADD(INVERSE_TRIG) && ADD(SINE) && ADD(DLFFT_DCT1) && ADD(DLFFT_DST1) &&
          ADD(OPERATION_BITS) && ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(NUMPY_1) &&
-         ADD(SKEWED_SINES) && ADD(MAY_DEFER) &&
+         ADD(SKEWED_SINES) && ADD(MAY_DEFER) && ADD(CONVOLUTION) &&
          ADD(DLFFT_CENTERED) && ADD(DLFFT_CORRELATION) && ADD(DLFFT_EDGE_WRAP) && ADD(DLFFT_EDGE_REFLECT) &&
          ADD(DLFFT_EDGE_NEAREST) &&
          PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION) == 0;

@@ -9,7 +9,8 @@
 /* ---- A question is a request in numbers, which are all that the rules see. ---- */
 
 /* The words that each question starts with. Then come three lists, each as a count and its values: the input's
- * shape, the lengths and the axes. */
+ * shape, the lengths and the axes. A convolution has its mode as NORM, its edge as TYPE, and its kernel's shape as
+ * the lengths. */
 enum { STYLE, DTYPE, IS_HALF, HAS_OUT, NORM, TYPE, ORTHOGONALIZE, LISTS };
 
 /* The counts of what is not a sequence. Only the second has a value. */
@@ -45,15 +46,36 @@ static bool add_list(question *q, PyObject *object, bool is_one) {
   return true;
 }
 
-static bool add_norm(question *q, PyObject *norm) {
-  static const char *const names[] = {"backward", "ortho", "forward"}; /* in the order of their codes */
-  int code = DLFFT_NORM_BACKWARD;
-  if (norm != Py_None && !PyUnicode_Check(norm)) return false;
-  while (norm != Py_None && PyUnicode_CompareWithASCIIString(norm, names[code]) != 0) {
-    if (++code > DLFFT_NORM_FORWARD) return false;
-  }
+/* Each list is in the order of its codes. */
+static const char *const norms[] = {"backward", "ortho", "forward", NULL};
+static const char *const modes[] = {"full", "same", "valid", NULL};
+static const char *const edges[] = {"constant", "wrap", "reflect", "nearest", NULL};
+
+static bool add_name(question *q, PyObject *name, const char *const *names) {
+  if (!PyUnicode_Check(name)) return false;
+  int code = 0;
+  while (names[code] && PyUnicode_CompareWithASCIIString(name, names[code]) != 0) code++;
   q->words[q->count++] = code;
+  return names[code];
+}
+
+static bool add_norm(question *q, PyObject *norm) {
+  if (norm != Py_None) return add_name(q, norm, norms);
+  q->words[q->count++] = DLFFT_NORM_BACKWARD;
   return true;
+}
+
+static void add_shape(question *q, const ndarray *x) {
+  q->words[q->count++] = x->tensor.ndim;
+  for (int i = 0; i < x->tensor.ndim; i++) q->words[q->count++] = x->shape[i];
+}
+
+static bool add_convolution(question *q, const request *r, const ndarray *x) {
+  if (!add_name(q, r->mode, modes) || !add_name(q, r->edge, edges)) return false;
+  q->words[q->count++] = NONE;
+  add_shape(q, x);
+  add_shape(q, r->kernel);
+  return add_list(q, r->axes, false);
 }
 
 static bool add_trig_arguments(question *q, const request *r) {
@@ -73,9 +95,9 @@ static bool read_question(question *q, const request *r, const ndarray *x) {
   q->words[IS_HALF] = x->is_half;
   q->words[HAS_OUT] = r->out != Py_None;
   q->count = NORM;
+  if (r->style == CONVOLUTION) return add_convolution(q, r, x);
   if (!x->values || !add_norm(q, r->norm) || !add_trig_arguments(q, r)) return false;
-  q->words[q->count++] = x->tensor.ndim;
-  for (int i = 0; i < x->tensor.ndim; i++) q->words[q->count++] = x->shape[i];
+  add_shape(q, x);
   return add_list(q, r->lengths, r->style & ONE_AXIS) && add_list(q, r->axes, r->style & ONE_AXIS);
 }
 

@@ -6,7 +6,7 @@
 #include "direct.h"
 #include "ndarray.h"
 
-/* Fills in the call, with the norm's code. False declines the request, and may leave an exception to clear. */
+/* Fills in the call, with the code of its norm or mode. False declines the request, and may leave an exception to clear. */
 bool find_ruling(call *c, int32_t *norm, const request *r, const ndarray *x);
 
 #endif

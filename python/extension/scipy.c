@@ -26,7 +26,7 @@ static bool read_trig(request *r, int *overwrite, PyObject *args, PyObject *kwar
 
 static PyObject *try_direct(PyObject *module, long style, PyObject *count_workers, PyObject *args, PyObject *kwargs) {
   PyObject *axes = style & ONE_AXIS ? last_axis : style & TWO_AXES ? last_two_axes : Py_None;
-  request r = {style, NULL, Py_None, axes, Py_None, Py_None, Py_None, count_workers, default_type, Py_None};
+  request r = {.style = style, NULL, Py_None, axes, Py_None, Py_None, Py_None, count_workers, default_type, Py_None};
   int overwrite = false;
   if (!(is_trig(style) ? read_trig : read_fourier)(&r, &overwrite, args, kwargs)) return direct_decline();
   if (overwrite) r.style |= OVERWRITE;

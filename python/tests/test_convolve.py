@@ -183,3 +183,14 @@ def test_a_second_call_works_nothing_out_again_and_converts_nothing(monkeypatch)
     np.testing.assert_array_equal(dlfft.fftconvolve(x, kernel, "same", [1]), first)
     with pytest.raises(TypeError, match="integer"):
         dlfft.fftconvolve(x, kernel, "same", (1.0,))
+
+
+def test_plain_arrays_take_the_direct_path_with_each_mode_and_edge(rng, monkeypatch):
+    x, kernel = noise(rng, (3, 20), "f8"), noise(rng, (1, 5), "f8")
+    calls = [{"mode": mode} for mode in ("full", "same", "valid")]
+    calls += [{"edge": edge} for edge in ("wrap", "reflect", "nearest")]
+    swapped_bytes = x.astype(x.dtype.newbyteorder())  # which the direct path leaves
+    expected = [dlfft.fftconvolve(swapped_bytes, kernel, axes=1, **options) for options in calls]
+    monkeypatch.delattr(dlfft._convolve, "_convolve")
+    for options, result in zip(calls, expected, strict=True):
+        assert np.array_equal(dlfft.fftconvolve(x, kernel, axes=1, **options), result)
