@@ -14,6 +14,7 @@ func inChannels(chain *Chain, n, channels int) *Problem {
 }
 
 func TestLinesTakeTheirMethodsWithWideVectors(t *testing.T) {
+	cosine := NewChain(Real, Real, Transform{Kind: RealToReal, Bases: []Basis{{Family: Cosine, Type: 2}}})
 	for name, test := range map[string]struct {
 		problem *Problem
 		want    string // in order
@@ -28,6 +29,11 @@ func TestLinesTakeTheirMethodsWithWideVectors(t *testing.T) {
 		"nor do they going back":                 {rowMajor(RealInverseChain, 1, 100, 2048), "src → dst: untangle, inverse;dst → s0;s0 → dst"},
 		"odd real rows take half of the columns": {rowMajor(RealForwardChain, 1, 1000, 255), "src → s0: odd real rows 255;columns 17;→ dst: unfold"},
 		"and so they do going back":              {rowMajor(RealInverseChain, 1, 1000, 255), "src → s0: unfold;columns 17;→ dst: odd real rows 255"},
+		"a large factor makes them a matrix":     {rowMajor(RealForwardChain, 0, 19*47), "src → s0: pack;separate;twiddle the half rows;→ dst: mirror"},
+		"as odd columns are":                     {inChannels(RealInverseChain, 225, 64), "src → s0: mirror;twiddle the half rows;separate;→ dst: pack"},
+		"an odd cosine line takes a real FFT":    {rowMajor(cosine, 0, 3375), "lanes along the line;odd real rows 3375;lanes along the line"},
+		"coprime factors spare it twiddles":      {inChannels(cosine, 7*47, 64), "no twiddles;separate;no twiddles"},
+		"47 is padded, for a smaller core":       {inChannels(ComplexChain, 47, 64), "rader(47 by 96"},
 		"stereo is taken apart":                  {inChannels(RealForwardChain, 2048, 2), "src → s0: deinterleave;rows 1024;untangle;→ dst: interleave"},
 		"odd lines with gaps are copied to rows": {with(inChannels(RealForwardChain, 255, 3), func(p *Problem) { p.Batch = nil }), "src → s0: copy;odd real rows;→ dst: copy"},
 		"and so are the spectra of colours":      {inChannels(RealInverseChain, 255, 3), "src → s0: deinterleave;odd real rows;→ dst: interleave"},

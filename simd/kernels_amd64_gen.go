@@ -244,6 +244,8 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 3, Instructions: 15},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 4, Instructions: 20},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 8},
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 16},
@@ -463,9 +465,19 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.FromUint16, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.WideMultiply, Radix: 1, Arithmetic: 16, Instructions: 30},
+	{Kind: kernel.WidePack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUnpack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUntangle, Radix: 1, Arithmetic: 28, Instructions: 54},
+	{Kind: kernel.WideSeparate, Radix: 1, Arithmetic: 16, Instructions: 40},
+	{Kind: kernel.WideCombine, Radix: 1, Arithmetic: 12, Instructions: 32},
+	{Kind: kernel.WideToBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideToBins, Radix: 2, Arithmetic: 32, Instructions: 72},
+	{Kind: kernel.WideFromBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2SingleEntries [452]uintptr
+var avx2SingleEntries [464]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1167,6 +1179,12 @@ func avx2SingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1823,6 +1841,36 @@ func avx2SingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *ker
 //go:noescape
 func avx2SingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2SingleWideMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWidePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWideFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
@@ -2067,6 +2115,8 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 30},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 35},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 35},
+	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 35},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 61},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 89},
@@ -2278,9 +2328,19 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Cos, Radix: 1, Arithmetic: 67, Instructions: 102, Diverts: true},
 	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
+	{Kind: kernel.WideMultiply, Radix: 1, Arithmetic: 16, Instructions: 30},
+	{Kind: kernel.WidePack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUnpack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUntangle, Radix: 1, Arithmetic: 28, Instructions: 54},
+	{Kind: kernel.WideSeparate, Radix: 1, Arithmetic: 16, Instructions: 40},
+	{Kind: kernel.WideCombine, Radix: 1, Arithmetic: 12, Instructions: 32},
+	{Kind: kernel.WideToBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideToBins, Radix: 2, Arithmetic: 32, Instructions: 72},
+	{Kind: kernel.WideFromBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2DoubleEntries [454]uintptr
+var avx2DoubleEntries [466]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3012,6 +3072,12 @@ func avx2DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3644,6 +3710,36 @@ func avx2DoubleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel
 //go:noescape
 func avx2DoubleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2DoubleWideMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWidePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWideFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
@@ -3858,6 +3954,8 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 2, Instructions: 10},
+	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 18},
 	{Kind: kernel.Deinterleave, Radix: 4, Arithmetic: 0, Instructions: 20},
@@ -4079,9 +4177,19 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.FromUint16, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.WideMultiply, Radix: 1, Arithmetic: 16, Instructions: 30},
+	{Kind: kernel.WidePack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUnpack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUntangle, Radix: 1, Arithmetic: 28, Instructions: 54},
+	{Kind: kernel.WideSeparate, Radix: 1, Arithmetic: 16, Instructions: 40},
+	{Kind: kernel.WideCombine, Radix: 1, Arithmetic: 12, Instructions: 32},
+	{Kind: kernel.WideToBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideToBins, Radix: 2, Arithmetic: 32, Instructions: 72},
+	{Kind: kernel.WideFromBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512SingleEntries [434]uintptr
+var avx512SingleEntries [446]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4721,6 +4829,12 @@ func avx512SingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512SingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5385,6 +5499,36 @@ func avx512SingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *k
 //go:noescape
 func avx512SingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx512SingleWideMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWidePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWideFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
@@ -5619,6 +5763,8 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 3, Instructions: 15},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 4, Instructions: 20},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 4, Instructions: 20},
+	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 8},
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
@@ -5834,9 +5980,19 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Cos, Radix: 1, Arithmetic: 67, Instructions: 99, Diverts: true},
 	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
+	{Kind: kernel.WideMultiply, Radix: 1, Arithmetic: 16, Instructions: 30},
+	{Kind: kernel.WidePack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUnpack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUntangle, Radix: 1, Arithmetic: 28, Instructions: 54},
+	{Kind: kernel.WideSeparate, Radix: 1, Arithmetic: 16, Instructions: 40},
+	{Kind: kernel.WideCombine, Radix: 1, Arithmetic: 12, Instructions: 32},
+	{Kind: kernel.WideToBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideToBins, Radix: 2, Arithmetic: 32, Instructions: 72},
+	{Kind: kernel.WideFromBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512DoubleEntries [448]uintptr
+var avx512DoubleEntries [460]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6538,6 +6694,12 @@ func avx512DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -7181,3 +7343,33 @@ func avx512DoubleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kern
 
 //go:noescape
 func avx512DoubleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWidePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWideFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -254,6 +254,8 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 36},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 42},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 42},
+	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 41},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 71},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 101},
@@ -473,9 +475,19 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.FromUint16, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
+	{Kind: kernel.WideMultiply, Radix: 1, Arithmetic: 16, Instructions: 30},
+	{Kind: kernel.WidePack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUnpack, Radix: 1, Arithmetic: 0, Instructions: 8},
+	{Kind: kernel.WideUntangle, Radix: 1, Arithmetic: 28, Instructions: 58},
+	{Kind: kernel.WideSeparate, Radix: 1, Arithmetic: 16, Instructions: 40},
+	{Kind: kernel.WideCombine, Radix: 1, Arithmetic: 12, Instructions: 36},
+	{Kind: kernel.WideToBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideToBins, Radix: 2, Arithmetic: 32, Instructions: 72},
+	{Kind: kernel.WideFromBins, Radix: 1, Arithmetic: 8, Instructions: 24},
+	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var neonSingleEntries [462]uintptr
+var neonSingleEntries [474]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1207,6 +1219,12 @@ func neonSingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func neonSingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1863,6 +1881,36 @@ func neonSingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *ker
 //go:noescape
 func neonSingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func neonSingleWideMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWidePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWideFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6},
@@ -1981,6 +2029,7 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 14},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 33},
@@ -2140,7 +2189,7 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [274]uintptr
+var neonDoubleEntries [275]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2492,6 +2541,9 @@ func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoublePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -34,7 +34,34 @@ type model struct {
 	tableStays           bool
 }
 
+// narrowKind gives the kind that a wide one repeats, and how often. Any other is its own.
+func narrowKind(kind kernel.Kind) (narrow kernel.Kind, bodies int) {
+	for narrow, wide := range kernel.Widened {
+		if wide.Kind == kind {
+			return narrow, wide.Bodies
+		}
+	}
+	return kind, 1
+}
+
+// nextVector moves on to the next body of a wide kind.
+func (m *model) nextVector(narrow kernel.Kind) {
+	src, dst := m.lanes, m.lanes
+	switch narrow {
+	case kernel.Pack:
+		src /= 2
+	case kernel.Unpack:
+		dst /= 2
+	case kernel.ToBins:
+		dst *= 2
+	case kernel.FromBins:
+		src *= 2
+	}
+	m.src, m.dst = m.src[src:], m.dst[dst:]
+}
+
 func hasMirrorImages(kind kernel.Kind) bool {
+	kind, _ = narrowKind(kind)
 	return slices.Contains([]kernel.Kind{
 		kernel.Untangle, kernel.UntangleLanes, kernel.Separate, kernel.SeparateLanes, kernel.Combine, kernel.CombineLanes,
 		kernel.UntangleRun, kernel.SplitUntangleRun, kernel.Unfold, kernel.Fold,
@@ -56,8 +83,12 @@ func (m model) runLoops(kind kernel.Kind) {
 		if depth < 0 {
 			body := m
 			body.src, body.dst, body.table, body.rows = m.src[src:], m.dst[dst:], m.table[table:], m.rows[table*m.rowsPerElement:]
-			for lane := range m.lanes {
-				body.run(kind, lane)
+			narrow, bodies := narrowKind(kind)
+			for range bodies {
+				for lane := range m.lanes {
+					body.run(narrow, lane)
+				}
+				body.nextVector(narrow)
 			}
 			return
 		}
@@ -210,6 +241,10 @@ func (m model) run(kind kernel.Kind, lane int) {
 		}
 	case kernel.RealTaps, kernel.ComplexTaps, kernel.RealLaneTaps, kernel.ComplexLaneTaps:
 		m.addTaps(kind, lane)
+	case kernel.Mirror:
+		m.dst[lane] = cmplx.Conj(x[0])
+	case kernel.MirrorLanes:
+		m.dst[m.lanes-1-lane] = cmplx.Conj(x[0])
 	case kernel.Negate:
 		m.dst[lane] = -x[0]
 	case kernel.Reverse:

@@ -11,6 +11,7 @@ import (
 
 // placesOf counts the int32s with which a kernel's table starts, where factors follow them.
 func placesOf(k kernel.Kernel) int {
+	k.Kind, _ = narrowKind(k.Kind)
 	return map[kernel.Kind]int{
 		kernel.ToBins: 3 * k.Radix, kernel.FromBins: 3 * k.Radix,
 		kernel.Gather: 2 * k.Radix, kernel.Scatter: 2 * k.Radix, kernel.MirrorGather: 4 * k.Radix, kernel.MirrorScatter: 4 * k.Radix,

@@ -57781,6 +57781,89 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleMirror1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ F1, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleMirrorLanes1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VEXT $8, V1.B16, V1.B16, V1.B16 \
+	WORD $0x6e20dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ F1, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleWholeRow4(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -95831,7 +95914,1051 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonSingleEntries(SB), RODATA, $3696
+TEXT ·neonSingleWideMultiply1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVD scale+40(FP), F0
+	FCVTDS F0, F0
+	VDUP V0.S[0], V0.S4
+	FMOVQ F0, (R12)
+	FMOVQ 128(R3), F0
+	FMOVQ 0(R12), F1
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F2 \
+	VREV64 V2.S4, V3.S4 \
+	FMOVQ 16(R1), F4 \
+	VREV64 V4.S4, V5.S4 \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	WORD $0x6e26dc42 /* FMUL V6, V2, V2 */ \
+	ADD $4, R2, R13 \
+	VLD1R (R13), [V7.S4] \
+	WORD $0x6e27dc63 /* FMUL V7, V3, V3 */ \
+	WORD $0x6e27dca5 /* FMUL V7, V5, V5 */ \
+	WORD $0x6e26dc84 /* FMUL V6, V4, V4 */ \
+	FMOVQ 32(R1), F8 \
+	VREV64 V8.S4, V9.S4 \
+	FMOVQ 48(R1), F10 \
+	VREV64 V10.S4, V11.S4 \
+	WORD $0x6e26dd08 /* FMUL V6, V8, V8 */ \
+	WORD $0x6e27dd29 /* FMUL V7, V9, V9 */ \
+	WORD $0x6e27dd67 /* FMUL V7, V11, V7 */ \
+	WORD $0x6e26dd46 /* FMUL V6, V10, V6 */ \
+	VFMLS V0.S4, V3.S4, V2.S4 \
+	VFMLS V0.S4, V5.S4, V4.S4 \
+	VFMLS V0.S4, V9.S4, V8.S4 \
+	VFMLS V0.S4, V7.S4, V6.S4 \
+	WORD $0x6e21dc42 /* FMUL V1, V2, V2 */ \
+	WORD $0x6e21dc83 /* FMUL V1, V4, V3 */ \
+	WORD $0x6e21dd04 /* FMUL V1, V8, V4 */ \
+	WORD $0x6e21dcc5 /* FMUL V1, V6, V5 */ \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F3, 16(R0) \
+	FMOVQ F4, 32(R0) \
+	FMOVQ F5, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWidePack1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVWU 0(R1), R14 \
+	VMOV R14, V0.S[0] \
+	MOVWU 4(R1), R14 \
+	VMOV R14, V0.S[2] \
+	ADD R5, R1, R13 \
+	MOVWU 0(R13), R14 \
+	VMOV R14, V0.S[1] \
+	MOVWU 4(R13), R14 \
+	VMOV R14, V0.S[3] \
+	FMOVQ F0, 0(R0) \
+	MOVWU 8(R1), R14 \
+	VMOV R14, V0.S[0] \
+	MOVWU 12(R1), R14 \
+	VMOV R14, V0.S[2] \
+	ADD R5, R1, R13 \
+	MOVWU 8(R13), R14 \
+	VMOV R14, V0.S[1] \
+	MOVWU 12(R13), R14 \
+	VMOV R14, V0.S[3] \
+	FMOVQ F0, 16(R0) \
+	MOVWU 16(R1), R14 \
+	VMOV R14, V0.S[0] \
+	MOVWU 20(R1), R14 \
+	VMOV R14, V0.S[2] \
+	ADD R5, R1, R13 \
+	MOVWU 16(R13), R14 \
+	VMOV R14, V0.S[1] \
+	MOVWU 20(R13), R14 \
+	VMOV R14, V0.S[3] \
+	FMOVQ F0, 32(R0) \
+	MOVWU 24(R1), R14 \
+	VMOV R14, V0.S[0] \
+	MOVWU 28(R1), R14 \
+	VMOV R14, V0.S[2] \
+	ADD R5, R1, R13 \
+	MOVWU 24(R13), R14 \
+	VMOV R14, V0.S[1] \
+	MOVWU 28(R13), R14 \
+	VMOV R14, V0.S[3] \
+	FMOVQ F0, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideUnpack1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	VMOV V0.S[0], R14 \
+	MOVWU R14, 0(R0) \
+	VMOV V0.S[2], R14 \
+	MOVWU R14, 4(R0) \
+	ADD R7, R0, R13 \
+	VMOV V0.S[1], R14 \
+	MOVWU R14, 0(R13) \
+	VMOV V0.S[3], R14 \
+	MOVWU R14, 4(R13) \
+	FMOVQ 16(R1), F0 \
+	VMOV V0.S[0], R14 \
+	MOVWU R14, 8(R0) \
+	VMOV V0.S[2], R14 \
+	MOVWU R14, 12(R0) \
+	ADD R7, R0, R13 \
+	VMOV V0.S[1], R14 \
+	MOVWU R14, 8(R13) \
+	VMOV V0.S[3], R14 \
+	MOVWU R14, 12(R13) \
+	FMOVQ 32(R1), F0 \
+	VMOV V0.S[0], R14 \
+	MOVWU R14, 16(R0) \
+	VMOV V0.S[2], R14 \
+	MOVWU R14, 20(R0) \
+	ADD R7, R0, R13 \
+	VMOV V0.S[1], R14 \
+	MOVWU R14, 16(R13) \
+	VMOV V0.S[3], R14 \
+	MOVWU R14, 20(R13) \
+	FMOVQ 48(R1), F0 \
+	VMOV V0.S[0], R14 \
+	MOVWU R14, 24(R0) \
+	VMOV V0.S[2], R14 \
+	MOVWU R14, 28(R0) \
+	ADD R7, R0, R13 \
+	VMOV V0.S[1], R14 \
+	MOVWU R14, 24(R13) \
+	VMOV V0.S[3], R14 \
+	MOVWU R14, 28(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideUntangle1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	FMOVQ 128(R3), F1
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 0(R13), F2 \
+	FMOVQ 0(R1), F3 \
+	VMOV V3.B16, V4.B16 \
+	VFMLS V0.S4, V2.S4, V4.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 16(R13), F5 \
+	FMOVQ 16(R1), F6 \
+	VMOV V6.B16, V7.B16 \
+	VFMLS V0.S4, V5.S4, V7.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 32(R13), F8 \
+	FMOVQ 32(R1), F9 \
+	VMOV V9.B16, V10.B16 \
+	VFMLS V0.S4, V8.S4, V10.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 48(R13), F11 \
+	FMOVQ 48(R1), F12 \
+	VMOV V12.B16, V13.B16 \
+	VFMLS V0.S4, V11.S4, V13.S4 \
+	VREV64 V4.S4, V14.S4 \
+	VREV64 V7.S4, V15.S4 \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V16.S4] \
+	WORD $0x6e30dc84 /* FMUL V16, V4, V4 */ \
+	ADD $4, R2, R13 \
+	VLD1R (R13), [V17.S4] \
+	WORD $0x6e31ddce /* FMUL V17, V14, V14 */ \
+	WORD $0x6e31ddef /* FMUL V17, V15, V15 */ \
+	WORD $0x6e30dce7 /* FMUL V16, V7, V7 */ \
+	VREV64 V10.S4, V18.S4 \
+	VREV64 V13.S4, V19.S4 \
+	WORD $0x6e30dd4a /* FMUL V16, V10, V10 */ \
+	WORD $0x6e31de52 /* FMUL V17, V18, V18 */ \
+	WORD $0x6e31de71 /* FMUL V17, V19, V17 */ \
+	WORD $0x6e30ddad /* FMUL V16, V13, V13 */ \
+	VFMLS V1.S4, V14.S4, V4.S4 \
+	VFMLS V1.S4, V15.S4, V7.S4 \
+	VFMLS V1.S4, V18.S4, V10.S4 \
+	VFMLS V1.S4, V17.S4, V13.S4 \
+	VMOV V4.B16, V14.B16 \
+	VFMLA V0.S4, V2.S4, V14.S4 \
+	WORD $0x4ea4d462 /* FSUB V4, V3, V2 */ \
+	VMOV V7.B16, V3.B16 \
+	VFMLA V0.S4, V5.S4, V3.S4 \
+	WORD $0x4ea7d4c4 /* FSUB V7, V6, V4 */ \
+	VMOV V10.B16, V5.B16 \
+	VFMLA V0.S4, V8.S4, V5.S4 \
+	WORD $0x4eaad526 /* FSUB V10, V9, V6 */ \
+	VMOV V13.B16, V7.B16 \
+	VFMLA V0.S4, V11.S4, V7.S4 \
+	WORD $0x4eadd588 /* FSUB V13, V12, V8 */ \
+	WORD $0x6e20dc42 /* FMUL V0, V2, V2 */ \
+	WORD $0x6e20dc84 /* FMUL V0, V4, V4 */ \
+	FMOVQ F14, 0(R0) \
+	FMOVQ F3, 16(R0) \
+	WORD $0x6e20dcc3 /* FMUL V0, V6, V3 */ \
+	WORD $0x6e20dd06 /* FMUL V0, V8, V6 */ \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F2, 0(R13) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F4, 16(R13) \
+	FMOVQ F5, 32(R0) \
+	FMOVQ F7, 48(R0) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F3, 32(R13) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F6, 48(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	LDP 128(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	LDP 144(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	LDP 160(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideSeparate1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	FMOVQ 0(R3), F1
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 0(R13), F2 \
+	FMOVQ 0(R1), F3 \
+	VMOV V3.B16, V4.B16 \
+	VFMLA V0.S4, V2.S4, V4.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 16(R13), F5 \
+	FMOVQ 16(R1), F6 \
+	VMOV V6.B16, V7.B16 \
+	VFMLA V0.S4, V5.S4, V7.S4 \
+	VFMLS V0.S4, V3.S4, V2.S4 \
+	VFMLS V0.S4, V6.S4, V5.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 32(R13), F3 \
+	FMOVQ 32(R1), F6 \
+	VMOV V6.B16, V8.B16 \
+	VFMLA V0.S4, V3.S4, V8.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 48(R13), F9 \
+	FMOVQ 48(R1), F10 \
+	VMOV V10.B16, V11.B16 \
+	VFMLA V0.S4, V9.S4, V11.S4 \
+	VFMLS V0.S4, V6.S4, V3.S4 \
+	VFMLS V0.S4, V10.S4, V9.S4 \
+	WORD $0x6e21dc84 /* FMUL V1, V4, V4 */ \
+	WORD $0x6e21dce6 /* FMUL V1, V7, V6 */ \
+	VREV64 V2.S4, V2.S4 \
+	VREV64 V5.S4, V5.S4 \
+	WORD $0x6e21dd07 /* FMUL V1, V8, V7 */ \
+	WORD $0x6e21dc42 /* FMUL V1, V2, V2 */ \
+	WORD $0x6e21dca5 /* FMUL V1, V5, V5 */ \
+	WORD $0x6e21dd68 /* FMUL V1, V11, V8 */ \
+	VREV64 V3.S4, V3.S4 \
+	FMOVQ F4, 0(R0) \
+	FMOVQ F6, 16(R0) \
+	VREV64 V9.S4, V4.S4 \
+	WORD $0x6e21dc63 /* FMUL V1, V3, V3 */ \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F2, 0(R13) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F5, 16(R13) \
+	WORD $0x6e21dc82 /* FMUL V1, V4, V2 */ \
+	FMOVQ F7, 32(R0) \
+	FMOVQ F8, 48(R0) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F3, 32(R13) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F2, 48(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	LDP 128(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	LDP 144(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	LDP 160(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideCombine1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 0(R13), F1 \
+	VREV64 V1.S4, V1.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 16(R13), F2 \
+	VREV64 V2.S4, V2.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 32(R13), F3 \
+	VREV64 V3.S4, V3.S4 \
+	FMOVQ 0(R1), F4 \
+	VMOV V4.B16, V5.B16 \
+	VFMLS V0.S4, V1.S4, V5.S4 \
+	FMOVQ 16(R1), F6 \
+	VMOV V6.B16, V7.B16 \
+	VFMLS V0.S4, V2.S4, V7.S4 \
+	VFMLA V0.S4, V1.S4, V4.S4 \
+	VFMLA V0.S4, V2.S4, V6.S4 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 48(R13), F1 \
+	VREV64 V1.S4, V1.S4 \
+	FMOVQ 32(R1), F2 \
+	VMOV V2.B16, V8.B16 \
+	VFMLS V0.S4, V3.S4, V8.S4 \
+	VFMLA V0.S4, V3.S4, V2.S4 \
+	FMOVQ 48(R1), F3 \
+	VMOV V3.B16, V9.B16 \
+	VFMLS V0.S4, V1.S4, V9.S4 \
+	VFMLA V0.S4, V1.S4, V3.S4 \
+	FMOVQ F5, 0(R0) \
+	FMOVQ F7, 16(R0) \
+	WORD $0x6e20dc81 /* FMUL V0, V4, V1 */ \
+	WORD $0x6e20dcc4 /* FMUL V0, V6, V4 */ \
+	WORD $0x6e20dc42 /* FMUL V0, V2, V2 */ \
+	WORD $0x6e20dc63 /* FMUL V0, V3, V3 */ \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F1, 0(R13) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F4, 16(R13) \
+	FMOVQ F8, 32(R0) \
+	FMOVQ F9, 48(R0) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F2, 32(R13) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F3, 48(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	LDP 128(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	LDP 144(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	LDP 160(R4), (R13, R14)
+	ADD R13, R5
+	ADD R14, R7
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideToBins1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 0(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V1.S4] \
+	WORD $0x6e21dc02 /* FMUL V1, V0, V2 */ \
+	MOVW 0(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F3 \
+	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
+	ADD $20, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
+	WORD $0x6e24dc63 /* FMUL V4, V3, V3 */ \
+	MOVW 4(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F4 \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	MOVW 4(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V5.S4, V6.S4, V1.S4 \
+	ADD $28, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	VFMLA V5.S4, V6.S4, V3.S4 \
+	VZIP1 V0.S4, V2.S4, V4.S4 \
+	VZIP1 V3.S4, V1.S4, V5.S4 \
+	VZIP2 V0.S4, V2.S4, V0.S4 \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F4, 0(R13) \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F5, 32(R13) \
+	VZIP2 V3.S4, V1.S4, V1.S4 \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F0, 16(R13) \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 48(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideToBins2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 0(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.S4] \
+	WORD $0x6e21dc02 /* FMUL V1, V0, V2 */ \
+	MOVW 0(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F3 \
+	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
+	ADD $36, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	WORD $0x6e24dc05 /* FMUL V4, V0, V5 */ \
+	WORD $0x6e24dc64 /* FMUL V4, V3, V4 */ \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	WORD $0x6e26dc07 /* FMUL V6, V0, V7 */ \
+	WORD $0x6e26dc66 /* FMUL V6, V3, V6 */ \
+	ADD $68, R2, R13 \
+	VLD1R (R13), [V8.S4] \
+	WORD $0x6e28dc00 /* FMUL V8, V0, V0 */ \
+	WORD $0x6e28dc63 /* FMUL V8, V3, V3 */ \
+	MOVW 4(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F8 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V2.S4 \
+	MOVW 4(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V9.S4, V10.S4, V1.S4 \
+	ADD $44, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V5.S4 \
+	VFMLA V9.S4, V10.S4, V4.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V7.S4 \
+	VFMLA V9.S4, V10.S4, V6.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V0.S4 \
+	VFMLA V9.S4, V10.S4, V3.S4 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F8 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V2.S4 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V9.S4, V10.S4, V1.S4 \
+	ADD $52, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V5.S4 \
+	VFMLA V9.S4, V10.S4, V4.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V7.S4 \
+	VFMLA V9.S4, V10.S4, V6.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V0.S4 \
+	VFMLA V9.S4, V10.S4, V3.S4 \
+	MOVW 12(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F8 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V2.S4 \
+	MOVW 12(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V9.S4, V10.S4, V1.S4 \
+	ADD $60, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V5.S4 \
+	VFMLA V9.S4, V10.S4, V4.S4 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V7.S4 \
+	VFMLA V9.S4, V10.S4, V6.S4 \
+	ADD $92, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	VFMLA V9.S4, V8.S4, V0.S4 \
+	VFMLA V9.S4, V10.S4, V3.S4 \
+	VZIP1 V5.S4, V2.S4, V8.S4 \
+	VZIP1 V4.S4, V1.S4, V9.S4 \
+	VZIP2 V5.S4, V2.S4, V2.S4 \
+	MOVW 16(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F8, 0(R13) \
+	MOVW 16(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F9, 32(R13) \
+	VZIP2 V4.S4, V1.S4, V1.S4 \
+	MOVW 16(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 16(R13) \
+	VZIP1 V0.S4, V7.S4, V2.S4 \
+	MOVW 16(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 48(R13) \
+	VZIP1 V3.S4, V6.S4, V1.S4 \
+	MOVW 20(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 0(R13) \
+	VZIP2 V0.S4, V7.S4, V0.S4 \
+	MOVW 20(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 32(R13) \
+	VZIP2 V3.S4, V6.S4, V1.S4 \
+	MOVW 20(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F0, 16(R13) \
+	MOVW 20(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 48(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideFromBins1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F1 \
+	VUZP1 V1.S4, V0.S4, V2.S4 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 32(R13), F3 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 48(R13), F4 \
+	VUZP1 V4.S4, V3.S4, V5.S4 \
+	VUZP2 V1.S4, V0.S4, V0.S4 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V1.S4] \
+	WORD $0x6e21dc46 /* FMUL V1, V2, V6 */ \
+	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
+	VUZP2 V4.S4, V3.S4, V3.S4 \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	WORD $0x6e24dc42 /* FMUL V4, V2, V2 */ \
+	WORD $0x6e24dca4 /* FMUL V4, V5, V4 */ \
+	ADD $20, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	VFMLA V5.S4, V0.S4, V6.S4 \
+	VFMLA V5.S4, V3.S4, V1.S4 \
+	ADD $28, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	VFMLA V5.S4, V0.S4, V2.S4 \
+	VFMLA V5.S4, V3.S4, V4.S4 \
+	MOVW 0(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F6, 0(R13) \
+	MOVW 0(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 16(R13) \
+	MOVW 4(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 0(R13) \
+	MOVW 4(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F4, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWideFromBins2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 16(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	MOVW 16(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F1 \
+	VUZP1 V1.S4, V0.S4, V2.S4 \
+	MOVW 16(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 32(R13), F3 \
+	MOVW 16(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 48(R13), F4 \
+	VUZP1 V4.S4, V3.S4, V5.S4 \
+	VUZP2 V1.S4, V0.S4, V0.S4 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.S4] \
+	WORD $0x6e21dc46 /* FMUL V1, V2, V6 */ \
+	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
+	VUZP2 V4.S4, V3.S4, V3.S4 \
+	MOVW 20(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F4 \
+	MOVW 20(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F7 \
+	VUZP1 V7.S4, V4.S4, V8.S4 \
+	MOVW 20(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 32(R13), F9 \
+	MOVW 20(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 48(R13), F10 \
+	VUZP1 V10.S4, V9.S4, V11.S4 \
+	VUZP2 V7.S4, V4.S4, V4.S4 \
+	VUZP2 V10.S4, V9.S4, V7.S4 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V9.S4] \
+	WORD $0x6e29dc4a /* FMUL V9, V2, V10 */ \
+	WORD $0x6e29dca9 /* FMUL V9, V5, V9 */ \
+	ADD $36, R2, R13 \
+	VLD1R (R13), [V12.S4] \
+	VFMLA V12.S4, V0.S4, V6.S4 \
+	VFMLA V12.S4, V3.S4, V1.S4 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V12.S4] \
+	WORD $0x6e2cdc4d /* FMUL V12, V2, V13 */ \
+	WORD $0x6e2cdcac /* FMUL V12, V5, V12 */ \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V14.S4] \
+	WORD $0x6e2edc42 /* FMUL V14, V2, V2 */ \
+	WORD $0x6e2edca5 /* FMUL V14, V5, V5 */ \
+	ADD $44, R2, R13 \
+	VLD1R (R13), [V14.S4] \
+	VFMLA V14.S4, V0.S4, V10.S4 \
+	VFMLA V14.S4, V3.S4, V9.S4 \
+	ADD $52, R2, R13 \
+	VLD1R (R13), [V14.S4] \
+	VFMLA V14.S4, V0.S4, V13.S4 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V15.S4] \
+	VFMLA V15.S4, V8.S4, V6.S4 \
+	VFMLA V15.S4, V11.S4, V1.S4 \
+	VFMLA V14.S4, V3.S4, V12.S4 \
+	ADD $60, R2, R13 \
+	VLD1R (R13), [V14.S4] \
+	VFMLA V14.S4, V0.S4, V2.S4 \
+	VFMLA V14.S4, V3.S4, V5.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	VFMLA V0.S4, V8.S4, V10.S4 \
+	VFMLA V0.S4, V11.S4, V9.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	VFMLA V0.S4, V8.S4, V13.S4 \
+	ADD $68, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	VFMLA V3.S4, V4.S4, V6.S4 \
+	VFMLA V3.S4, V7.S4, V1.S4 \
+	VFMLA V0.S4, V11.S4, V12.S4 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	VFMLA V0.S4, V8.S4, V2.S4 \
+	VFMLA V0.S4, V11.S4, V5.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	VFMLA V0.S4, V4.S4, V10.S4 \
+	VFMLA V0.S4, V7.S4, V9.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	VFMLA V0.S4, V4.S4, V13.S4 \
+	MOVW 0(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F6, 0(R13) \
+	MOVW 0(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 16(R13) \
+	VFMLA V0.S4, V7.S4, V12.S4 \
+	ADD $92, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	VFMLA V0.S4, V4.S4, V2.S4 \
+	VFMLA V0.S4, V7.S4, V5.S4 \
+	MOVW 4(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F10, 0(R13) \
+	MOVW 4(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F9, 16(R13) \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F13, 0(R13) \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F12, 16(R13) \
+	MOVW 12(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 0(R13) \
+	MOVW 12(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F5, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+GLOBL ·neonSingleEntries(SB), RODATA, $3792
 DATA ·neonSingleEntries+0(SB)/8, $·neonSinglePlain1(SB)
 DATA ·neonSingleEntries+8(SB)/8, $·neonSinglePlain2(SB)
 DATA ·neonSingleEntries+16(SB)/8, $·neonSinglePlain3(SB)
@@ -96075,222 +97202,234 @@ DATA ·neonSingleEntries+1912(SB)/8, $·neonSingleFold15(SB)
 DATA ·neonSingleEntries+1920(SB)/8, $·neonSingleFold21(SB)
 DATA ·neonSingleEntries+1928(SB)/8, $·neonSingleFold25(SB)
 DATA ·neonSingleEntries+1936(SB)/8, $·neonSingleFold27(SB)
-DATA ·neonSingleEntries+1944(SB)/8, $·neonSingleWholeRow4(SB)
-DATA ·neonSingleEntries+1952(SB)/8, $·neonSingleWholeRow6(SB)
-DATA ·neonSingleEntries+1960(SB)/8, $·neonSingleWholeRow7(SB)
-DATA ·neonSingleEntries+1968(SB)/8, $·neonSingleWholeRow8(SB)
-DATA ·neonSingleEntries+1976(SB)/8, $·neonSingleWholeRow10(SB)
-DATA ·neonSingleEntries+1984(SB)/8, $·neonSingleWholeRow12(SB)
-DATA ·neonSingleEntries+1992(SB)/8, $·neonSingleWholeRow14(SB)
-DATA ·neonSingleEntries+2000(SB)/8, $·neonSingleWholeRow16(SB)
-DATA ·neonSingleEntries+2008(SB)/8, $·neonSingleWholeRow20(SB)
-DATA ·neonSingleEntries+2016(SB)/8, $·neonSingleWholeRow24(SB)
-DATA ·neonSingleEntries+2024(SB)/8, $·neonSingleWholeRow28(SB)
-DATA ·neonSingleEntries+2032(SB)/8, $·neonSingleWholeRow32(SB)
-DATA ·neonSingleEntries+2040(SB)/8, $·neonSingleScaledWholeRow4(SB)
-DATA ·neonSingleEntries+2048(SB)/8, $·neonSingleScaledWholeRow6(SB)
-DATA ·neonSingleEntries+2056(SB)/8, $·neonSingleScaledWholeRow7(SB)
-DATA ·neonSingleEntries+2064(SB)/8, $·neonSingleScaledWholeRow8(SB)
-DATA ·neonSingleEntries+2072(SB)/8, $·neonSingleScaledWholeRow10(SB)
-DATA ·neonSingleEntries+2080(SB)/8, $·neonSingleScaledWholeRow12(SB)
-DATA ·neonSingleEntries+2088(SB)/8, $·neonSingleScaledWholeRow14(SB)
-DATA ·neonSingleEntries+2096(SB)/8, $·neonSingleScaledWholeRow16(SB)
-DATA ·neonSingleEntries+2104(SB)/8, $·neonSingleScaledWholeRow20(SB)
-DATA ·neonSingleEntries+2112(SB)/8, $·neonSingleScaledWholeRow24(SB)
-DATA ·neonSingleEntries+2120(SB)/8, $·neonSingleScaledWholeRow28(SB)
-DATA ·neonSingleEntries+2128(SB)/8, $·neonSingleScaledWholeRow32(SB)
-DATA ·neonSingleEntries+2136(SB)/8, $·neonSingleWholeRealRow4(SB)
-DATA ·neonSingleEntries+2144(SB)/8, $·neonSingleWholeRealRow6(SB)
-DATA ·neonSingleEntries+2152(SB)/8, $·neonSingleWholeRealRow8(SB)
-DATA ·neonSingleEntries+2160(SB)/8, $·neonSingleWholeRealRow10(SB)
-DATA ·neonSingleEntries+2168(SB)/8, $·neonSingleWholeRealRow12(SB)
-DATA ·neonSingleEntries+2176(SB)/8, $·neonSingleWholeRealRow14(SB)
-DATA ·neonSingleEntries+2184(SB)/8, $·neonSingleWholeRealRow16(SB)
-DATA ·neonSingleEntries+2192(SB)/8, $·neonSingleWholeRealRow20(SB)
-DATA ·neonSingleEntries+2200(SB)/8, $·neonSingleWholeRealRow24(SB)
-DATA ·neonSingleEntries+2208(SB)/8, $·neonSingleWholeRealRow28(SB)
-DATA ·neonSingleEntries+2216(SB)/8, $·neonSingleWholeRealRow32(SB)
-DATA ·neonSingleEntries+2224(SB)/8, $·neonSinglePaddedScaled2(SB)
-DATA ·neonSingleEntries+2232(SB)/8, $·neonSinglePaddedScaled4(SB)
-DATA ·neonSingleEntries+2240(SB)/8, $·neonSinglePaddedScaled6(SB)
-DATA ·neonSingleEntries+2248(SB)/8, $·neonSinglePaddedScaled8(SB)
-DATA ·neonSingleEntries+2256(SB)/8, $·neonSinglePaddedScaled10(SB)
-DATA ·neonSingleEntries+2264(SB)/8, $·neonSinglePaddedScaled12(SB)
-DATA ·neonSingleEntries+2272(SB)/8, $·neonSinglePaddedScaled14(SB)
-DATA ·neonSingleEntries+2280(SB)/8, $·neonSinglePaddedScaled16(SB)
-DATA ·neonSingleEntries+2288(SB)/8, $·neonSinglePaddedScaled20(SB)
-DATA ·neonSingleEntries+2296(SB)/8, $·neonSinglePaddedScaled32(SB)
-DATA ·neonSingleEntries+2304(SB)/8, $·neonSinglePaddedDIFTranspose2(SB)
-DATA ·neonSingleEntries+2312(SB)/8, $·neonSinglePaddedDIFTranspose4(SB)
-DATA ·neonSingleEntries+2320(SB)/8, $·neonSinglePaddedDIFTranspose6(SB)
-DATA ·neonSingleEntries+2328(SB)/8, $·neonSinglePaddedDIFTranspose8(SB)
-DATA ·neonSingleEntries+2336(SB)/8, $·neonSinglePaddedDIFTranspose10(SB)
-DATA ·neonSingleEntries+2344(SB)/8, $·neonSinglePaddedDIFTranspose12(SB)
-DATA ·neonSingleEntries+2352(SB)/8, $·neonSinglePaddedDIFTranspose14(SB)
-DATA ·neonSingleEntries+2360(SB)/8, $·neonSinglePaddedDIFTranspose16(SB)
-DATA ·neonSingleEntries+2368(SB)/8, $·neonSinglePaddedDIFTranspose20(SB)
-DATA ·neonSingleEntries+2376(SB)/8, $·neonSinglePaddedDIFTranspose32(SB)
-DATA ·neonSingleEntries+2384(SB)/8, $·neonSinglePaddedWholeRow4(SB)
-DATA ·neonSingleEntries+2392(SB)/8, $·neonSinglePaddedWholeRow6(SB)
-DATA ·neonSingleEntries+2400(SB)/8, $·neonSinglePaddedWholeRow8(SB)
-DATA ·neonSingleEntries+2408(SB)/8, $·neonSinglePaddedWholeRow10(SB)
-DATA ·neonSingleEntries+2416(SB)/8, $·neonSinglePaddedWholeRow12(SB)
-DATA ·neonSingleEntries+2424(SB)/8, $·neonSinglePaddedWholeRow14(SB)
-DATA ·neonSingleEntries+2432(SB)/8, $·neonSinglePaddedWholeRow16(SB)
-DATA ·neonSingleEntries+2440(SB)/8, $·neonSinglePaddedWholeRow20(SB)
-DATA ·neonSingleEntries+2448(SB)/8, $·neonSinglePaddedWholeRow24(SB)
-DATA ·neonSingleEntries+2456(SB)/8, $·neonSinglePaddedWholeRow28(SB)
-DATA ·neonSingleEntries+2464(SB)/8, $·neonSinglePaddedWholeRow32(SB)
-DATA ·neonSingleEntries+2472(SB)/8, $·neonSingleToBins1(SB)
-DATA ·neonSingleEntries+2480(SB)/8, $·neonSingleToBins2(SB)
-DATA ·neonSingleEntries+2488(SB)/8, $·neonSingleFromBins1(SB)
-DATA ·neonSingleEntries+2496(SB)/8, $·neonSingleFromBins2(SB)
-DATA ·neonSingleEntries+2504(SB)/8, $·neonSingleTransposeReals1(SB)
-DATA ·neonSingleEntries+2512(SB)/8, $·neonSingleMatrix2(SB)
-DATA ·neonSingleEntries+2520(SB)/8, $·neonSingleMatrix3(SB)
-DATA ·neonSingleEntries+2528(SB)/8, $·neonSingleMatrix4(SB)
-DATA ·neonSingleEntries+2536(SB)/8, $·neonSingleMatrix5(SB)
-DATA ·neonSingleEntries+2544(SB)/8, $·neonSingleMatrix6(SB)
-DATA ·neonSingleEntries+2552(SB)/8, $·neonSingleMatrix7(SB)
-DATA ·neonSingleEntries+2560(SB)/8, $·neonSingleMatrix8(SB)
-DATA ·neonSingleEntries+2568(SB)/8, $·neonSingleMatrix9(SB)
-DATA ·neonSingleEntries+2576(SB)/8, $·neonSingleMatrix16(SB)
-DATA ·neonSingleEntries+2584(SB)/8, $·neonSingleTransposedMatrix2(SB)
-DATA ·neonSingleEntries+2592(SB)/8, $·neonSingleTransposedMatrix3(SB)
-DATA ·neonSingleEntries+2600(SB)/8, $·neonSingleTransposedMatrix4(SB)
-DATA ·neonSingleEntries+2608(SB)/8, $·neonSingleTransposedMatrix5(SB)
-DATA ·neonSingleEntries+2616(SB)/8, $·neonSingleTransposedMatrix6(SB)
-DATA ·neonSingleEntries+2624(SB)/8, $·neonSingleTransposedMatrix7(SB)
-DATA ·neonSingleEntries+2632(SB)/8, $·neonSingleTransposedMatrix8(SB)
-DATA ·neonSingleEntries+2640(SB)/8, $·neonSingleTransposedMatrix9(SB)
-DATA ·neonSingleEntries+2648(SB)/8, $·neonSingleTransposedMatrix16(SB)
-DATA ·neonSingleEntries+2656(SB)/8, $·neonSingleMatrixRows4(SB)
-DATA ·neonSingleEntries+2664(SB)/8, $·neonSingleMatrixRows8(SB)
-DATA ·neonSingleEntries+2672(SB)/8, $·neonSingleMatrixRows16(SB)
-DATA ·neonSingleEntries+2680(SB)/8, $·neonSingleTransposedMatrixRows4(SB)
-DATA ·neonSingleEntries+2688(SB)/8, $·neonSingleTransposedMatrixRows8(SB)
-DATA ·neonSingleEntries+2696(SB)/8, $·neonSingleTransposedMatrixRows16(SB)
-DATA ·neonSingleEntries+2704(SB)/8, $·neonSingleRealTaps1(SB)
-DATA ·neonSingleEntries+2712(SB)/8, $·neonSingleRealTaps2(SB)
-DATA ·neonSingleEntries+2720(SB)/8, $·neonSingleRealTaps3(SB)
-DATA ·neonSingleEntries+2728(SB)/8, $·neonSingleRealTaps4(SB)
-DATA ·neonSingleEntries+2736(SB)/8, $·neonSingleRealTaps5(SB)
-DATA ·neonSingleEntries+2744(SB)/8, $·neonSingleRealTaps6(SB)
-DATA ·neonSingleEntries+2752(SB)/8, $·neonSingleRealTaps7(SB)
-DATA ·neonSingleEntries+2760(SB)/8, $·neonSingleRealTaps8(SB)
-DATA ·neonSingleEntries+2768(SB)/8, $·neonSingleComplexTaps1(SB)
-DATA ·neonSingleEntries+2776(SB)/8, $·neonSingleComplexTaps2(SB)
-DATA ·neonSingleEntries+2784(SB)/8, $·neonSingleComplexTaps3(SB)
-DATA ·neonSingleEntries+2792(SB)/8, $·neonSingleComplexTaps4(SB)
-DATA ·neonSingleEntries+2800(SB)/8, $·neonSingleComplexTaps5(SB)
-DATA ·neonSingleEntries+2808(SB)/8, $·neonSingleComplexTaps6(SB)
-DATA ·neonSingleEntries+2816(SB)/8, $·neonSingleComplexTaps7(SB)
-DATA ·neonSingleEntries+2824(SB)/8, $·neonSingleComplexTaps8(SB)
-DATA ·neonSingleEntries+2832(SB)/8, $·neonSingleRealLaneTaps1(SB)
-DATA ·neonSingleEntries+2840(SB)/8, $·neonSingleRealLaneTaps2(SB)
-DATA ·neonSingleEntries+2848(SB)/8, $·neonSingleRealLaneTaps3(SB)
-DATA ·neonSingleEntries+2856(SB)/8, $·neonSingleRealLaneTaps4(SB)
-DATA ·neonSingleEntries+2864(SB)/8, $·neonSingleRealLaneTaps5(SB)
-DATA ·neonSingleEntries+2872(SB)/8, $·neonSingleRealLaneTaps6(SB)
-DATA ·neonSingleEntries+2880(SB)/8, $·neonSingleRealLaneTaps7(SB)
-DATA ·neonSingleEntries+2888(SB)/8, $·neonSingleRealLaneTaps8(SB)
-DATA ·neonSingleEntries+2896(SB)/8, $·neonSingleComplexLaneTaps1(SB)
-DATA ·neonSingleEntries+2904(SB)/8, $·neonSingleComplexLaneTaps2(SB)
-DATA ·neonSingleEntries+2912(SB)/8, $·neonSingleComplexLaneTaps3(SB)
-DATA ·neonSingleEntries+2920(SB)/8, $·neonSingleComplexLaneTaps4(SB)
-DATA ·neonSingleEntries+2928(SB)/8, $·neonSingleComplexLaneTaps5(SB)
-DATA ·neonSingleEntries+2936(SB)/8, $·neonSingleComplexLaneTaps6(SB)
-DATA ·neonSingleEntries+2944(SB)/8, $·neonSingleComplexLaneTaps7(SB)
-DATA ·neonSingleEntries+2952(SB)/8, $·neonSingleComplexLaneTaps8(SB)
-DATA ·neonSingleEntries+2960(SB)/8, $·neonSingleGather1(SB)
-DATA ·neonSingleEntries+2968(SB)/8, $·neonSingleGather2(SB)
-DATA ·neonSingleEntries+2976(SB)/8, $·neonSingleGather4(SB)
-DATA ·neonSingleEntries+2984(SB)/8, $·neonSingleGather5(SB)
-DATA ·neonSingleEntries+2992(SB)/8, $·neonSingleGather6(SB)
-DATA ·neonSingleEntries+3000(SB)/8, $·neonSingleGather8(SB)
-DATA ·neonSingleEntries+3008(SB)/8, $·neonSingleGather9(SB)
-DATA ·neonSingleEntries+3016(SB)/8, $·neonSingleGather16(SB)
-DATA ·neonSingleEntries+3024(SB)/8, $·neonSingleGather32(SB)
-DATA ·neonSingleEntries+3032(SB)/8, $·neonSingleScatter1(SB)
-DATA ·neonSingleEntries+3040(SB)/8, $·neonSingleScatter2(SB)
-DATA ·neonSingleEntries+3048(SB)/8, $·neonSingleScatter4(SB)
-DATA ·neonSingleEntries+3056(SB)/8, $·neonSingleScatter5(SB)
-DATA ·neonSingleEntries+3064(SB)/8, $·neonSingleScatter6(SB)
-DATA ·neonSingleEntries+3072(SB)/8, $·neonSingleScatter8(SB)
-DATA ·neonSingleEntries+3080(SB)/8, $·neonSingleScatter9(SB)
-DATA ·neonSingleEntries+3088(SB)/8, $·neonSingleScatter16(SB)
-DATA ·neonSingleEntries+3096(SB)/8, $·neonSingleScatter32(SB)
-DATA ·neonSingleEntries+3104(SB)/8, $·neonSingleMirrorGather1(SB)
-DATA ·neonSingleEntries+3112(SB)/8, $·neonSingleMirrorGather4(SB)
-DATA ·neonSingleEntries+3120(SB)/8, $·neonSingleMirrorGather8(SB)
-DATA ·neonSingleEntries+3128(SB)/8, $·neonSingleMirrorScatter1(SB)
-DATA ·neonSingleEntries+3136(SB)/8, $·neonSingleMirrorScatter4(SB)
-DATA ·neonSingleEntries+3144(SB)/8, $·neonSingleMirrorScatter8(SB)
-DATA ·neonSingleEntries+3152(SB)/8, $·neonSingleDeal1(SB)
-DATA ·neonSingleEntries+3160(SB)/8, $·neonSingleDeal2(SB)
-DATA ·neonSingleEntries+3168(SB)/8, $·neonSingleUndeal1(SB)
-DATA ·neonSingleEntries+3176(SB)/8, $·neonSingleCrossToBins1(SB)
-DATA ·neonSingleEntries+3184(SB)/8, $·neonSingleCrossFromBins1(SB)
-DATA ·neonSingleEntries+3192(SB)/8, $·neonSingleMirrorToBins1(SB)
-DATA ·neonSingleEntries+3200(SB)/8, $·neonSingleMirrorFromBins1(SB)
-DATA ·neonSingleEntries+3208(SB)/8, $·neonSingleRealSum1(SB)
-DATA ·neonSingleEntries+3216(SB)/8, $·neonSingleRealSum4(SB)
-DATA ·neonSingleEntries+3224(SB)/8, $·neonSingleRealDifference1(SB)
-DATA ·neonSingleEntries+3232(SB)/8, $·neonSingleRealDifference4(SB)
-DATA ·neonSingleEntries+3240(SB)/8, $·neonSingleRealProduct1(SB)
-DATA ·neonSingleEntries+3248(SB)/8, $·neonSingleRealProduct4(SB)
-DATA ·neonSingleEntries+3256(SB)/8, $·neonSingleRealQuotient1(SB)
-DATA ·neonSingleEntries+3264(SB)/8, $·neonSingleRealModulus1(SB)
-DATA ·neonSingleEntries+3272(SB)/8, $·neonSingleRealPower1(SB)
-DATA ·neonSingleEntries+3280(SB)/8, $·neonSingleRealSqrt1(SB)
-DATA ·neonSingleEntries+3288(SB)/8, $·neonSingleMinimum1(SB)
-DATA ·neonSingleEntries+3296(SB)/8, $·neonSingleMaximum1(SB)
-DATA ·neonSingleEntries+3304(SB)/8, $·neonSingleLess1(SB)
-DATA ·neonSingleEntries+3312(SB)/8, $·neonSingleLessOrEqual1(SB)
-DATA ·neonSingleEntries+3320(SB)/8, $·neonSingleEqual1(SB)
-DATA ·neonSingleEntries+3328(SB)/8, $·neonSingleRealAnd1(SB)
-DATA ·neonSingleEntries+3336(SB)/8, $·neonSingleRealXor1(SB)
-DATA ·neonSingleEntries+3344(SB)/8, $·neonSingleAnd1(SB)
-DATA ·neonSingleEntries+3352(SB)/8, $·neonSingleXor1(SB)
-DATA ·neonSingleEntries+3360(SB)/8, $·neonSingleWiden1(SB)
-DATA ·neonSingleEntries+3368(SB)/8, $·neonSingleWiden4(SB)
-DATA ·neonSingleEntries+3376(SB)/8, $·neonSingleJoin1(SB)
-DATA ·neonSingleEntries+3384(SB)/8, $·neonSingleTakeReal1(SB)
-DATA ·neonSingleEntries+3392(SB)/8, $·neonSingleTakeImaginary1(SB)
-DATA ·neonSingleEntries+3400(SB)/8, $·neonSingleConjugate1(SB)
-DATA ·neonSingleEntries+3408(SB)/8, $·neonSingleModulus1(SB)
-DATA ·neonSingleEntries+3416(SB)/8, $·neonSinglePower1(SB)
-DATA ·neonSingleEntries+3424(SB)/8, $·neonSinglePower4(SB)
-DATA ·neonSingleEntries+3432(SB)/8, $·neonSinglePhase1(SB)
-DATA ·neonSingleEntries+3440(SB)/8, $·neonSingleSetModulus1(SB)
-DATA ·neonSingleEntries+3448(SB)/8, $·neonSingleSum1(SB)
-DATA ·neonSingleEntries+3456(SB)/8, $·neonSingleSum4(SB)
-DATA ·neonSingleEntries+3464(SB)/8, $·neonSingleDifference1(SB)
-DATA ·neonSingleEntries+3472(SB)/8, $·neonSingleDifference4(SB)
-DATA ·neonSingleEntries+3480(SB)/8, $·neonSingleProduct1(SB)
-DATA ·neonSingleEntries+3488(SB)/8, $·neonSingleProduct4(SB)
-DATA ·neonSingleEntries+3496(SB)/8, $·neonSingleConjugateProduct1(SB)
-DATA ·neonSingleEntries+3504(SB)/8, $·neonSingleConjugateProduct4(SB)
-DATA ·neonSingleEntries+3512(SB)/8, $·neonSingleWeight1(SB)
-DATA ·neonSingleEntries+3520(SB)/8, $·neonSingleWeight4(SB)
-DATA ·neonSingleEntries+3528(SB)/8, $·neonSingleQuotientByReal1(SB)
-DATA ·neonSingleEntries+3536(SB)/8, $·neonSingleRealExp1(SB)
-DATA ·neonSingleEntries+3544(SB)/8, $·neonSingleRealLog1(SB)
-DATA ·neonSingleEntries+3552(SB)/8, $·neonSingleRealSin1(SB)
-DATA ·neonSingleEntries+3560(SB)/8, $·neonSingleRealCos1(SB)
-DATA ·neonSingleEntries+3568(SB)/8, $·neonSingleRealRaise1(SB)
-DATA ·neonSingleEntries+3576(SB)/8, $·neonSingleAngle1(SB)
-DATA ·neonSingleEntries+3584(SB)/8, $·neonSingleCis1(SB)
-DATA ·neonSingleEntries+3592(SB)/8, $·neonSingleSqrt1(SB)
-DATA ·neonSingleEntries+3600(SB)/8, $·neonSingleExp1(SB)
-DATA ·neonSingleEntries+3608(SB)/8, $·neonSingleLog1(SB)
-DATA ·neonSingleEntries+3616(SB)/8, $·neonSingleSin1(SB)
-DATA ·neonSingleEntries+3624(SB)/8, $·neonSingleCos1(SB)
-DATA ·neonSingleEntries+3632(SB)/8, $·neonSingleQuotient1(SB)
-DATA ·neonSingleEntries+3640(SB)/8, $·neonSingleRaise1(SB)
-DATA ·neonSingleEntries+3648(SB)/8, $·neonSingleFromInt81(SB)
-DATA ·neonSingleEntries+3656(SB)/8, $·neonSingleFromUint81(SB)
-DATA ·neonSingleEntries+3664(SB)/8, $·neonSingleFromInt161(SB)
-DATA ·neonSingleEntries+3672(SB)/8, $·neonSingleFromUint161(SB)
-DATA ·neonSingleEntries+3680(SB)/8, $·neonSingleFromFloat161(SB)
-DATA ·neonSingleEntries+3688(SB)/8, $·neonSingleFromBFloat161(SB)
+DATA ·neonSingleEntries+1944(SB)/8, $·neonSingleMirror1(SB)
+DATA ·neonSingleEntries+1952(SB)/8, $·neonSingleMirrorLanes1(SB)
+DATA ·neonSingleEntries+1960(SB)/8, $·neonSingleWholeRow4(SB)
+DATA ·neonSingleEntries+1968(SB)/8, $·neonSingleWholeRow6(SB)
+DATA ·neonSingleEntries+1976(SB)/8, $·neonSingleWholeRow7(SB)
+DATA ·neonSingleEntries+1984(SB)/8, $·neonSingleWholeRow8(SB)
+DATA ·neonSingleEntries+1992(SB)/8, $·neonSingleWholeRow10(SB)
+DATA ·neonSingleEntries+2000(SB)/8, $·neonSingleWholeRow12(SB)
+DATA ·neonSingleEntries+2008(SB)/8, $·neonSingleWholeRow14(SB)
+DATA ·neonSingleEntries+2016(SB)/8, $·neonSingleWholeRow16(SB)
+DATA ·neonSingleEntries+2024(SB)/8, $·neonSingleWholeRow20(SB)
+DATA ·neonSingleEntries+2032(SB)/8, $·neonSingleWholeRow24(SB)
+DATA ·neonSingleEntries+2040(SB)/8, $·neonSingleWholeRow28(SB)
+DATA ·neonSingleEntries+2048(SB)/8, $·neonSingleWholeRow32(SB)
+DATA ·neonSingleEntries+2056(SB)/8, $·neonSingleScaledWholeRow4(SB)
+DATA ·neonSingleEntries+2064(SB)/8, $·neonSingleScaledWholeRow6(SB)
+DATA ·neonSingleEntries+2072(SB)/8, $·neonSingleScaledWholeRow7(SB)
+DATA ·neonSingleEntries+2080(SB)/8, $·neonSingleScaledWholeRow8(SB)
+DATA ·neonSingleEntries+2088(SB)/8, $·neonSingleScaledWholeRow10(SB)
+DATA ·neonSingleEntries+2096(SB)/8, $·neonSingleScaledWholeRow12(SB)
+DATA ·neonSingleEntries+2104(SB)/8, $·neonSingleScaledWholeRow14(SB)
+DATA ·neonSingleEntries+2112(SB)/8, $·neonSingleScaledWholeRow16(SB)
+DATA ·neonSingleEntries+2120(SB)/8, $·neonSingleScaledWholeRow20(SB)
+DATA ·neonSingleEntries+2128(SB)/8, $·neonSingleScaledWholeRow24(SB)
+DATA ·neonSingleEntries+2136(SB)/8, $·neonSingleScaledWholeRow28(SB)
+DATA ·neonSingleEntries+2144(SB)/8, $·neonSingleScaledWholeRow32(SB)
+DATA ·neonSingleEntries+2152(SB)/8, $·neonSingleWholeRealRow4(SB)
+DATA ·neonSingleEntries+2160(SB)/8, $·neonSingleWholeRealRow6(SB)
+DATA ·neonSingleEntries+2168(SB)/8, $·neonSingleWholeRealRow8(SB)
+DATA ·neonSingleEntries+2176(SB)/8, $·neonSingleWholeRealRow10(SB)
+DATA ·neonSingleEntries+2184(SB)/8, $·neonSingleWholeRealRow12(SB)
+DATA ·neonSingleEntries+2192(SB)/8, $·neonSingleWholeRealRow14(SB)
+DATA ·neonSingleEntries+2200(SB)/8, $·neonSingleWholeRealRow16(SB)
+DATA ·neonSingleEntries+2208(SB)/8, $·neonSingleWholeRealRow20(SB)
+DATA ·neonSingleEntries+2216(SB)/8, $·neonSingleWholeRealRow24(SB)
+DATA ·neonSingleEntries+2224(SB)/8, $·neonSingleWholeRealRow28(SB)
+DATA ·neonSingleEntries+2232(SB)/8, $·neonSingleWholeRealRow32(SB)
+DATA ·neonSingleEntries+2240(SB)/8, $·neonSinglePaddedScaled2(SB)
+DATA ·neonSingleEntries+2248(SB)/8, $·neonSinglePaddedScaled4(SB)
+DATA ·neonSingleEntries+2256(SB)/8, $·neonSinglePaddedScaled6(SB)
+DATA ·neonSingleEntries+2264(SB)/8, $·neonSinglePaddedScaled8(SB)
+DATA ·neonSingleEntries+2272(SB)/8, $·neonSinglePaddedScaled10(SB)
+DATA ·neonSingleEntries+2280(SB)/8, $·neonSinglePaddedScaled12(SB)
+DATA ·neonSingleEntries+2288(SB)/8, $·neonSinglePaddedScaled14(SB)
+DATA ·neonSingleEntries+2296(SB)/8, $·neonSinglePaddedScaled16(SB)
+DATA ·neonSingleEntries+2304(SB)/8, $·neonSinglePaddedScaled20(SB)
+DATA ·neonSingleEntries+2312(SB)/8, $·neonSinglePaddedScaled32(SB)
+DATA ·neonSingleEntries+2320(SB)/8, $·neonSinglePaddedDIFTranspose2(SB)
+DATA ·neonSingleEntries+2328(SB)/8, $·neonSinglePaddedDIFTranspose4(SB)
+DATA ·neonSingleEntries+2336(SB)/8, $·neonSinglePaddedDIFTranspose6(SB)
+DATA ·neonSingleEntries+2344(SB)/8, $·neonSinglePaddedDIFTranspose8(SB)
+DATA ·neonSingleEntries+2352(SB)/8, $·neonSinglePaddedDIFTranspose10(SB)
+DATA ·neonSingleEntries+2360(SB)/8, $·neonSinglePaddedDIFTranspose12(SB)
+DATA ·neonSingleEntries+2368(SB)/8, $·neonSinglePaddedDIFTranspose14(SB)
+DATA ·neonSingleEntries+2376(SB)/8, $·neonSinglePaddedDIFTranspose16(SB)
+DATA ·neonSingleEntries+2384(SB)/8, $·neonSinglePaddedDIFTranspose20(SB)
+DATA ·neonSingleEntries+2392(SB)/8, $·neonSinglePaddedDIFTranspose32(SB)
+DATA ·neonSingleEntries+2400(SB)/8, $·neonSinglePaddedWholeRow4(SB)
+DATA ·neonSingleEntries+2408(SB)/8, $·neonSinglePaddedWholeRow6(SB)
+DATA ·neonSingleEntries+2416(SB)/8, $·neonSinglePaddedWholeRow8(SB)
+DATA ·neonSingleEntries+2424(SB)/8, $·neonSinglePaddedWholeRow10(SB)
+DATA ·neonSingleEntries+2432(SB)/8, $·neonSinglePaddedWholeRow12(SB)
+DATA ·neonSingleEntries+2440(SB)/8, $·neonSinglePaddedWholeRow14(SB)
+DATA ·neonSingleEntries+2448(SB)/8, $·neonSinglePaddedWholeRow16(SB)
+DATA ·neonSingleEntries+2456(SB)/8, $·neonSinglePaddedWholeRow20(SB)
+DATA ·neonSingleEntries+2464(SB)/8, $·neonSinglePaddedWholeRow24(SB)
+DATA ·neonSingleEntries+2472(SB)/8, $·neonSinglePaddedWholeRow28(SB)
+DATA ·neonSingleEntries+2480(SB)/8, $·neonSinglePaddedWholeRow32(SB)
+DATA ·neonSingleEntries+2488(SB)/8, $·neonSingleToBins1(SB)
+DATA ·neonSingleEntries+2496(SB)/8, $·neonSingleToBins2(SB)
+DATA ·neonSingleEntries+2504(SB)/8, $·neonSingleFromBins1(SB)
+DATA ·neonSingleEntries+2512(SB)/8, $·neonSingleFromBins2(SB)
+DATA ·neonSingleEntries+2520(SB)/8, $·neonSingleTransposeReals1(SB)
+DATA ·neonSingleEntries+2528(SB)/8, $·neonSingleMatrix2(SB)
+DATA ·neonSingleEntries+2536(SB)/8, $·neonSingleMatrix3(SB)
+DATA ·neonSingleEntries+2544(SB)/8, $·neonSingleMatrix4(SB)
+DATA ·neonSingleEntries+2552(SB)/8, $·neonSingleMatrix5(SB)
+DATA ·neonSingleEntries+2560(SB)/8, $·neonSingleMatrix6(SB)
+DATA ·neonSingleEntries+2568(SB)/8, $·neonSingleMatrix7(SB)
+DATA ·neonSingleEntries+2576(SB)/8, $·neonSingleMatrix8(SB)
+DATA ·neonSingleEntries+2584(SB)/8, $·neonSingleMatrix9(SB)
+DATA ·neonSingleEntries+2592(SB)/8, $·neonSingleMatrix16(SB)
+DATA ·neonSingleEntries+2600(SB)/8, $·neonSingleTransposedMatrix2(SB)
+DATA ·neonSingleEntries+2608(SB)/8, $·neonSingleTransposedMatrix3(SB)
+DATA ·neonSingleEntries+2616(SB)/8, $·neonSingleTransposedMatrix4(SB)
+DATA ·neonSingleEntries+2624(SB)/8, $·neonSingleTransposedMatrix5(SB)
+DATA ·neonSingleEntries+2632(SB)/8, $·neonSingleTransposedMatrix6(SB)
+DATA ·neonSingleEntries+2640(SB)/8, $·neonSingleTransposedMatrix7(SB)
+DATA ·neonSingleEntries+2648(SB)/8, $·neonSingleTransposedMatrix8(SB)
+DATA ·neonSingleEntries+2656(SB)/8, $·neonSingleTransposedMatrix9(SB)
+DATA ·neonSingleEntries+2664(SB)/8, $·neonSingleTransposedMatrix16(SB)
+DATA ·neonSingleEntries+2672(SB)/8, $·neonSingleMatrixRows4(SB)
+DATA ·neonSingleEntries+2680(SB)/8, $·neonSingleMatrixRows8(SB)
+DATA ·neonSingleEntries+2688(SB)/8, $·neonSingleMatrixRows16(SB)
+DATA ·neonSingleEntries+2696(SB)/8, $·neonSingleTransposedMatrixRows4(SB)
+DATA ·neonSingleEntries+2704(SB)/8, $·neonSingleTransposedMatrixRows8(SB)
+DATA ·neonSingleEntries+2712(SB)/8, $·neonSingleTransposedMatrixRows16(SB)
+DATA ·neonSingleEntries+2720(SB)/8, $·neonSingleRealTaps1(SB)
+DATA ·neonSingleEntries+2728(SB)/8, $·neonSingleRealTaps2(SB)
+DATA ·neonSingleEntries+2736(SB)/8, $·neonSingleRealTaps3(SB)
+DATA ·neonSingleEntries+2744(SB)/8, $·neonSingleRealTaps4(SB)
+DATA ·neonSingleEntries+2752(SB)/8, $·neonSingleRealTaps5(SB)
+DATA ·neonSingleEntries+2760(SB)/8, $·neonSingleRealTaps6(SB)
+DATA ·neonSingleEntries+2768(SB)/8, $·neonSingleRealTaps7(SB)
+DATA ·neonSingleEntries+2776(SB)/8, $·neonSingleRealTaps8(SB)
+DATA ·neonSingleEntries+2784(SB)/8, $·neonSingleComplexTaps1(SB)
+DATA ·neonSingleEntries+2792(SB)/8, $·neonSingleComplexTaps2(SB)
+DATA ·neonSingleEntries+2800(SB)/8, $·neonSingleComplexTaps3(SB)
+DATA ·neonSingleEntries+2808(SB)/8, $·neonSingleComplexTaps4(SB)
+DATA ·neonSingleEntries+2816(SB)/8, $·neonSingleComplexTaps5(SB)
+DATA ·neonSingleEntries+2824(SB)/8, $·neonSingleComplexTaps6(SB)
+DATA ·neonSingleEntries+2832(SB)/8, $·neonSingleComplexTaps7(SB)
+DATA ·neonSingleEntries+2840(SB)/8, $·neonSingleComplexTaps8(SB)
+DATA ·neonSingleEntries+2848(SB)/8, $·neonSingleRealLaneTaps1(SB)
+DATA ·neonSingleEntries+2856(SB)/8, $·neonSingleRealLaneTaps2(SB)
+DATA ·neonSingleEntries+2864(SB)/8, $·neonSingleRealLaneTaps3(SB)
+DATA ·neonSingleEntries+2872(SB)/8, $·neonSingleRealLaneTaps4(SB)
+DATA ·neonSingleEntries+2880(SB)/8, $·neonSingleRealLaneTaps5(SB)
+DATA ·neonSingleEntries+2888(SB)/8, $·neonSingleRealLaneTaps6(SB)
+DATA ·neonSingleEntries+2896(SB)/8, $·neonSingleRealLaneTaps7(SB)
+DATA ·neonSingleEntries+2904(SB)/8, $·neonSingleRealLaneTaps8(SB)
+DATA ·neonSingleEntries+2912(SB)/8, $·neonSingleComplexLaneTaps1(SB)
+DATA ·neonSingleEntries+2920(SB)/8, $·neonSingleComplexLaneTaps2(SB)
+DATA ·neonSingleEntries+2928(SB)/8, $·neonSingleComplexLaneTaps3(SB)
+DATA ·neonSingleEntries+2936(SB)/8, $·neonSingleComplexLaneTaps4(SB)
+DATA ·neonSingleEntries+2944(SB)/8, $·neonSingleComplexLaneTaps5(SB)
+DATA ·neonSingleEntries+2952(SB)/8, $·neonSingleComplexLaneTaps6(SB)
+DATA ·neonSingleEntries+2960(SB)/8, $·neonSingleComplexLaneTaps7(SB)
+DATA ·neonSingleEntries+2968(SB)/8, $·neonSingleComplexLaneTaps8(SB)
+DATA ·neonSingleEntries+2976(SB)/8, $·neonSingleGather1(SB)
+DATA ·neonSingleEntries+2984(SB)/8, $·neonSingleGather2(SB)
+DATA ·neonSingleEntries+2992(SB)/8, $·neonSingleGather4(SB)
+DATA ·neonSingleEntries+3000(SB)/8, $·neonSingleGather5(SB)
+DATA ·neonSingleEntries+3008(SB)/8, $·neonSingleGather6(SB)
+DATA ·neonSingleEntries+3016(SB)/8, $·neonSingleGather8(SB)
+DATA ·neonSingleEntries+3024(SB)/8, $·neonSingleGather9(SB)
+DATA ·neonSingleEntries+3032(SB)/8, $·neonSingleGather16(SB)
+DATA ·neonSingleEntries+3040(SB)/8, $·neonSingleGather32(SB)
+DATA ·neonSingleEntries+3048(SB)/8, $·neonSingleScatter1(SB)
+DATA ·neonSingleEntries+3056(SB)/8, $·neonSingleScatter2(SB)
+DATA ·neonSingleEntries+3064(SB)/8, $·neonSingleScatter4(SB)
+DATA ·neonSingleEntries+3072(SB)/8, $·neonSingleScatter5(SB)
+DATA ·neonSingleEntries+3080(SB)/8, $·neonSingleScatter6(SB)
+DATA ·neonSingleEntries+3088(SB)/8, $·neonSingleScatter8(SB)
+DATA ·neonSingleEntries+3096(SB)/8, $·neonSingleScatter9(SB)
+DATA ·neonSingleEntries+3104(SB)/8, $·neonSingleScatter16(SB)
+DATA ·neonSingleEntries+3112(SB)/8, $·neonSingleScatter32(SB)
+DATA ·neonSingleEntries+3120(SB)/8, $·neonSingleMirrorGather1(SB)
+DATA ·neonSingleEntries+3128(SB)/8, $·neonSingleMirrorGather4(SB)
+DATA ·neonSingleEntries+3136(SB)/8, $·neonSingleMirrorGather8(SB)
+DATA ·neonSingleEntries+3144(SB)/8, $·neonSingleMirrorScatter1(SB)
+DATA ·neonSingleEntries+3152(SB)/8, $·neonSingleMirrorScatter4(SB)
+DATA ·neonSingleEntries+3160(SB)/8, $·neonSingleMirrorScatter8(SB)
+DATA ·neonSingleEntries+3168(SB)/8, $·neonSingleDeal1(SB)
+DATA ·neonSingleEntries+3176(SB)/8, $·neonSingleDeal2(SB)
+DATA ·neonSingleEntries+3184(SB)/8, $·neonSingleUndeal1(SB)
+DATA ·neonSingleEntries+3192(SB)/8, $·neonSingleCrossToBins1(SB)
+DATA ·neonSingleEntries+3200(SB)/8, $·neonSingleCrossFromBins1(SB)
+DATA ·neonSingleEntries+3208(SB)/8, $·neonSingleMirrorToBins1(SB)
+DATA ·neonSingleEntries+3216(SB)/8, $·neonSingleMirrorFromBins1(SB)
+DATA ·neonSingleEntries+3224(SB)/8, $·neonSingleRealSum1(SB)
+DATA ·neonSingleEntries+3232(SB)/8, $·neonSingleRealSum4(SB)
+DATA ·neonSingleEntries+3240(SB)/8, $·neonSingleRealDifference1(SB)
+DATA ·neonSingleEntries+3248(SB)/8, $·neonSingleRealDifference4(SB)
+DATA ·neonSingleEntries+3256(SB)/8, $·neonSingleRealProduct1(SB)
+DATA ·neonSingleEntries+3264(SB)/8, $·neonSingleRealProduct4(SB)
+DATA ·neonSingleEntries+3272(SB)/8, $·neonSingleRealQuotient1(SB)
+DATA ·neonSingleEntries+3280(SB)/8, $·neonSingleRealModulus1(SB)
+DATA ·neonSingleEntries+3288(SB)/8, $·neonSingleRealPower1(SB)
+DATA ·neonSingleEntries+3296(SB)/8, $·neonSingleRealSqrt1(SB)
+DATA ·neonSingleEntries+3304(SB)/8, $·neonSingleMinimum1(SB)
+DATA ·neonSingleEntries+3312(SB)/8, $·neonSingleMaximum1(SB)
+DATA ·neonSingleEntries+3320(SB)/8, $·neonSingleLess1(SB)
+DATA ·neonSingleEntries+3328(SB)/8, $·neonSingleLessOrEqual1(SB)
+DATA ·neonSingleEntries+3336(SB)/8, $·neonSingleEqual1(SB)
+DATA ·neonSingleEntries+3344(SB)/8, $·neonSingleRealAnd1(SB)
+DATA ·neonSingleEntries+3352(SB)/8, $·neonSingleRealXor1(SB)
+DATA ·neonSingleEntries+3360(SB)/8, $·neonSingleAnd1(SB)
+DATA ·neonSingleEntries+3368(SB)/8, $·neonSingleXor1(SB)
+DATA ·neonSingleEntries+3376(SB)/8, $·neonSingleWiden1(SB)
+DATA ·neonSingleEntries+3384(SB)/8, $·neonSingleWiden4(SB)
+DATA ·neonSingleEntries+3392(SB)/8, $·neonSingleJoin1(SB)
+DATA ·neonSingleEntries+3400(SB)/8, $·neonSingleTakeReal1(SB)
+DATA ·neonSingleEntries+3408(SB)/8, $·neonSingleTakeImaginary1(SB)
+DATA ·neonSingleEntries+3416(SB)/8, $·neonSingleConjugate1(SB)
+DATA ·neonSingleEntries+3424(SB)/8, $·neonSingleModulus1(SB)
+DATA ·neonSingleEntries+3432(SB)/8, $·neonSinglePower1(SB)
+DATA ·neonSingleEntries+3440(SB)/8, $·neonSinglePower4(SB)
+DATA ·neonSingleEntries+3448(SB)/8, $·neonSinglePhase1(SB)
+DATA ·neonSingleEntries+3456(SB)/8, $·neonSingleSetModulus1(SB)
+DATA ·neonSingleEntries+3464(SB)/8, $·neonSingleSum1(SB)
+DATA ·neonSingleEntries+3472(SB)/8, $·neonSingleSum4(SB)
+DATA ·neonSingleEntries+3480(SB)/8, $·neonSingleDifference1(SB)
+DATA ·neonSingleEntries+3488(SB)/8, $·neonSingleDifference4(SB)
+DATA ·neonSingleEntries+3496(SB)/8, $·neonSingleProduct1(SB)
+DATA ·neonSingleEntries+3504(SB)/8, $·neonSingleProduct4(SB)
+DATA ·neonSingleEntries+3512(SB)/8, $·neonSingleConjugateProduct1(SB)
+DATA ·neonSingleEntries+3520(SB)/8, $·neonSingleConjugateProduct4(SB)
+DATA ·neonSingleEntries+3528(SB)/8, $·neonSingleWeight1(SB)
+DATA ·neonSingleEntries+3536(SB)/8, $·neonSingleWeight4(SB)
+DATA ·neonSingleEntries+3544(SB)/8, $·neonSingleQuotientByReal1(SB)
+DATA ·neonSingleEntries+3552(SB)/8, $·neonSingleRealExp1(SB)
+DATA ·neonSingleEntries+3560(SB)/8, $·neonSingleRealLog1(SB)
+DATA ·neonSingleEntries+3568(SB)/8, $·neonSingleRealSin1(SB)
+DATA ·neonSingleEntries+3576(SB)/8, $·neonSingleRealCos1(SB)
+DATA ·neonSingleEntries+3584(SB)/8, $·neonSingleRealRaise1(SB)
+DATA ·neonSingleEntries+3592(SB)/8, $·neonSingleAngle1(SB)
+DATA ·neonSingleEntries+3600(SB)/8, $·neonSingleCis1(SB)
+DATA ·neonSingleEntries+3608(SB)/8, $·neonSingleSqrt1(SB)
+DATA ·neonSingleEntries+3616(SB)/8, $·neonSingleExp1(SB)
+DATA ·neonSingleEntries+3624(SB)/8, $·neonSingleLog1(SB)
+DATA ·neonSingleEntries+3632(SB)/8, $·neonSingleSin1(SB)
+DATA ·neonSingleEntries+3640(SB)/8, $·neonSingleCos1(SB)
+DATA ·neonSingleEntries+3648(SB)/8, $·neonSingleQuotient1(SB)
+DATA ·neonSingleEntries+3656(SB)/8, $·neonSingleRaise1(SB)
+DATA ·neonSingleEntries+3664(SB)/8, $·neonSingleFromInt81(SB)
+DATA ·neonSingleEntries+3672(SB)/8, $·neonSingleFromUint81(SB)
+DATA ·neonSingleEntries+3680(SB)/8, $·neonSingleFromInt161(SB)
+DATA ·neonSingleEntries+3688(SB)/8, $·neonSingleFromUint161(SB)
+DATA ·neonSingleEntries+3696(SB)/8, $·neonSingleFromFloat161(SB)
+DATA ·neonSingleEntries+3704(SB)/8, $·neonSingleFromBFloat161(SB)
+DATA ·neonSingleEntries+3712(SB)/8, $·neonSingleWideMultiply1(SB)
+DATA ·neonSingleEntries+3720(SB)/8, $·neonSingleWidePack1(SB)
+DATA ·neonSingleEntries+3728(SB)/8, $·neonSingleWideUnpack1(SB)
+DATA ·neonSingleEntries+3736(SB)/8, $·neonSingleWideUntangle1(SB)
+DATA ·neonSingleEntries+3744(SB)/8, $·neonSingleWideSeparate1(SB)
+DATA ·neonSingleEntries+3752(SB)/8, $·neonSingleWideCombine1(SB)
+DATA ·neonSingleEntries+3760(SB)/8, $·neonSingleWideToBins1(SB)
+DATA ·neonSingleEntries+3768(SB)/8, $·neonSingleWideToBins2(SB)
+DATA ·neonSingleEntries+3776(SB)/8, $·neonSingleWideFromBins1(SB)
+DATA ·neonSingleEntries+3784(SB)/8, $·neonSingleWideFromBins2(SB)

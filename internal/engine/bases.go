@@ -17,12 +17,14 @@ import (
 // mapOf gives a map between a line's reals and that many bins. The one to the bins has the scale.
 func mapOf(m solver.Map, bins int) *sparseMap {
 	var in, out *sparseMap
-	switch m.Type {
-	case 1:
+	switch {
+	case m.Type == 1:
 		in, out = type1(m.Basis, bins)
-	case 2, 3:
-		in, out = type2(m.Basis, m.N, bins)
-	case 4:
+	case m.Type != 4:
+		in, out = type2(m, bins)
+	case m.Matrix.Rows != 0:
+		in, out = oddType4(m)
+	default:
 		in, out = type4(m.N)
 	}
 	if m.Family == solver.Sine && m.Type != 1 {
@@ -69,12 +71,16 @@ func type1(b solver.Basis, m int) (in, out *sparseMap) {
 func evensThenOdds(j, n int) int { return min(2*j, 2*(n-j)-1) }
 
 // fromSpectrum is y[k] = Re(factor(k) · V[k]), with V the spectrum of the reals in some order. The period is that of the factors.
-func fromSpectrum(n, bins int, order pattern, period int64, factor func(k int) complex128) (in, out *sparseMap) {
+func fromSpectrum(m solver.Map, bins int, order pattern, period int64, factor func(k int) complex128) (in, out *sparseMap) {
+	n := m.N
 	input := func(j int) term { return term{j, 1} }
 	if order == dealt {
 		input = func(j int) term { return term{evensThenOdds(j, n), 1} }
 	}
 	output := func(k int) term { return term{k, factor(k)} }
+	if m.Matrix.Rows != 0 {
+		return packedColumns(m.Matrix, order, input), halfRows(m.Matrix, m.Type == 3, period, output)
+	}
 	if bins == n {
 		return eachBinAlone(n, 0, input), eachBinAlone(n, period, output)
 	}
@@ -82,7 +88,8 @@ func fromSpectrum(n, bins int, order pattern, period int64, factor func(k int) c
 }
 
 // type2 weights its outputs as the basis asks. Once the maps are exchanged, those are the inputs of type 3.
-func type2(b solver.Basis, n, bins int) (in, out *sparseMap) {
+func type2(m solver.Map, bins int) (in, out *sparseMap) {
+	b, n := m.Basis, m.N
 	weight := 1.0
 	if b.Orthogonal {
 		weight = math.Sqrt2
@@ -91,9 +98,9 @@ func type2(b solver.Basis, n, bins int) (in, out *sparseMap) {
 	}
 	switch b.Family {
 	case solver.Hartley:
-		return fromSpectrum(n, bins, inOrder, 0, func(int) complex128 { return 1 + 1i })
+		return fromSpectrum(m, bins, inOrder, 0, func(int) complex128 { return 1 + 1i })
 	case solver.Halfcomplex:
-		in, out = fromSpectrum(n, bins, inOrder, 0, func(k int) complex128 {
+		in, out = fromSpectrum(m, bins, inOrder, 0, func(k int) complex128 {
 			if k > n/2 {
 				return 1i
 			}
@@ -106,7 +113,7 @@ func type2(b solver.Basis, n, bins int) (in, out *sparseMap) {
 		return in, out
 	}
 	period := 4 * int64(n)
-	in, out = fromSpectrum(n, bins, dealt, period, func(k int) complex128 { return 2 * root(int64(k), period) })
+	in, out = fromSpectrum(m, bins, dealt, period, func(k int) complex128 { return 2 * root(int64(k), period) })
 	out.endWeight = 1 / weight
 	return in, out
 }
@@ -129,4 +136,30 @@ func type4(n int) (in, out *sparseMap) {
 	in = eachBin(n/2, crossed, whole/4, func(j int) (term, term) { return ends(j, root(4*int64(j)+1, whole)) })
 	out = eachBin(n/2, crossed, whole/4, func(k int) (term, term) { return ends(k, 2*root(4*int64(k), whole)) })
 	return in, out
+}
+
+// oddType4 needs only a real FFT. Extended by its symmetry, x is a function of the odd numbers a = 2j+1 modulo 8n,
+// with x(−a) = x(a) and x(a+4n) = −x(a). Each real is at just one a of the form n + 8t, so with b = 2k+1
+//
+//	y[k] = 2·Re(w_8^b · Σt x(n + 8t) · w_n^(tb))
+func oddType4(m solver.Map) (in, out *sparseMap) {
+	n := int64(m.N)
+	input := func(t int) term {
+		a, sign := (n+8*int64(t))%(8*n), complex128(1)
+		if a > 4*n {
+			a, sign = a-4*n, -sign
+		}
+		if a > 2*n {
+			a, sign = 4*n-a, -sign
+		}
+		return term{int(a / 2), sign}
+	}
+	output := func(frequency int) term {
+		b := int64(frequency)
+		if b%2 == 0 {
+			b += n
+		}
+		return term{int(b / 2), 2 * root(b, 8)}
+	}
+	return packedColumns(m.Matrix, scattered, input), halfRows(m.Matrix, false, 0, output)
 }

@@ -169,13 +169,15 @@ func TestLongLinesTakeFewTimesTheirSizeOnEveryCPU(t *testing.T) {
 		{cosine(4), 1 << 22, 0.2, 1.1},
 		{cosine(1), 1<<22 + 1, 1.2, 2.2},
 		{cosine(1), 1 << 22, 1.6, 4.5},
-		{cosine(2), 4_782_969, 0.6, 4.2},
+		{cosine(2), 4_782_969, 0.2, 3.3},
+		{plan.RealForwardChain, 4_782_969, 0.2, 2.3},
+		{plan.RealInverseChain, 2003 * 2011, 0.2, 2.3},
 		{plan.ComplexChain, 2_000_003, 3.4, 2.3},
 		{plan.ComplexChain, 2003 * 2011, 0.2, 1.2},
 		{plan.ComplexChain, 6 * 666_667, 1.5, 1.6},
 	} {
 		for _, c := range cputest.All {
-			size := float64(line.n * line.chain.Source.ElementSize(true))
+			size := float64(line.n * min(line.chain.Source.ElementSize(true), line.chain.Result.ElementSize(true)))
 			transform := draft(dense{[]int{line.n}, []int{0}}.problem(line.chain, true), c, func(*statement) {})
 			tables, scratch := float64(transform.heldBytes)/size, float64(transform.scratchBytes)/size
 			if tables > line.tables || scratch > line.scratch {

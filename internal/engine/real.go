@@ -73,7 +73,7 @@ func (e *emitter) untangleSplit(w sweep, m int) int {
 	if count > 0 {
 		w.table = e.splitTable(e.untangleEntries(m, 1, count))
 		w.line.Operand = e.splitBytes() / e.lanes
-		e.sweepVectors(k, w)
+		e.sweepVectors(k, k.Radix, w)
 	}
 	return count
 }

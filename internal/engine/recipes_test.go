@@ -234,6 +234,7 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			}
 			for _, chain := range []*plan.Chain{plan.RealForwardChain, plan.RealInverseChain} {
 				reach(chain, dense{[]int{8, 64}, []int{0, 1}}, dense{[]int{8, 63}, []int{0, 1}}, dense{[]int{64, 16}, []int{0}}, dense{[]int{63, 16}, []int{0}})
+				reach(chain, dense{[]int{64, 64}, []int{0}}, dense{[]int{225, 64}, []int{0}}, dense{[]int{19 * 47}, []int{0}})
 				reach(chain, dense{[]int{1 << 12}, []int{0}}, dense{[]int{1 << 20}, []int{0}})
 			}
 			for taps := 1; taps <= kernel.MostTaps; taps++ {

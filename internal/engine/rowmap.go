@@ -91,10 +91,13 @@ func (r rowMap) emitAlongTracks(k trackKernel) {
 }
 
 func (r rowMap) scale() {
-	line := over(r.groups, r.elemBytes, r.elemBytes, 0)
+	line := over(r.N/2, r.elemBytes, r.elemBytes, 0)
 	w := r.newSweep(kernel.Multiply, solver.Sweep{Ports: r.Ports, Line: line, Around: withoutTable(r.Around)})
 	w.table = r.factorTable(entriesOf(r.tableName("scale"), 1, func(int) complex128 { return r.group(0).factor[0][0] }))
 	r.sweep(w)
+	if r.N%2 == 1 {
+		r.oneByOne(r.groups - 1)
+	}
 }
 
 // dealFactors is the table of Deal or Undeal, with the factor of the rising reals and that of the falling ones.
@@ -118,7 +121,10 @@ func (r rowMap) dealPairs(count int, pairs, rows track, toPairs bool, factors *t
 func (r rowMap) deal() {
 	bins := r.groups
 	factors := r.dealFactors(r.realFactor(0), r.realFactor(bins-1))
-	r.dealPairs(bins, track{step: 2}, track{step: 1, end: 2 * bins}, r.FromBins, factors)
+	r.dealPairs(r.N/2, track{step: 2}, track{step: 1, end: r.N}, r.FromBins, factors)
+	if r.N%2 == 1 { // the last real, which has no pair, lies in the middle
+		r.oneByOne(r.N / 4)
+	}
 }
 
 // reflect places the reals between the two axes of the symmetry.
@@ -171,8 +177,15 @@ func (r rowMap) withTurn(first, count, row int, move func()) {
 
 // turnBins takes a block at a time: times the turns within a block, and then times the factor at its start.
 func (r rowMap) turnBins(bins place, first, count, row int) {
-	const blockBytes = 8 << 10 // which stays in the nearest cache with its turns, and repays two calls
+	const (
+		blockBytes      = 8 << 10  // which stays in the nearest cache with its turns, and repays two calls
+		wholeTableBytes = 64 << 10 // up to which a factor for each bin costs less than a second product
+	)
 	size := r.elemBytes
+	if r.period != 0 && count <= wholeTableBytes/size {
+		r.turnBinsAtOnce(bins.Plus(first*size), count, r.group(first).factor[0][row])
+		return
+	}
 	block := min(blockBytes/size, count)
 	starts := r.factorTable(entriesOf(r.tableName("blocks"), count/block+1, func(i int) complex128 {
 		return r.group(first + min(i*block, count-1)).factor[0][row]
@@ -191,6 +204,19 @@ func (r rowMap) turnBins(bins place, first, count, row int) {
 	}
 	r.repeat(moving(bins, bins, r.With), []axis{over(count/block, block*size, block*size, 1)}, func() { multiply(0, block) })
 	multiply(count/block, count%block)
+}
+
+func (r rowMap) turnBinsAtOnce(at place, count int, firstFactor complex128) {
+	write := func(row int, to []complex128) {
+		r.writePowers(to, 1, int64(row*usualRow), 1, r.period)
+		for i, turn := range to {
+			to[i] = firstFactor * r.directed(turn)
+		}
+	}
+	size := r.elemBytes
+	w := r.newSweep(kernel.Multiply, solver.Sweep{Ports: solver.Ports{From: at, To: at}, Line: over(count, size, size, size)})
+	w.table = r.factorTable(entries{name: r.tableName("factors"), n: count, width: usualRow, write: write})
+	r.sweep(w)
 }
 
 // cross takes its factors from groupOf. Unless they vary, one run's serve for all.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // A group is some bins and twice as many reals, with the factor between each two. Any may be listed twice.
@@ -146,6 +148,43 @@ func packed(bins int, p pattern, sequence func(j int) term) *sparseMap {
 			return first, first
 		}
 		return first, second
+	})
+}
+
+// packedColumns reads an odd sequence as the packed columns of a matrix.
+// With one column it leaves the sequence in its order, and the last bin has no second real.
+func packedColumns(m solver.OddMatrix, p pattern, sequence func(j int) term) *sparseMap {
+	if m.Columns == 1 {
+		return packed(m.HalfRows(), p, func(j int) term {
+			if j == m.Rows {
+				return term{sequence(j - 1).real, 0}
+			}
+			return sequence(j)
+		})
+	}
+	return packed(m.Rows*m.Pairs(), scattered, func(j int) term {
+		slot, part := j/2, j%2
+		return sequence(m.Index(slot/m.Pairs(), slot%m.Pairs()+part*(m.Columns/2)))
+	})
+}
+
+// halfRows gives each bin of an odd matrix the reals of its frequency and of that one's image.
+// The inverse real FFT counts every bin but the mean twice, so a map that will be transposed halves them.
+func halfRows(m solver.OddMatrix, isTransposed bool, period int64, output func(k int) term) *sparseMap {
+	weight := complex(1, 0)
+	if isTransposed {
+		weight = 0.5
+	}
+	frequencyOf := m.Frequencies()
+	return eachBin(m.HalfRows()*m.Columns, folded, period, func(slot int) (term, term) {
+		frequency := frequencyOf(slot)
+		t := output(frequency)
+		if frequency == 0 {
+			t.factor = complex(real(t.factor), 0) // the mean is real
+			return t, t
+		}
+		image := output(m.Rows*m.Columns - frequency)
+		return term{t.real, weight * t.factor}, term{image.real, weight * cmplx.Conj(image.factor)}
 	})
 }
 

@@ -74,14 +74,27 @@ func (e *emitter) sweepAlong(w sweep) sweep {
 		kind = kernel.InLanes[kind]
 	}
 	if runs, hasRuns := kernel.InRuns[kind]; hasRuns && e.lanes > 1 {
-		w = e.sweepVectors(e.kernels.Find(runs, kernel.RunVectors), w)
+		w = e.sweepVectors(e.kernels.Find(runs, kernel.RunVectors), kernel.RunVectors, w)
 	}
-	return e.sweepVectors(e.kernels.Find(kind, 1), w)
+	if wide, vectors := e.wideKernel(kind, 1, w.line.Len/e.lanes); wide != nil {
+		w = e.sweepVectors(wide, vectors, w)
+	}
+	return e.sweepVectors(e.kernels.Find(kind, 1), 1, w)
 }
 
-// sweepVectors runs a kernel whose radix is its vectors along the line, and returns what it leaves.
-func (e *emitter) sweepVectors(k *kernel.Kernel, w sweep) sweep {
-	each := k.Radix * e.lanes
+// wideKernel gives the kernel that takes several of a row's vectors at once, and how many. It gives nil if there
+// is none, or if the row is too short to repay a second visit for the vectors that are left.
+func (e *emitter) wideKernel(kind kernel.Kind, radix, row int) (k *kernel.Kernel, vectors int) {
+	wide, exists := kernel.Widened[kind]
+	if !exists || row < wide.Bodies || row%wide.Bodies > row/3 {
+		return nil, 0
+	}
+	return e.kernels.Find(wide.Kind, radix), wide.Bodies
+}
+
+// sweepVectors runs a kernel that takes count vectors along the line, and returns what it leaves.
+func (e *emitter) sweepVectors(k *kernel.Kernel, count int, w sweep) sweep {
+	each := count * e.lanes
 	bodies := w.line.Len / each
 
 	// A mirror image's vector starts at the image of its last lane.
@@ -101,7 +114,14 @@ func (e *emitter) sweepAcross(w sweep, loop int) sweep {
 	}
 	vectors := w
 	vectors.around = slices.Clone(w.around)
-	vectors.around[loop] = l.Every(e.lanes, l.Len/e.lanes)
+	whole := l.Len / e.lanes
+	if wide, count := e.wideKernel(kind, 1, whole); wide != nil {
+		vectors.around[loop] = l.Every(count*e.lanes, whole/count)
+		e.sweepWith(wide, vectors)
+		vectors.statement = w.after(l, whole/count*count*e.lanes)
+		whole %= count
+	}
+	vectors.around[loop] = l.Every(e.lanes, whole)
 	e.sweepWith(e.kernels.Find(kind, 1), vectors)
 
 	left := l.Len % e.lanes

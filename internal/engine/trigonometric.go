@@ -42,7 +42,24 @@ func (e *emitter) eachRecord(leaf *solver.BinMap, kind kernel.Kind, radix, binBy
 	}
 	name := fmt.Sprint(leaf.Map, kind, radix, leaf.Radices, leaf.Bins.Digits, e.binStride(leaf))
 	s.table = e.recordTable(name, records.Len, records.Operand, write)
-	e.emitParts(s, parts(leaf.Vectors, src, dst, noTable), records, blocks)
+	run := leaf.Vectors
+	if wide, count := e.wideKernel(kind, radix, run.Whole); wide != nil {
+		vector, most := over(1, src.Step, dst.Step, 0), s
+		most.kernel = wide
+		e.emit(most, vector.Every(count, run.Whole/count), records, blocks)
+
+		done := run.Whole / count * count
+		s = s.after(vector, done)
+		run.Whole -= done
+		src.Last -= done * src.Step
+		dst.Last -= done * dst.Step
+		if run.Whole == 0 { // the tail alone is left, if any
+			s = s.after(over(1, src.Last, dst.Last, 0), 1)
+		}
+	}
+	if run.Count() > 0 {
+		e.emitParts(s, parts(run, src, dst, noTable), records, blocks)
+	}
 }
 
 func (e *emitter) binMap(leaf solver.BinMap) {

@@ -74,6 +74,8 @@ const (
 	UnhalveColumns // from those 2L half rows, a and b times their split twiddles give z[k] = a + b and z[R−k] = (a − b)* for k ≤ R/2, and then a DFT
 	Unfold         // half row 0, and then the conjugates of half row 1 in reverse, make R+1 contiguous bins
 	Fold           // the reverse
+	Mirror         // the conjugates of a vector. R is 1
+	MirrorLanes    // those in reverse
 
 	// The kinds for R interleaved channels, with R below L. The rows on their side are the places in a channel: L of them, or 2L for reals.
 
@@ -125,6 +127,17 @@ const (
 
 	MirrorToBins   // the parts of the bins in run 4 and the falling run 5 are weighted sums of the reals in runs 0 and 1 and the falling 2 and 3
 	MirrorFromBins // the reverse
+
+	// The kinds that run another on several neighbouring vectors, with the same table entries. [Widened] lists them.
+
+	WidePack
+	WideUnpack
+	WideUntangle
+	WideSeparate
+	WideCombine
+	WideMultiply
+	WideToBins
+	WideFromBins
 
 	// The elementwise kinds take 2L neighbouring elements, each by itself, from the source and perhaps the table.
 	// They read no byte beyond those. [Kind.Description] has their formats. Portable sets lack them,
@@ -192,6 +205,18 @@ var InRuns = map[Kind]Kind{UntangleLanes: UntangleRun}
 
 // RunVectors is the radix of the kinds for runs.
 const RunVectors = 4
+
+// A Wide kind takes that many of a narrow one's bodies at once.
+type Wide struct {
+	Kind   Kind
+	Bodies int
+}
+
+// Widened gives those of the narrow kinds. Sets with one lane lack them.
+var Widened = map[Kind]Wide{
+	Pack: {WidePack, 4}, Unpack: {WideUnpack, 4}, Untangle: {WideUntangle, 4}, Separate: {WideSeparate, 4}, Combine: {WideCombine, 4},
+	Multiply: {WideMultiply, 4}, ToBins: {WideToBins, 2}, FromBins: {WideFromBins, 2},
+}
 
 // TapVectors is how many vectors share each load of a tap, and MostTaps is the largest radix of the kinds for taps.
 const TapVectors, MostTaps = 4, 8

@@ -22,6 +22,10 @@ func (t RowTwiddle) String() string {
 	return fmt.Sprintf("twiddle a row of %d×%d%s", t.Rows, t.Columns, note(t.Inverse, "inverse"))
 }
 
+func (p *Solver) rowTwiddleLeaf(t RowTwiddle) node {
+	return p.Leaf(t, t.At, t.At, t.Columns, 2*elementwiseCost, productFlops)
+}
+
 // raderVectors is the size of a pass's panels, for each element of a prime.
 const raderVectors = 4
 
@@ -64,9 +68,7 @@ func (p *Solver) awkwardLine(ps pass, a axis, columns int) []node {
 
 	eachRow := Ports{matrix, matrix, twiddle.Row}
 	rowCut := CutInto(1, []axis{{Len: rows, Src: pitch, Dst: pitch, Operand: 1}})
-	twiddleRow := func(int) []node {
-		return []node{p.Leaf(twiddle, matrix, matrix, columns, 2*elementwiseCost, productFlops)}
-	}
+	twiddleRow := func(int) []node { return []node{p.rowTwiddleLeaf(twiddle)} }
 
 	along := ps.part("rows", matrix, ps.To)
 	along.Direction = Direction{Inverse: ps.Inverse}

@@ -72,3 +72,10 @@ func divisors(n int) (pairs [][2]int) {
 	}
 	return pairs
 }
+
+func areCoprime(a, b int) bool {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a == 1
+}

@@ -43,7 +43,7 @@ func (p *Solver) halfWidth(radix int) int { return max((radix+1)/2, p.lanes) }
 
 // oddRowMethods lists the ways to see an odd real row as R × m, cheapest first.
 func (p *Solver) oddRowMethods(n int) (found []method) {
-	if n/2 > p.nearItemBytes()/p.elemBytes { // its panels and its table are five times the row
+	if p.isLongOddLine(n) { // its panels and its table are five times the row
 		return nil
 	}
 	reals := 2 * p.lanes

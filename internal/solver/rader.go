@@ -2,6 +2,7 @@ package solver
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -27,12 +28,24 @@ func (p *Solver) rader(prime int) factoring {
 }
 
 func (p *Solver) findRader(prime int) factoring {
-	const callsBesideStages = 3
+	const (
+		callsBesideStages = 3
+		largePrimeStalls  = 0.5 // for each instruction of a core that loads a constant for nearly every product
+	)
 	var options []factoring
 	for _, m := range append(paddedLengths(2*prime-3), prime-1) {
 		f := p.thereAndBack(roundTrip{m, true})
+		if math.IsInf(f.cost, 1) {
+			continue
+		}
 		calls := callCost * float64(2*len(f.radices)+callsBesideStages)
-		f.cost = (f.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
+		core := f.radices[0]
+		binZero := p.stageCost(core, false) * float64(core) // takes one more butterfly of the core
+		stalls := 0.0
+		if p.kernels.Find(kernel.DIT, core) == nil {
+			stalls = largePrimeStalls * (p.kernelCost(kernel.Convolve, core)*float64(m) + binZero)
+		}
+		f.cost = (f.cost*float64(m)+calls+binZero+stalls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
 		options = append(options, f)
 	}
 	return Decide(p, fmt.Sprint("rader ", prime), cheapestFirst(options)...)

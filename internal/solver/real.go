@@ -77,7 +77,7 @@ func (c *transformer) unhalve() []node {
 }
 
 // realPasses pairs odd lines along the first of the item's other dimensions, never across
-// items, whose values must stay apart. One that is left over is paired with itself.
+// items, whose values must stay apart. One that is left over goes alone.
 func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool) []node {
 	last := len(c.item.Lens) - 1
 	n := c.item.Lens[last]
@@ -90,7 +90,7 @@ func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool
 	nodes := []node{c.pairedLines(ps, line[0], rows.Every(rows.Len/2, 2), append(others, rows.Every(1, rows.Len/2)))}
 	if rows.Len%2 == 1 {
 		lone := ps.part("lone", ps.From.Plus((rows.Len-1)*rows.Src), ps.To.Plus((rows.Len-1)*rows.Dst))
-		nodes = append(nodes, c.pairedLines(lone, line[0], axis{}, others))
+		nodes = append(nodes, c.unpairedLines(lone, line[0], others, paired))
 	}
 	return nodes
 }
@@ -103,6 +103,9 @@ func (p *Solver) unpairedLines(ps pass, line axis, others []axis, paired bool) n
 		}
 		if rows := p.oddRows(ps, line, others); rows != nil {
 			return rows
+		}
+		if lines := p.oddMatrixLines(ps, line, others); lines != nil {
+			return lines
 		}
 		return p.pairedLines(ps, line, axis{}, others)
 	}

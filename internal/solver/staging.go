@@ -23,12 +23,15 @@ type staging struct {
 
 	// load plans the way into the buffer, and store the way out. Where one is nil, the transform goes that way itself.
 	load, store func(Sweep) []node
+
+	// transform, if not nil, takes the place of the complex transform. It is given the lines in the buffer, and that one's size.
+	transform func(ps pass, lines Sweep, bytes float64) []node
 }
 
 func (p *Solver) staged(ps pass, s staging) node {
 	others := strided.Merged(s.others)
 	g := p.group(ps, s, others)
-	byLine := p.stagesByLine(ps, s)
+	byLine := s.transform == nil && p.stagesByLine(ps, s)
 	if byLine {
 		g = p.fillGroup(s, others, 1, 1, false)
 	}
@@ -53,9 +56,12 @@ func (p *Solver) staged(ps pass, s staging) node {
 			transform.To, dst = buffer, strides
 		}
 		lines := stagedSweep(transform.Ports, axes, src, dst)
-		if byLine {
+		switch {
+		case s.transform != nil:
+			nodes = append(nodes, s.transform(transform, lines, bytes)...)
+		case byLine:
 			nodes = append(nodes, p.line(transform, lines.Line)...)
-		} else {
+		default:
 			nodes = append(nodes, p.pass(transform, lines.Line, lines.Around))
 		}
 		if s.store != nil {
@@ -93,16 +99,21 @@ type group struct {
 	across bool   // its lines lie side by side, and not one after another
 }
 
+// liesAcross reports whether lines lie side by side in the destination. The other axes must be merged.
+func liesAcross(line axis, others []axis) bool {
+	return len(others) > 0 && abs(others[0].Dst) < abs(line.Dst)
+}
+
 // group takes as many lines as stay in cache.
 func (p *Solver) group(ps pass, s staging, others []axis) group {
 	n, bound := s.line.Len, strided.Volume(s.bound)
-	across := len(others) > 0 && abs(others[0].Dst) < abs(s.line.Dst)
+	across := liesAcross(s.line, others)
 	lines := max(1, p.l1/p.elemBytes/n, min(minStagedLines, p.cachedItemBytes()/p.elemBytes/n))
 	lines = Decide(p, ps.name("staged lines"), lines, 2*lines, max(1, lines/2), max(1, lines/4)) / bound
 	grain := p.lanes
 	if across {
 		lines = max(lines, min(panelRowBytes, maxStagedBytes/n/bound)/p.elemBytes)
-	} else if n >= minLoneLine && len(p.rowMethods(n, Signs{})) > 0 {
+	} else if s.transform != nil || n >= minLoneLine && len(p.rowMethods(n, Signs{})) > 0 {
 		grain = 1
 	}
 	return p.fillGroup(s, others, max(lines, grain), grain, across)

@@ -66,17 +66,31 @@ type Map struct {
 	Basis
 	N        int
 	FromBins bool
+
+	// Matrix, unless it is zero, says that N is odd and yet a bin has two reals. The transform between the
+	// maps is then that of oddmatrix.go. With one column it is any real FFT, from reals in their order to a half spectrum.
+	Matrix OddMatrix
 }
 
 func (m Map) String() string {
+	way := "to"
 	if m.FromBins {
-		return fmt.Sprintf("%v, of %d: from bins", m.Basis, m.N)
+		way = "from"
 	}
-	return fmt.Sprintf("%v, of %d: to bins", m.Basis, m.N)
+	return fmt.Sprintf("%v, of %d: %s bins%s", m.Basis, m.N, way, note(m.Matrix.Rows != 0, fmt.Sprint("as ", m.Matrix)))
 }
 
 // back gives the map from the bins.
-func (m Map) back() Map { return Map{m.Basis, m.N, true} }
+func (m Map) back() Map {
+	m.FromBins = true
+	return m
+}
+
+// takesRealFFT reports whether a line that goes alone has a real FFT between its maps.
+// The reals of type 4 would lie in an order that no vector can take.
+func (m Map) takesRealFFT() bool {
+	return m.N%2 == 1 && m.N > ShortLine && (m.Type == 2 || m.Type == 3)
+}
 
 // untangles reports whether the map takes each bin of a packed line with its mirror image.
 func (m Map) untangles() bool {
@@ -155,7 +169,7 @@ func (c *transformer) repaysPaddedCopy(dimensions []int, target array) bool {
 // takesLanesAlong reports whether a line's maps have kernels for that.
 func (p *Solver) takesLanesAlong(m Map, line axis) bool {
 	isContiguous := line.Src == p.elemBytes && line.Dst == p.elemBytes
-	hasTwoRealsToABin := m.Type == 1 || m.N%2 == 0
+	hasTwoRealsToABin := m.Type == 1 || m.N%2 == 0 || m.takesRealFFT()
 	return isContiguous && hasTwoRealsToABin && m.Bins(m.N) > 2*p.lanes+1
 }
 
@@ -188,6 +202,9 @@ func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) nod
 	whole := p.chooseLanes(line, around)
 	if !settle(p, ps.name("by rows"), func() []bool { return either(p.prefersRows(m, whole)) }) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
+	}
+	if m.takesRealFFT() {
+		return p.Loop(ps.Ports, eachLine(around), func(int) []node { return p.oddMappedLine(ps, m, line) })
 	}
 	// The kernels' tables are about five times the size of a line, so they gain only while that is in cache.
 	if settle(p, ps.name("small tables"), func() []bool { return either(m.N > p.l2/p.elemBytes) }) {
@@ -224,14 +241,10 @@ func (p *Solver) longMappedLine(ps pass, m Map, line axis) (nodes []node) {
 	bins := axis{Len: m.Bins(m.N), Src: p.elemBytes, Dst: p.elemBytes}
 	at := p.Scratch(float64(bins.Len+1) * float64(p.elemBytes))
 	cursor := p.Cursor()
-	mapped := func(m Map, from, to place, srcStride, dstStride int) node {
-		s := Sweep{Ports: Ports{from, to, cursor}, Line: axis{Len: bins.Len, Src: srcStride, Dst: dstStride}}
-		return p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes, SmallTables: true}, s, 0)
-	}
 	inPlace := Sweep{Ports: Ports{From: at, To: at}, Line: bins}
 	untangle := p.sweep(Untangle{Sweep: inPlace, Inverse: ps.Inverse}, inPlace, transformFlops(2))
 
-	nodes = append(nodes, mapped(m, ps.From, at, 2*line.Src, p.elemBytes))
+	nodes = append(nodes, p.smallMap(m, Ports{ps.From, at, cursor}, line.Every(2, bins.Len), inLanes))
 	if m.untangles() {
 		nodes = append(nodes, untangle)
 	}
@@ -239,7 +252,38 @@ func (p *Solver) longMappedLine(ps pass, m Map, line axis) (nodes []node) {
 	if m.back().untangles() {
 		nodes = append(nodes, untangle)
 	}
-	return append(nodes, mapped(m.back(), at, ps.To, p.elemBytes, 2*line.Dst))
+	return append(nodes, p.smallMap(m.back(), Ports{at, ps.To, cursor}, line.Every(2, bins.Len), inLanes))
+}
+
+// oddMappedLine has a real FFT between such maps.
+func (p *Solver) oddMappedLine(ps pass, m Map, line axis) []node {
+	inLanes := p.takesLanesAlong(m, line)
+	defer p.using(complexElement(p.kernels))()
+	m.Matrix = OddMatrix{Rows: m.N, Columns: 1}
+	pairs := line.Every(2, m.Matrix.HalfRows())
+	at := p.Scratch(float64(pairs.Len) * float64(p.elemBytes))
+	cursor := p.Cursor()
+	realSize := p.elemBytes / 2
+	inner := axis{Len: m.N, Src: realSize, Dst: p.elemBytes}
+	if ps.Inverse {
+		inner.Src, inner.Dst = inner.Dst, inner.Src
+	}
+	return []node{
+		p.smallMap(m, Ports{ps.From, at, cursor}, pairs, inLanes),
+		p.unpairedLines(ps.part("reals", at, at), inner, nil, false),
+		p.smallMap(m.back(), Ports{at, ps.To, cursor}, pairs, inLanes),
+	}
+}
+
+// smallMap plans a map with small tables, between a line's pairs of reals and contiguous bins.
+func (p *Solver) smallMap(m Map, at Ports, pairs axis, inLanes bool) node {
+	if m.FromBins {
+		pairs.Src = p.elemBytes
+	} else {
+		pairs.Dst = p.elemBytes
+	}
+	s := Sweep{Ports: at, Line: pairs}
+	return p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes, SmallTables: true}, s, 0)
 }
 
 // tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.
@@ -296,6 +340,12 @@ func (p *Solver) sideBySide(at Ports, t tile, body func(e Extent, src, dst View)
 
 func (p *Solver) throughBins(ps pass, m Map, e Extent, src, dst View) []node {
 	defer p.using(complexElement(p.kernels))()
+	if m.N%2 == 1 && m.Type != 1 {
+		m.Matrix = p.oddMatrix(ps, m.N, mappedAcross)
+	}
+	if m.Matrix.Rows != 0 {
+		return p.throughSlots(ps, m, e, src, dst)
+	}
 	radices := settle(p, ps.name("radices"), func() []factoring { return p.factorings(m.Bins(m.N), 0, 0, Signs{}, maxOptions) }).radices
 	c := p.columnsInPanel(ps.Direction, radices, Extent{Run{Whole: 2 * e.Vectors.Count()}, e.Blocks})
 	elements := m.N * e.count() * p.lanes
@@ -304,6 +354,20 @@ func (p *Solver) throughBins(ps pass, m Map, e Extent, src, dst View) []node {
 		p.columnsLeaf(c),
 		p.Leaf(BinMap{m.back(), e, dst, c.Work, radices}, c.Work.Place, dst.Place, elements, 2*elementwiseCost, 0),
 	}
+}
+
+// throughSlots is throughBins for a map that has a matrix.
+func (p *Solver) throughSlots(ps pass, m Map, e Extent, src, dst View) []node {
+	slots := []int{m.Matrix.Slots()}
+	panel := p.panel(slots[0], Extent{Run{Whole: 2 * e.Vectors.Count()}, e.Blocks}).outputOrder(slots)
+	lines := Sweep{Ports: Ports{From: panel.Place}, Line: axis{Len: slots[0], Src: panel.Elem, Dst: panel.Elem}}
+	lines.Around = []axis{{Len: panel.Elem / p.elemBytes, Src: p.elemBytes, Dst: p.elemBytes}}
+	elements := m.N * e.count() * p.lanes
+	return slices.Concat(
+		[]node{p.Leaf(BinMap{m, e, src, panel, slots}, src.Place, panel.Place, elements, elementwiseCost, 0)},
+		p.throughOddMatrix(ps, m.Matrix, lines, float64(slots[0])*float64(panel.Elem)),
+		[]node{p.Leaf(BinMap{m.back(), e, dst, panel, slots}, panel.Place, dst.Place, elements, elementwiseCost, 0)},
+	)
 }
 
 // columnsInPanel takes a panel, and transforms in place there.

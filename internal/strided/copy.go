@@ -59,12 +59,33 @@ func Clear(dst unsafe.Pointer, axes []Axis, size int) {
 	for ; len(axes) > 0 && (axes[0].Dst == run || axes[0].Len == 1); axes = axes[1:] {
 		run *= axes[0].Len
 	}
+	row := Single
+	if len(axes) > 0 {
+		row, axes = axes[0], axes[1:]
+	}
 	Walk(axes, 0, 0, func(_, to int) bool {
-		for at := 0; at < run; at += pieceBytes {
-			clear(Bytes(dst, to+at, min(run-at, pieceBytes)))
+		dst := unsafe.Add(dst, to)
+		switch run {
+		case 4:
+			clearAs[[4]byte](dst, row)
+		case 8:
+			clearAs[[8]byte](dst, row)
+		default:
+			for i := range row.Len {
+				for at := 0; at < run; at += pieceBytes {
+					clear(Bytes(dst, i*row.Dst+at, min(run-at, pieceBytes)))
+				}
+			}
 		}
 		return true
 	})
+}
+
+func clearAs[T any](dst unsafe.Pointer, row Axis) {
+	var zero T
+	for i := range row.Len {
+		*(*T)(unsafe.Add(dst, i*row.Dst)) = zero
+	}
 }
 
 func eachRow(dst, src unsafe.Pointer, axes []Axis, visit func(dst, src unsafe.Pointer, row Axis)) {

@@ -36,6 +36,7 @@ type amd64Printer struct {
 	*kernel
 	src, dst side     // as the body reaches them
 	anchors  []anchor // least recently used first
+	named    []anchor // in their place, the offsets of the rows that the table names
 }
 
 // counterBytes is the room on the stack for the outer loops' counts.
@@ -295,15 +296,15 @@ func (p *amd64Printer) instruction(in instruction) {
 	case opLoadHalves:
 		p.loadHalves(in.dst.register, n.at, t.chunkLanes())
 	case opLoadParts:
-		p.loadParts(in.dst.register)
+		p.loadParts(in.dst.register, n.at)
 	case opTable:
 		out.code("VMOVUPS %d(BX), %s", entry, args[0])
 	case opStoreParts:
-		p.storeParts(in.args[0].register)
+		p.storeParts(in.args[0].register, n.at)
 	case opLoadIndexed:
-		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS %d(SI)(R13*1), %s", n.at.elem*indexBytes, n.at.row*t.vectorBytes(), args[0])
+		out.code("VMOVUPS %s, %s", p.indexedAddress(amd64Src, n.at), args[0])
 	case opStoreIndexed:
-		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, %d(DI)(R13*1)", n.at.elem*indexBytes, args[0], n.at.row*t.vectorBytes())
+		out.code("VMOVUPS %s, %s", args[0], p.indexedAddress(amd64Dst, n.at))
 	case opTableRe, opTableIm:
 		out.code("VBROADCASTS%s %s, %s", pick(t, "S", "D"), p.location(location{leaf: n}), args[0])
 	case opLanesRe:
@@ -442,8 +443,25 @@ func (p *amd64Printer) loadHalves(r int, at place, rows int) {
 	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(p.src, place{at.row + rows, at.elem}), p.register(r))
 }
 
-func (p *amd64Printer) loadParts(r int) {
-	p.loadHalves(r, place{}, 1)
+// indexedAddress is that of a vector in a row that the table names. The offsets of the last few such rows stay in registers.
+func (p *amd64Printer) indexedAddress(s side, at place) string {
+	i := slices.IndexFunc(p.named, func(a anchor) bool { return a.side == s && a.row == at.elem })
+	if i < 0 {
+		fresh := anchor{side: s, row: at.elem}
+		if len(p.named) < len(amd64Anchors) {
+			fresh.register = amd64Anchors[len(p.named)]
+		} else {
+			fresh.register, p.named = p.named[0].register, p.named[1:]
+		}
+		p.out.code("MOVLQSX %d(BX), %s\n\tIMULQ %s, %[2]s", at.elem*indexBytes, fresh.register, s.stride)
+		i = len(p.named)
+		p.named = append(p.named, fresh)
+	}
+	return fmt.Sprintf("%d(%s)(%s*1)", at.row*p.target.vectorBytes(), s.base, p.named[i].register)
+}
+
+func (p *amd64Printer) loadParts(r int, at place) {
+	p.loadHalves(r, at, 1)
 	for _, shuffle := range slices.Backward(p.unzip(r)) {
 		p.out.code("%s", shuffle)
 	}
@@ -459,12 +477,12 @@ func (p *amd64Printer) loadNarrow(register string) {
 	p.out.code(map[bool]string{false: "VPSLLD $16,", true: "VCVTDQ2PS"}[f.integer]+" %s, %[1]s", register)
 }
 
-func (p *amd64Printer) storeParts(r int) {
+func (p *amd64Printer) storeParts(r int, at place) {
 	for _, shuffle := range p.unzip(r) {
 		p.out.code("%s", shuffle)
 	}
 	for row := range 2 {
-		p.out.code("VEXTRACT%s $%d, %s, %s", p.half(), row, p.register(r), p.address(p.dst, place{row: row}))
+		p.out.code("VEXTRACT%s $%d, %s, %s", p.half(), row, p.register(r), p.address(p.dst, place{row, at.elem}))
 	}
 }
 

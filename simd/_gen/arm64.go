@@ -105,9 +105,9 @@ func (p arm64Printer) instruction(in instruction) {
 	case opStoreFirst:
 		p.code("FMOVD F%d, (%s)", a, p.dst.base)
 	case opLoadParts:
-		p.eachPart(arm64Src, d, "%[1]s %[2]s, R14\n\tVMOV R14, %[3]s")
+		p.eachPart(arm64Src, n.at, d, "%[1]s %[2]s, R14\n\tVMOV R14, %[3]s")
 	case opStoreParts:
-		p.eachPart(arm64Dst, a, "VMOV %[3]s, R14\n\t%[1]s R14, %[2]s")
+		p.eachPart(arm64Dst, n.at, a, "VMOV %[3]s, R14\n\t%[1]s R14, %[2]s")
 	case opLoadIndexed:
 		p.code("MOVW %d(R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ %d(R13), F%d", n.at.elem*indexBytes, n.at.row*t.vectorBytes(), d)
 	case opStoreIndexed:
@@ -187,7 +187,7 @@ func (p arm64Printer) loadNarrow(register int) {
 }
 
 // eachPart prints format for each real number in a register, with a move of its size, its address and its element.
-func (p arm64Printer) eachPart(s side, register int, format string) {
+func (p arm64Printer) eachPart(s side, at place, register int, format string) {
 	t := p.target
 	for row, base := range []string{s.base, "R13"} {
 		if row == 1 {
@@ -195,7 +195,7 @@ func (p arm64Printer) eachPart(s side, register int, format string) {
 		}
 		for lane := range t.lanes {
 			element := fmt.Sprintf("V%d.%s[%d]", register, pick(t, "S", "D"), 2*lane+row)
-			p.code(format, pick(t, "MOVWU", "MOVD"), fmt.Sprintf("%d(%s)", lane*t.elemBytes()/2, base), element)
+			p.code(format, pick(t, "MOVWU", "MOVD"), fmt.Sprintf("%d(%s)", (2*at.elem+lane)*t.elemBytes()/2, base), element)
 		}
 	}
 }

@@ -40,7 +40,7 @@ var (
 	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds, oddRowKinds, channelKinds, wholeRowKinds, paddedKinds, binKinds, matrixKinds, tapKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds())
+var kinds = withWideKinds(slices.Concat(complexKinds, realKinds, oddRowKinds, channelKinds, wholeRowKinds, paddedKinds, binKinds, matrixKinds, tapKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds()))
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {

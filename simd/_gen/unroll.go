@@ -45,3 +45,59 @@ func (g *graph) repeatBody(copies int) {
 		}
 	}
 }
+
+// widened makes a kind whose body is the first's on neighbouring vectors, which share their table entries.
+// Loading those and counting the loops is half of a short body.
+func widened(k kind, vectors int) kind {
+	build := k.build
+	k.name, k.needsLanes = "Wide"+k.name, true
+	k.build = func(g *graph, radix int) {
+		narrow := newGraph(g.target, g.constants)
+		narrow.unfused = g.unfused
+		build(narrow, radix)
+		g.addSideBySide(narrow.nodes, vectors)
+	}
+	return k
+}
+
+// addSideBySide adds a body for each of some vectors. Two at a time go in step, so an entry is soon done with.
+func (g *graph) addSideBySide(body []*node, vectors int) {
+	const inStep = 2
+	indexedVectors := map[op]int{} // in a row, on each side
+	for _, n := range body {
+		indexedVectors[n.op] = max(indexedVectors[n.op], n.at.row+1)
+	}
+	for first := 0; first < vectors; first += inStep {
+		twins := [inStep]map[*node]*node{{}, {}}
+		for _, n := range body {
+			for i, twin := range twins {
+				e, vector := n.expr, first+i
+				e.a, e.b, e.c = twin[e.a], twin[e.b], twin[e.c]
+				switch e.op {
+				case opLoad, opStore:
+					e.at.elem += vector * g.target.lanes
+				case opLoadParts, opStoreParts:
+					e.at.elem += vector * g.target.lanes / 2
+				case opLoadIndexed, opStoreIndexed:
+					e.at.row += vector * indexedVectors[e.op]
+				}
+				twin[n] = g.intern(e)
+			}
+		}
+	}
+}
+
+// withWideKinds adds one for each of the kinds that kernel.Widened lists.
+func withWideKinds(all []kind) []kind {
+	const sweepVectors, mapVectors = 4, 2
+	vectors := map[string]int{
+		"Pack": sweepVectors, "Unpack": sweepVectors, "Untangle": sweepVectors, "Separate": sweepVectors, "Combine": sweepVectors,
+		"Multiply": sweepVectors, "ToBins": mapVectors, "FromBins": mapVectors,
+	}
+	for _, k := range all {
+		if vectors[k.name] != 0 {
+			all = append(all, widened(k, vectors[k.name]))
+		}
+	}
+	return all
+}
