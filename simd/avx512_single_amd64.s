@@ -49604,112 +49604,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleMirror1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 3200(CX), Z0 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMULPS 0(SI), Z0, Z1 \
-	ADDQ 40(DX), SI \
-	VMOVUPS Z1, 0(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleMirrorLanes1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 3200(CX), Z0 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VPERMPD $0x1b, 0(SI), Z1 \
-	ADDQ 40(DX), SI \
-	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
-	VMULPS Z0, Z1, Z1 \
-	VMOVUPS Z1, 0(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512SingleDeinterleave2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -86741,7 +86635,7 @@ stream: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512SingleEntries(SB), RODATA, $3568
+GLOBL ·avx512SingleEntries(SB), RODATA, $3552
 DATA ·avx512SingleEntries+0(SB)/8, $·avx512SinglePlain1(SB)
 DATA ·avx512SingleEntries+8(SB)/8, $·avx512SinglePlain2(SB)
 DATA ·avx512SingleEntries+16(SB)/8, $·avx512SinglePlain3(SB)
@@ -86955,236 +86849,234 @@ DATA ·avx512SingleEntries+1672(SB)/8, $·avx512SingleFold15(SB)
 DATA ·avx512SingleEntries+1680(SB)/8, $·avx512SingleFold21(SB)
 DATA ·avx512SingleEntries+1688(SB)/8, $·avx512SingleFold25(SB)
 DATA ·avx512SingleEntries+1696(SB)/8, $·avx512SingleFold27(SB)
-DATA ·avx512SingleEntries+1704(SB)/8, $·avx512SingleMirror1(SB)
-DATA ·avx512SingleEntries+1712(SB)/8, $·avx512SingleMirrorLanes1(SB)
-DATA ·avx512SingleEntries+1720(SB)/8, $·avx512SingleDeinterleave2(SB)
-DATA ·avx512SingleEntries+1728(SB)/8, $·avx512SingleDeinterleave3(SB)
-DATA ·avx512SingleEntries+1736(SB)/8, $·avx512SingleDeinterleave4(SB)
-DATA ·avx512SingleEntries+1744(SB)/8, $·avx512SingleDeinterleave5(SB)
-DATA ·avx512SingleEntries+1752(SB)/8, $·avx512SingleDeinterleave6(SB)
-DATA ·avx512SingleEntries+1760(SB)/8, $·avx512SingleDeinterleave7(SB)
-DATA ·avx512SingleEntries+1768(SB)/8, $·avx512SingleDeinterleaveReals2(SB)
-DATA ·avx512SingleEntries+1776(SB)/8, $·avx512SingleDeinterleaveReals3(SB)
-DATA ·avx512SingleEntries+1784(SB)/8, $·avx512SingleDeinterleaveReals4(SB)
-DATA ·avx512SingleEntries+1792(SB)/8, $·avx512SingleDeinterleaveReals5(SB)
-DATA ·avx512SingleEntries+1800(SB)/8, $·avx512SingleDeinterleaveReals6(SB)
-DATA ·avx512SingleEntries+1808(SB)/8, $·avx512SingleDeinterleaveReals7(SB)
-DATA ·avx512SingleEntries+1816(SB)/8, $·avx512SingleInterleave2(SB)
-DATA ·avx512SingleEntries+1824(SB)/8, $·avx512SingleInterleave3(SB)
-DATA ·avx512SingleEntries+1832(SB)/8, $·avx512SingleInterleave4(SB)
-DATA ·avx512SingleEntries+1840(SB)/8, $·avx512SingleInterleave5(SB)
-DATA ·avx512SingleEntries+1848(SB)/8, $·avx512SingleInterleave6(SB)
-DATA ·avx512SingleEntries+1856(SB)/8, $·avx512SingleInterleave7(SB)
-DATA ·avx512SingleEntries+1864(SB)/8, $·avx512SingleInterleaveReals2(SB)
-DATA ·avx512SingleEntries+1872(SB)/8, $·avx512SingleInterleaveReals3(SB)
-DATA ·avx512SingleEntries+1880(SB)/8, $·avx512SingleInterleaveReals4(SB)
-DATA ·avx512SingleEntries+1888(SB)/8, $·avx512SingleInterleaveReals5(SB)
-DATA ·avx512SingleEntries+1896(SB)/8, $·avx512SingleInterleaveReals6(SB)
-DATA ·avx512SingleEntries+1904(SB)/8, $·avx512SingleInterleaveReals7(SB)
-DATA ·avx512SingleEntries+1912(SB)/8, $·avx512SingleWholeRow8(SB)
-DATA ·avx512SingleEntries+1920(SB)/8, $·avx512SingleWholeRow10(SB)
-DATA ·avx512SingleEntries+1928(SB)/8, $·avx512SingleWholeRow12(SB)
-DATA ·avx512SingleEntries+1936(SB)/8, $·avx512SingleWholeRow14(SB)
-DATA ·avx512SingleEntries+1944(SB)/8, $·avx512SingleWholeRow16(SB)
-DATA ·avx512SingleEntries+1952(SB)/8, $·avx512SingleWholeRow20(SB)
-DATA ·avx512SingleEntries+1960(SB)/8, $·avx512SingleWholeRow24(SB)
-DATA ·avx512SingleEntries+1968(SB)/8, $·avx512SingleWholeRow28(SB)
-DATA ·avx512SingleEntries+1976(SB)/8, $·avx512SingleWholeRow32(SB)
-DATA ·avx512SingleEntries+1984(SB)/8, $·avx512SingleScaledWholeRow8(SB)
-DATA ·avx512SingleEntries+1992(SB)/8, $·avx512SingleScaledWholeRow10(SB)
-DATA ·avx512SingleEntries+2000(SB)/8, $·avx512SingleScaledWholeRow12(SB)
-DATA ·avx512SingleEntries+2008(SB)/8, $·avx512SingleScaledWholeRow14(SB)
-DATA ·avx512SingleEntries+2016(SB)/8, $·avx512SingleScaledWholeRow16(SB)
-DATA ·avx512SingleEntries+2024(SB)/8, $·avx512SingleScaledWholeRow20(SB)
-DATA ·avx512SingleEntries+2032(SB)/8, $·avx512SingleScaledWholeRow24(SB)
-DATA ·avx512SingleEntries+2040(SB)/8, $·avx512SingleScaledWholeRow28(SB)
-DATA ·avx512SingleEntries+2048(SB)/8, $·avx512SingleScaledWholeRow32(SB)
-DATA ·avx512SingleEntries+2056(SB)/8, $·avx512SingleWholeRealRow8(SB)
-DATA ·avx512SingleEntries+2064(SB)/8, $·avx512SingleWholeRealRow16(SB)
-DATA ·avx512SingleEntries+2072(SB)/8, $·avx512SingleWholeRealRow24(SB)
-DATA ·avx512SingleEntries+2080(SB)/8, $·avx512SingleWholeRealRow32(SB)
-DATA ·avx512SingleEntries+2088(SB)/8, $·avx512SinglePaddedScaled2(SB)
-DATA ·avx512SingleEntries+2096(SB)/8, $·avx512SinglePaddedScaled4(SB)
-DATA ·avx512SingleEntries+2104(SB)/8, $·avx512SinglePaddedScaled6(SB)
-DATA ·avx512SingleEntries+2112(SB)/8, $·avx512SinglePaddedScaled8(SB)
-DATA ·avx512SingleEntries+2120(SB)/8, $·avx512SinglePaddedScaled10(SB)
-DATA ·avx512SingleEntries+2128(SB)/8, $·avx512SinglePaddedScaled12(SB)
-DATA ·avx512SingleEntries+2136(SB)/8, $·avx512SinglePaddedScaled14(SB)
-DATA ·avx512SingleEntries+2144(SB)/8, $·avx512SinglePaddedScaled16(SB)
-DATA ·avx512SingleEntries+2152(SB)/8, $·avx512SinglePaddedScaled20(SB)
-DATA ·avx512SingleEntries+2160(SB)/8, $·avx512SinglePaddedScaled32(SB)
-DATA ·avx512SingleEntries+2168(SB)/8, $·avx512SinglePaddedDIFTranspose8(SB)
-DATA ·avx512SingleEntries+2176(SB)/8, $·avx512SinglePaddedDIFTranspose10(SB)
-DATA ·avx512SingleEntries+2184(SB)/8, $·avx512SinglePaddedDIFTranspose12(SB)
-DATA ·avx512SingleEntries+2192(SB)/8, $·avx512SinglePaddedDIFTranspose14(SB)
-DATA ·avx512SingleEntries+2200(SB)/8, $·avx512SinglePaddedDIFTranspose16(SB)
-DATA ·avx512SingleEntries+2208(SB)/8, $·avx512SinglePaddedDIFTranspose20(SB)
-DATA ·avx512SingleEntries+2216(SB)/8, $·avx512SinglePaddedDIFTranspose32(SB)
-DATA ·avx512SingleEntries+2224(SB)/8, $·avx512SinglePaddedWholeRow8(SB)
-DATA ·avx512SingleEntries+2232(SB)/8, $·avx512SinglePaddedWholeRow10(SB)
-DATA ·avx512SingleEntries+2240(SB)/8, $·avx512SinglePaddedWholeRow12(SB)
-DATA ·avx512SingleEntries+2248(SB)/8, $·avx512SinglePaddedWholeRow14(SB)
-DATA ·avx512SingleEntries+2256(SB)/8, $·avx512SinglePaddedWholeRow16(SB)
-DATA ·avx512SingleEntries+2264(SB)/8, $·avx512SinglePaddedWholeRow20(SB)
-DATA ·avx512SingleEntries+2272(SB)/8, $·avx512SinglePaddedWholeRow24(SB)
-DATA ·avx512SingleEntries+2280(SB)/8, $·avx512SinglePaddedWholeRow28(SB)
-DATA ·avx512SingleEntries+2288(SB)/8, $·avx512SinglePaddedWholeRow32(SB)
-DATA ·avx512SingleEntries+2296(SB)/8, $·avx512SingleToBins1(SB)
-DATA ·avx512SingleEntries+2304(SB)/8, $·avx512SingleToBins2(SB)
-DATA ·avx512SingleEntries+2312(SB)/8, $·avx512SingleFromBins1(SB)
-DATA ·avx512SingleEntries+2320(SB)/8, $·avx512SingleFromBins2(SB)
-DATA ·avx512SingleEntries+2328(SB)/8, $·avx512SingleTransposeReals1(SB)
-DATA ·avx512SingleEntries+2336(SB)/8, $·avx512SingleMatrix2(SB)
-DATA ·avx512SingleEntries+2344(SB)/8, $·avx512SingleMatrix3(SB)
-DATA ·avx512SingleEntries+2352(SB)/8, $·avx512SingleMatrix4(SB)
-DATA ·avx512SingleEntries+2360(SB)/8, $·avx512SingleMatrix5(SB)
-DATA ·avx512SingleEntries+2368(SB)/8, $·avx512SingleMatrix6(SB)
-DATA ·avx512SingleEntries+2376(SB)/8, $·avx512SingleMatrix7(SB)
-DATA ·avx512SingleEntries+2384(SB)/8, $·avx512SingleMatrix8(SB)
-DATA ·avx512SingleEntries+2392(SB)/8, $·avx512SingleMatrix9(SB)
-DATA ·avx512SingleEntries+2400(SB)/8, $·avx512SingleMatrix16(SB)
-DATA ·avx512SingleEntries+2408(SB)/8, $·avx512SingleTransposedMatrix2(SB)
-DATA ·avx512SingleEntries+2416(SB)/8, $·avx512SingleTransposedMatrix3(SB)
-DATA ·avx512SingleEntries+2424(SB)/8, $·avx512SingleTransposedMatrix4(SB)
-DATA ·avx512SingleEntries+2432(SB)/8, $·avx512SingleTransposedMatrix5(SB)
-DATA ·avx512SingleEntries+2440(SB)/8, $·avx512SingleTransposedMatrix6(SB)
-DATA ·avx512SingleEntries+2448(SB)/8, $·avx512SingleTransposedMatrix7(SB)
-DATA ·avx512SingleEntries+2456(SB)/8, $·avx512SingleTransposedMatrix8(SB)
-DATA ·avx512SingleEntries+2464(SB)/8, $·avx512SingleTransposedMatrix9(SB)
-DATA ·avx512SingleEntries+2472(SB)/8, $·avx512SingleTransposedMatrix16(SB)
-DATA ·avx512SingleEntries+2480(SB)/8, $·avx512SingleMatrixRows16(SB)
-DATA ·avx512SingleEntries+2488(SB)/8, $·avx512SingleTransposedMatrixRows16(SB)
-DATA ·avx512SingleEntries+2496(SB)/8, $·avx512SingleRealTaps1(SB)
-DATA ·avx512SingleEntries+2504(SB)/8, $·avx512SingleRealTaps2(SB)
-DATA ·avx512SingleEntries+2512(SB)/8, $·avx512SingleRealTaps3(SB)
-DATA ·avx512SingleEntries+2520(SB)/8, $·avx512SingleRealTaps4(SB)
-DATA ·avx512SingleEntries+2528(SB)/8, $·avx512SingleRealTaps5(SB)
-DATA ·avx512SingleEntries+2536(SB)/8, $·avx512SingleRealTaps6(SB)
-DATA ·avx512SingleEntries+2544(SB)/8, $·avx512SingleRealTaps7(SB)
-DATA ·avx512SingleEntries+2552(SB)/8, $·avx512SingleRealTaps8(SB)
-DATA ·avx512SingleEntries+2560(SB)/8, $·avx512SingleComplexTaps1(SB)
-DATA ·avx512SingleEntries+2568(SB)/8, $·avx512SingleComplexTaps2(SB)
-DATA ·avx512SingleEntries+2576(SB)/8, $·avx512SingleComplexTaps3(SB)
-DATA ·avx512SingleEntries+2584(SB)/8, $·avx512SingleComplexTaps4(SB)
-DATA ·avx512SingleEntries+2592(SB)/8, $·avx512SingleComplexTaps5(SB)
-DATA ·avx512SingleEntries+2600(SB)/8, $·avx512SingleComplexTaps6(SB)
-DATA ·avx512SingleEntries+2608(SB)/8, $·avx512SingleComplexTaps7(SB)
-DATA ·avx512SingleEntries+2616(SB)/8, $·avx512SingleComplexTaps8(SB)
-DATA ·avx512SingleEntries+2624(SB)/8, $·avx512SingleRealLaneTaps1(SB)
-DATA ·avx512SingleEntries+2632(SB)/8, $·avx512SingleRealLaneTaps2(SB)
-DATA ·avx512SingleEntries+2640(SB)/8, $·avx512SingleRealLaneTaps3(SB)
-DATA ·avx512SingleEntries+2648(SB)/8, $·avx512SingleRealLaneTaps4(SB)
-DATA ·avx512SingleEntries+2656(SB)/8, $·avx512SingleRealLaneTaps5(SB)
-DATA ·avx512SingleEntries+2664(SB)/8, $·avx512SingleRealLaneTaps6(SB)
-DATA ·avx512SingleEntries+2672(SB)/8, $·avx512SingleRealLaneTaps7(SB)
-DATA ·avx512SingleEntries+2680(SB)/8, $·avx512SingleRealLaneTaps8(SB)
-DATA ·avx512SingleEntries+2688(SB)/8, $·avx512SingleComplexLaneTaps1(SB)
-DATA ·avx512SingleEntries+2696(SB)/8, $·avx512SingleComplexLaneTaps2(SB)
-DATA ·avx512SingleEntries+2704(SB)/8, $·avx512SingleComplexLaneTaps3(SB)
-DATA ·avx512SingleEntries+2712(SB)/8, $·avx512SingleComplexLaneTaps4(SB)
-DATA ·avx512SingleEntries+2720(SB)/8, $·avx512SingleComplexLaneTaps5(SB)
-DATA ·avx512SingleEntries+2728(SB)/8, $·avx512SingleComplexLaneTaps6(SB)
-DATA ·avx512SingleEntries+2736(SB)/8, $·avx512SingleComplexLaneTaps7(SB)
-DATA ·avx512SingleEntries+2744(SB)/8, $·avx512SingleComplexLaneTaps8(SB)
-DATA ·avx512SingleEntries+2752(SB)/8, $·avx512SingleGather1(SB)
-DATA ·avx512SingleEntries+2760(SB)/8, $·avx512SingleGather2(SB)
-DATA ·avx512SingleEntries+2768(SB)/8, $·avx512SingleGather4(SB)
-DATA ·avx512SingleEntries+2776(SB)/8, $·avx512SingleGather5(SB)
-DATA ·avx512SingleEntries+2784(SB)/8, $·avx512SingleGather6(SB)
-DATA ·avx512SingleEntries+2792(SB)/8, $·avx512SingleGather8(SB)
-DATA ·avx512SingleEntries+2800(SB)/8, $·avx512SingleGather9(SB)
-DATA ·avx512SingleEntries+2808(SB)/8, $·avx512SingleGather16(SB)
-DATA ·avx512SingleEntries+2816(SB)/8, $·avx512SingleGather32(SB)
-DATA ·avx512SingleEntries+2824(SB)/8, $·avx512SingleScatter1(SB)
-DATA ·avx512SingleEntries+2832(SB)/8, $·avx512SingleScatter2(SB)
-DATA ·avx512SingleEntries+2840(SB)/8, $·avx512SingleScatter4(SB)
-DATA ·avx512SingleEntries+2848(SB)/8, $·avx512SingleScatter5(SB)
-DATA ·avx512SingleEntries+2856(SB)/8, $·avx512SingleScatter6(SB)
-DATA ·avx512SingleEntries+2864(SB)/8, $·avx512SingleScatter8(SB)
-DATA ·avx512SingleEntries+2872(SB)/8, $·avx512SingleScatter9(SB)
-DATA ·avx512SingleEntries+2880(SB)/8, $·avx512SingleScatter16(SB)
-DATA ·avx512SingleEntries+2888(SB)/8, $·avx512SingleScatter32(SB)
-DATA ·avx512SingleEntries+2896(SB)/8, $·avx512SingleMirrorGather1(SB)
-DATA ·avx512SingleEntries+2904(SB)/8, $·avx512SingleMirrorGather4(SB)
-DATA ·avx512SingleEntries+2912(SB)/8, $·avx512SingleMirrorGather8(SB)
-DATA ·avx512SingleEntries+2920(SB)/8, $·avx512SingleMirrorScatter1(SB)
-DATA ·avx512SingleEntries+2928(SB)/8, $·avx512SingleMirrorScatter4(SB)
-DATA ·avx512SingleEntries+2936(SB)/8, $·avx512SingleMirrorScatter8(SB)
-DATA ·avx512SingleEntries+2944(SB)/8, $·avx512SingleDeal1(SB)
-DATA ·avx512SingleEntries+2952(SB)/8, $·avx512SingleDeal2(SB)
-DATA ·avx512SingleEntries+2960(SB)/8, $·avx512SingleUndeal1(SB)
-DATA ·avx512SingleEntries+2968(SB)/8, $·avx512SingleCrossToBins1(SB)
-DATA ·avx512SingleEntries+2976(SB)/8, $·avx512SingleCrossFromBins1(SB)
-DATA ·avx512SingleEntries+2984(SB)/8, $·avx512SingleMirrorToBins1(SB)
-DATA ·avx512SingleEntries+2992(SB)/8, $·avx512SingleMirrorFromBins1(SB)
-DATA ·avx512SingleEntries+3000(SB)/8, $·avx512SingleRealSum1(SB)
-DATA ·avx512SingleEntries+3008(SB)/8, $·avx512SingleRealSum4(SB)
-DATA ·avx512SingleEntries+3016(SB)/8, $·avx512SingleRealDifference1(SB)
-DATA ·avx512SingleEntries+3024(SB)/8, $·avx512SingleRealDifference4(SB)
-DATA ·avx512SingleEntries+3032(SB)/8, $·avx512SingleRealProduct1(SB)
-DATA ·avx512SingleEntries+3040(SB)/8, $·avx512SingleRealProduct4(SB)
-DATA ·avx512SingleEntries+3048(SB)/8, $·avx512SingleRealQuotient1(SB)
-DATA ·avx512SingleEntries+3056(SB)/8, $·avx512SingleRealModulus1(SB)
-DATA ·avx512SingleEntries+3064(SB)/8, $·avx512SingleRealPower1(SB)
-DATA ·avx512SingleEntries+3072(SB)/8, $·avx512SingleRealSqrt1(SB)
-DATA ·avx512SingleEntries+3080(SB)/8, $·avx512SingleMinimum1(SB)
-DATA ·avx512SingleEntries+3088(SB)/8, $·avx512SingleMaximum1(SB)
-DATA ·avx512SingleEntries+3096(SB)/8, $·avx512SingleLess1(SB)
-DATA ·avx512SingleEntries+3104(SB)/8, $·avx512SingleLessOrEqual1(SB)
-DATA ·avx512SingleEntries+3112(SB)/8, $·avx512SingleEqual1(SB)
-DATA ·avx512SingleEntries+3120(SB)/8, $·avx512SingleRealAnd1(SB)
-DATA ·avx512SingleEntries+3128(SB)/8, $·avx512SingleRealXor1(SB)
-DATA ·avx512SingleEntries+3136(SB)/8, $·avx512SingleAnd1(SB)
-DATA ·avx512SingleEntries+3144(SB)/8, $·avx512SingleXor1(SB)
-DATA ·avx512SingleEntries+3152(SB)/8, $·avx512SingleWiden1(SB)
-DATA ·avx512SingleEntries+3160(SB)/8, $·avx512SingleWiden4(SB)
-DATA ·avx512SingleEntries+3168(SB)/8, $·avx512SingleJoin1(SB)
-DATA ·avx512SingleEntries+3176(SB)/8, $·avx512SingleTakeReal1(SB)
-DATA ·avx512SingleEntries+3184(SB)/8, $·avx512SingleTakeImaginary1(SB)
-DATA ·avx512SingleEntries+3192(SB)/8, $·avx512SingleConjugate1(SB)
-DATA ·avx512SingleEntries+3200(SB)/8, $·avx512SingleModulus1(SB)
-DATA ·avx512SingleEntries+3208(SB)/8, $·avx512SinglePower1(SB)
-DATA ·avx512SingleEntries+3216(SB)/8, $·avx512SinglePower4(SB)
-DATA ·avx512SingleEntries+3224(SB)/8, $·avx512SinglePhase1(SB)
-DATA ·avx512SingleEntries+3232(SB)/8, $·avx512SingleSetModulus1(SB)
-DATA ·avx512SingleEntries+3240(SB)/8, $·avx512SingleSum1(SB)
-DATA ·avx512SingleEntries+3248(SB)/8, $·avx512SingleSum4(SB)
-DATA ·avx512SingleEntries+3256(SB)/8, $·avx512SingleDifference1(SB)
-DATA ·avx512SingleEntries+3264(SB)/8, $·avx512SingleDifference4(SB)
-DATA ·avx512SingleEntries+3272(SB)/8, $·avx512SingleProduct1(SB)
-DATA ·avx512SingleEntries+3280(SB)/8, $·avx512SingleProduct4(SB)
-DATA ·avx512SingleEntries+3288(SB)/8, $·avx512SingleConjugateProduct1(SB)
-DATA ·avx512SingleEntries+3296(SB)/8, $·avx512SingleConjugateProduct4(SB)
-DATA ·avx512SingleEntries+3304(SB)/8, $·avx512SingleWeight1(SB)
-DATA ·avx512SingleEntries+3312(SB)/8, $·avx512SingleWeight4(SB)
-DATA ·avx512SingleEntries+3320(SB)/8, $·avx512SingleQuotientByReal1(SB)
-DATA ·avx512SingleEntries+3328(SB)/8, $·avx512SingleRealExp1(SB)
-DATA ·avx512SingleEntries+3336(SB)/8, $·avx512SingleRealLog1(SB)
-DATA ·avx512SingleEntries+3344(SB)/8, $·avx512SingleRealSin1(SB)
-DATA ·avx512SingleEntries+3352(SB)/8, $·avx512SingleRealCos1(SB)
-DATA ·avx512SingleEntries+3360(SB)/8, $·avx512SingleRealRaise1(SB)
-DATA ·avx512SingleEntries+3368(SB)/8, $·avx512SingleAngle1(SB)
-DATA ·avx512SingleEntries+3376(SB)/8, $·avx512SingleCis1(SB)
-DATA ·avx512SingleEntries+3384(SB)/8, $·avx512SingleSqrt1(SB)
-DATA ·avx512SingleEntries+3392(SB)/8, $·avx512SingleExp1(SB)
-DATA ·avx512SingleEntries+3400(SB)/8, $·avx512SingleLog1(SB)
-DATA ·avx512SingleEntries+3408(SB)/8, $·avx512SingleSin1(SB)
-DATA ·avx512SingleEntries+3416(SB)/8, $·avx512SingleCos1(SB)
-DATA ·avx512SingleEntries+3424(SB)/8, $·avx512SingleQuotient1(SB)
-DATA ·avx512SingleEntries+3432(SB)/8, $·avx512SingleRaise1(SB)
-DATA ·avx512SingleEntries+3440(SB)/8, $·avx512SingleFromInt81(SB)
-DATA ·avx512SingleEntries+3448(SB)/8, $·avx512SingleFromUint81(SB)
-DATA ·avx512SingleEntries+3456(SB)/8, $·avx512SingleFromInt161(SB)
-DATA ·avx512SingleEntries+3464(SB)/8, $·avx512SingleFromUint161(SB)
-DATA ·avx512SingleEntries+3472(SB)/8, $·avx512SingleFromFloat161(SB)
-DATA ·avx512SingleEntries+3480(SB)/8, $·avx512SingleFromBFloat161(SB)
-DATA ·avx512SingleEntries+3488(SB)/8, $·avx512SingleWideMultiply1(SB)
-DATA ·avx512SingleEntries+3496(SB)/8, $·avx512SingleWidePack1(SB)
-DATA ·avx512SingleEntries+3504(SB)/8, $·avx512SingleWideUnpack1(SB)
-DATA ·avx512SingleEntries+3512(SB)/8, $·avx512SingleWideUntangle1(SB)
-DATA ·avx512SingleEntries+3520(SB)/8, $·avx512SingleWideSeparate1(SB)
-DATA ·avx512SingleEntries+3528(SB)/8, $·avx512SingleWideCombine1(SB)
-DATA ·avx512SingleEntries+3536(SB)/8, $·avx512SingleWideToBins1(SB)
-DATA ·avx512SingleEntries+3544(SB)/8, $·avx512SingleWideToBins2(SB)
-DATA ·avx512SingleEntries+3552(SB)/8, $·avx512SingleWideFromBins1(SB)
-DATA ·avx512SingleEntries+3560(SB)/8, $·avx512SingleWideFromBins2(SB)
+DATA ·avx512SingleEntries+1704(SB)/8, $·avx512SingleDeinterleave2(SB)
+DATA ·avx512SingleEntries+1712(SB)/8, $·avx512SingleDeinterleave3(SB)
+DATA ·avx512SingleEntries+1720(SB)/8, $·avx512SingleDeinterleave4(SB)
+DATA ·avx512SingleEntries+1728(SB)/8, $·avx512SingleDeinterleave5(SB)
+DATA ·avx512SingleEntries+1736(SB)/8, $·avx512SingleDeinterleave6(SB)
+DATA ·avx512SingleEntries+1744(SB)/8, $·avx512SingleDeinterleave7(SB)
+DATA ·avx512SingleEntries+1752(SB)/8, $·avx512SingleDeinterleaveReals2(SB)
+DATA ·avx512SingleEntries+1760(SB)/8, $·avx512SingleDeinterleaveReals3(SB)
+DATA ·avx512SingleEntries+1768(SB)/8, $·avx512SingleDeinterleaveReals4(SB)
+DATA ·avx512SingleEntries+1776(SB)/8, $·avx512SingleDeinterleaveReals5(SB)
+DATA ·avx512SingleEntries+1784(SB)/8, $·avx512SingleDeinterleaveReals6(SB)
+DATA ·avx512SingleEntries+1792(SB)/8, $·avx512SingleDeinterleaveReals7(SB)
+DATA ·avx512SingleEntries+1800(SB)/8, $·avx512SingleInterleave2(SB)
+DATA ·avx512SingleEntries+1808(SB)/8, $·avx512SingleInterleave3(SB)
+DATA ·avx512SingleEntries+1816(SB)/8, $·avx512SingleInterleave4(SB)
+DATA ·avx512SingleEntries+1824(SB)/8, $·avx512SingleInterleave5(SB)
+DATA ·avx512SingleEntries+1832(SB)/8, $·avx512SingleInterleave6(SB)
+DATA ·avx512SingleEntries+1840(SB)/8, $·avx512SingleInterleave7(SB)
+DATA ·avx512SingleEntries+1848(SB)/8, $·avx512SingleInterleaveReals2(SB)
+DATA ·avx512SingleEntries+1856(SB)/8, $·avx512SingleInterleaveReals3(SB)
+DATA ·avx512SingleEntries+1864(SB)/8, $·avx512SingleInterleaveReals4(SB)
+DATA ·avx512SingleEntries+1872(SB)/8, $·avx512SingleInterleaveReals5(SB)
+DATA ·avx512SingleEntries+1880(SB)/8, $·avx512SingleInterleaveReals6(SB)
+DATA ·avx512SingleEntries+1888(SB)/8, $·avx512SingleInterleaveReals7(SB)
+DATA ·avx512SingleEntries+1896(SB)/8, $·avx512SingleWholeRow8(SB)
+DATA ·avx512SingleEntries+1904(SB)/8, $·avx512SingleWholeRow10(SB)
+DATA ·avx512SingleEntries+1912(SB)/8, $·avx512SingleWholeRow12(SB)
+DATA ·avx512SingleEntries+1920(SB)/8, $·avx512SingleWholeRow14(SB)
+DATA ·avx512SingleEntries+1928(SB)/8, $·avx512SingleWholeRow16(SB)
+DATA ·avx512SingleEntries+1936(SB)/8, $·avx512SingleWholeRow20(SB)
+DATA ·avx512SingleEntries+1944(SB)/8, $·avx512SingleWholeRow24(SB)
+DATA ·avx512SingleEntries+1952(SB)/8, $·avx512SingleWholeRow28(SB)
+DATA ·avx512SingleEntries+1960(SB)/8, $·avx512SingleWholeRow32(SB)
+DATA ·avx512SingleEntries+1968(SB)/8, $·avx512SingleScaledWholeRow8(SB)
+DATA ·avx512SingleEntries+1976(SB)/8, $·avx512SingleScaledWholeRow10(SB)
+DATA ·avx512SingleEntries+1984(SB)/8, $·avx512SingleScaledWholeRow12(SB)
+DATA ·avx512SingleEntries+1992(SB)/8, $·avx512SingleScaledWholeRow14(SB)
+DATA ·avx512SingleEntries+2000(SB)/8, $·avx512SingleScaledWholeRow16(SB)
+DATA ·avx512SingleEntries+2008(SB)/8, $·avx512SingleScaledWholeRow20(SB)
+DATA ·avx512SingleEntries+2016(SB)/8, $·avx512SingleScaledWholeRow24(SB)
+DATA ·avx512SingleEntries+2024(SB)/8, $·avx512SingleScaledWholeRow28(SB)
+DATA ·avx512SingleEntries+2032(SB)/8, $·avx512SingleScaledWholeRow32(SB)
+DATA ·avx512SingleEntries+2040(SB)/8, $·avx512SingleWholeRealRow8(SB)
+DATA ·avx512SingleEntries+2048(SB)/8, $·avx512SingleWholeRealRow16(SB)
+DATA ·avx512SingleEntries+2056(SB)/8, $·avx512SingleWholeRealRow24(SB)
+DATA ·avx512SingleEntries+2064(SB)/8, $·avx512SingleWholeRealRow32(SB)
+DATA ·avx512SingleEntries+2072(SB)/8, $·avx512SinglePaddedScaled2(SB)
+DATA ·avx512SingleEntries+2080(SB)/8, $·avx512SinglePaddedScaled4(SB)
+DATA ·avx512SingleEntries+2088(SB)/8, $·avx512SinglePaddedScaled6(SB)
+DATA ·avx512SingleEntries+2096(SB)/8, $·avx512SinglePaddedScaled8(SB)
+DATA ·avx512SingleEntries+2104(SB)/8, $·avx512SinglePaddedScaled10(SB)
+DATA ·avx512SingleEntries+2112(SB)/8, $·avx512SinglePaddedScaled12(SB)
+DATA ·avx512SingleEntries+2120(SB)/8, $·avx512SinglePaddedScaled14(SB)
+DATA ·avx512SingleEntries+2128(SB)/8, $·avx512SinglePaddedScaled16(SB)
+DATA ·avx512SingleEntries+2136(SB)/8, $·avx512SinglePaddedScaled20(SB)
+DATA ·avx512SingleEntries+2144(SB)/8, $·avx512SinglePaddedScaled32(SB)
+DATA ·avx512SingleEntries+2152(SB)/8, $·avx512SinglePaddedDIFTranspose8(SB)
+DATA ·avx512SingleEntries+2160(SB)/8, $·avx512SinglePaddedDIFTranspose10(SB)
+DATA ·avx512SingleEntries+2168(SB)/8, $·avx512SinglePaddedDIFTranspose12(SB)
+DATA ·avx512SingleEntries+2176(SB)/8, $·avx512SinglePaddedDIFTranspose14(SB)
+DATA ·avx512SingleEntries+2184(SB)/8, $·avx512SinglePaddedDIFTranspose16(SB)
+DATA ·avx512SingleEntries+2192(SB)/8, $·avx512SinglePaddedDIFTranspose20(SB)
+DATA ·avx512SingleEntries+2200(SB)/8, $·avx512SinglePaddedDIFTranspose32(SB)
+DATA ·avx512SingleEntries+2208(SB)/8, $·avx512SinglePaddedWholeRow8(SB)
+DATA ·avx512SingleEntries+2216(SB)/8, $·avx512SinglePaddedWholeRow10(SB)
+DATA ·avx512SingleEntries+2224(SB)/8, $·avx512SinglePaddedWholeRow12(SB)
+DATA ·avx512SingleEntries+2232(SB)/8, $·avx512SinglePaddedWholeRow14(SB)
+DATA ·avx512SingleEntries+2240(SB)/8, $·avx512SinglePaddedWholeRow16(SB)
+DATA ·avx512SingleEntries+2248(SB)/8, $·avx512SinglePaddedWholeRow20(SB)
+DATA ·avx512SingleEntries+2256(SB)/8, $·avx512SinglePaddedWholeRow24(SB)
+DATA ·avx512SingleEntries+2264(SB)/8, $·avx512SinglePaddedWholeRow28(SB)
+DATA ·avx512SingleEntries+2272(SB)/8, $·avx512SinglePaddedWholeRow32(SB)
+DATA ·avx512SingleEntries+2280(SB)/8, $·avx512SingleToBins1(SB)
+DATA ·avx512SingleEntries+2288(SB)/8, $·avx512SingleToBins2(SB)
+DATA ·avx512SingleEntries+2296(SB)/8, $·avx512SingleFromBins1(SB)
+DATA ·avx512SingleEntries+2304(SB)/8, $·avx512SingleFromBins2(SB)
+DATA ·avx512SingleEntries+2312(SB)/8, $·avx512SingleTransposeReals1(SB)
+DATA ·avx512SingleEntries+2320(SB)/8, $·avx512SingleMatrix2(SB)
+DATA ·avx512SingleEntries+2328(SB)/8, $·avx512SingleMatrix3(SB)
+DATA ·avx512SingleEntries+2336(SB)/8, $·avx512SingleMatrix4(SB)
+DATA ·avx512SingleEntries+2344(SB)/8, $·avx512SingleMatrix5(SB)
+DATA ·avx512SingleEntries+2352(SB)/8, $·avx512SingleMatrix6(SB)
+DATA ·avx512SingleEntries+2360(SB)/8, $·avx512SingleMatrix7(SB)
+DATA ·avx512SingleEntries+2368(SB)/8, $·avx512SingleMatrix8(SB)
+DATA ·avx512SingleEntries+2376(SB)/8, $·avx512SingleMatrix9(SB)
+DATA ·avx512SingleEntries+2384(SB)/8, $·avx512SingleMatrix16(SB)
+DATA ·avx512SingleEntries+2392(SB)/8, $·avx512SingleTransposedMatrix2(SB)
+DATA ·avx512SingleEntries+2400(SB)/8, $·avx512SingleTransposedMatrix3(SB)
+DATA ·avx512SingleEntries+2408(SB)/8, $·avx512SingleTransposedMatrix4(SB)
+DATA ·avx512SingleEntries+2416(SB)/8, $·avx512SingleTransposedMatrix5(SB)
+DATA ·avx512SingleEntries+2424(SB)/8, $·avx512SingleTransposedMatrix6(SB)
+DATA ·avx512SingleEntries+2432(SB)/8, $·avx512SingleTransposedMatrix7(SB)
+DATA ·avx512SingleEntries+2440(SB)/8, $·avx512SingleTransposedMatrix8(SB)
+DATA ·avx512SingleEntries+2448(SB)/8, $·avx512SingleTransposedMatrix9(SB)
+DATA ·avx512SingleEntries+2456(SB)/8, $·avx512SingleTransposedMatrix16(SB)
+DATA ·avx512SingleEntries+2464(SB)/8, $·avx512SingleMatrixRows16(SB)
+DATA ·avx512SingleEntries+2472(SB)/8, $·avx512SingleTransposedMatrixRows16(SB)
+DATA ·avx512SingleEntries+2480(SB)/8, $·avx512SingleRealTaps1(SB)
+DATA ·avx512SingleEntries+2488(SB)/8, $·avx512SingleRealTaps2(SB)
+DATA ·avx512SingleEntries+2496(SB)/8, $·avx512SingleRealTaps3(SB)
+DATA ·avx512SingleEntries+2504(SB)/8, $·avx512SingleRealTaps4(SB)
+DATA ·avx512SingleEntries+2512(SB)/8, $·avx512SingleRealTaps5(SB)
+DATA ·avx512SingleEntries+2520(SB)/8, $·avx512SingleRealTaps6(SB)
+DATA ·avx512SingleEntries+2528(SB)/8, $·avx512SingleRealTaps7(SB)
+DATA ·avx512SingleEntries+2536(SB)/8, $·avx512SingleRealTaps8(SB)
+DATA ·avx512SingleEntries+2544(SB)/8, $·avx512SingleComplexTaps1(SB)
+DATA ·avx512SingleEntries+2552(SB)/8, $·avx512SingleComplexTaps2(SB)
+DATA ·avx512SingleEntries+2560(SB)/8, $·avx512SingleComplexTaps3(SB)
+DATA ·avx512SingleEntries+2568(SB)/8, $·avx512SingleComplexTaps4(SB)
+DATA ·avx512SingleEntries+2576(SB)/8, $·avx512SingleComplexTaps5(SB)
+DATA ·avx512SingleEntries+2584(SB)/8, $·avx512SingleComplexTaps6(SB)
+DATA ·avx512SingleEntries+2592(SB)/8, $·avx512SingleComplexTaps7(SB)
+DATA ·avx512SingleEntries+2600(SB)/8, $·avx512SingleComplexTaps8(SB)
+DATA ·avx512SingleEntries+2608(SB)/8, $·avx512SingleRealLaneTaps1(SB)
+DATA ·avx512SingleEntries+2616(SB)/8, $·avx512SingleRealLaneTaps2(SB)
+DATA ·avx512SingleEntries+2624(SB)/8, $·avx512SingleRealLaneTaps3(SB)
+DATA ·avx512SingleEntries+2632(SB)/8, $·avx512SingleRealLaneTaps4(SB)
+DATA ·avx512SingleEntries+2640(SB)/8, $·avx512SingleRealLaneTaps5(SB)
+DATA ·avx512SingleEntries+2648(SB)/8, $·avx512SingleRealLaneTaps6(SB)
+DATA ·avx512SingleEntries+2656(SB)/8, $·avx512SingleRealLaneTaps7(SB)
+DATA ·avx512SingleEntries+2664(SB)/8, $·avx512SingleRealLaneTaps8(SB)
+DATA ·avx512SingleEntries+2672(SB)/8, $·avx512SingleComplexLaneTaps1(SB)
+DATA ·avx512SingleEntries+2680(SB)/8, $·avx512SingleComplexLaneTaps2(SB)
+DATA ·avx512SingleEntries+2688(SB)/8, $·avx512SingleComplexLaneTaps3(SB)
+DATA ·avx512SingleEntries+2696(SB)/8, $·avx512SingleComplexLaneTaps4(SB)
+DATA ·avx512SingleEntries+2704(SB)/8, $·avx512SingleComplexLaneTaps5(SB)
+DATA ·avx512SingleEntries+2712(SB)/8, $·avx512SingleComplexLaneTaps6(SB)
+DATA ·avx512SingleEntries+2720(SB)/8, $·avx512SingleComplexLaneTaps7(SB)
+DATA ·avx512SingleEntries+2728(SB)/8, $·avx512SingleComplexLaneTaps8(SB)
+DATA ·avx512SingleEntries+2736(SB)/8, $·avx512SingleGather1(SB)
+DATA ·avx512SingleEntries+2744(SB)/8, $·avx512SingleGather2(SB)
+DATA ·avx512SingleEntries+2752(SB)/8, $·avx512SingleGather4(SB)
+DATA ·avx512SingleEntries+2760(SB)/8, $·avx512SingleGather5(SB)
+DATA ·avx512SingleEntries+2768(SB)/8, $·avx512SingleGather6(SB)
+DATA ·avx512SingleEntries+2776(SB)/8, $·avx512SingleGather8(SB)
+DATA ·avx512SingleEntries+2784(SB)/8, $·avx512SingleGather9(SB)
+DATA ·avx512SingleEntries+2792(SB)/8, $·avx512SingleGather16(SB)
+DATA ·avx512SingleEntries+2800(SB)/8, $·avx512SingleGather32(SB)
+DATA ·avx512SingleEntries+2808(SB)/8, $·avx512SingleScatter1(SB)
+DATA ·avx512SingleEntries+2816(SB)/8, $·avx512SingleScatter2(SB)
+DATA ·avx512SingleEntries+2824(SB)/8, $·avx512SingleScatter4(SB)
+DATA ·avx512SingleEntries+2832(SB)/8, $·avx512SingleScatter5(SB)
+DATA ·avx512SingleEntries+2840(SB)/8, $·avx512SingleScatter6(SB)
+DATA ·avx512SingleEntries+2848(SB)/8, $·avx512SingleScatter8(SB)
+DATA ·avx512SingleEntries+2856(SB)/8, $·avx512SingleScatter9(SB)
+DATA ·avx512SingleEntries+2864(SB)/8, $·avx512SingleScatter16(SB)
+DATA ·avx512SingleEntries+2872(SB)/8, $·avx512SingleScatter32(SB)
+DATA ·avx512SingleEntries+2880(SB)/8, $·avx512SingleMirrorGather1(SB)
+DATA ·avx512SingleEntries+2888(SB)/8, $·avx512SingleMirrorGather4(SB)
+DATA ·avx512SingleEntries+2896(SB)/8, $·avx512SingleMirrorGather8(SB)
+DATA ·avx512SingleEntries+2904(SB)/8, $·avx512SingleMirrorScatter1(SB)
+DATA ·avx512SingleEntries+2912(SB)/8, $·avx512SingleMirrorScatter4(SB)
+DATA ·avx512SingleEntries+2920(SB)/8, $·avx512SingleMirrorScatter8(SB)
+DATA ·avx512SingleEntries+2928(SB)/8, $·avx512SingleDeal1(SB)
+DATA ·avx512SingleEntries+2936(SB)/8, $·avx512SingleDeal2(SB)
+DATA ·avx512SingleEntries+2944(SB)/8, $·avx512SingleUndeal1(SB)
+DATA ·avx512SingleEntries+2952(SB)/8, $·avx512SingleCrossToBins1(SB)
+DATA ·avx512SingleEntries+2960(SB)/8, $·avx512SingleCrossFromBins1(SB)
+DATA ·avx512SingleEntries+2968(SB)/8, $·avx512SingleMirrorToBins1(SB)
+DATA ·avx512SingleEntries+2976(SB)/8, $·avx512SingleMirrorFromBins1(SB)
+DATA ·avx512SingleEntries+2984(SB)/8, $·avx512SingleRealSum1(SB)
+DATA ·avx512SingleEntries+2992(SB)/8, $·avx512SingleRealSum4(SB)
+DATA ·avx512SingleEntries+3000(SB)/8, $·avx512SingleRealDifference1(SB)
+DATA ·avx512SingleEntries+3008(SB)/8, $·avx512SingleRealDifference4(SB)
+DATA ·avx512SingleEntries+3016(SB)/8, $·avx512SingleRealProduct1(SB)
+DATA ·avx512SingleEntries+3024(SB)/8, $·avx512SingleRealProduct4(SB)
+DATA ·avx512SingleEntries+3032(SB)/8, $·avx512SingleRealQuotient1(SB)
+DATA ·avx512SingleEntries+3040(SB)/8, $·avx512SingleRealModulus1(SB)
+DATA ·avx512SingleEntries+3048(SB)/8, $·avx512SingleRealPower1(SB)
+DATA ·avx512SingleEntries+3056(SB)/8, $·avx512SingleRealSqrt1(SB)
+DATA ·avx512SingleEntries+3064(SB)/8, $·avx512SingleMinimum1(SB)
+DATA ·avx512SingleEntries+3072(SB)/8, $·avx512SingleMaximum1(SB)
+DATA ·avx512SingleEntries+3080(SB)/8, $·avx512SingleLess1(SB)
+DATA ·avx512SingleEntries+3088(SB)/8, $·avx512SingleLessOrEqual1(SB)
+DATA ·avx512SingleEntries+3096(SB)/8, $·avx512SingleEqual1(SB)
+DATA ·avx512SingleEntries+3104(SB)/8, $·avx512SingleRealAnd1(SB)
+DATA ·avx512SingleEntries+3112(SB)/8, $·avx512SingleRealXor1(SB)
+DATA ·avx512SingleEntries+3120(SB)/8, $·avx512SingleAnd1(SB)
+DATA ·avx512SingleEntries+3128(SB)/8, $·avx512SingleXor1(SB)
+DATA ·avx512SingleEntries+3136(SB)/8, $·avx512SingleWiden1(SB)
+DATA ·avx512SingleEntries+3144(SB)/8, $·avx512SingleWiden4(SB)
+DATA ·avx512SingleEntries+3152(SB)/8, $·avx512SingleJoin1(SB)
+DATA ·avx512SingleEntries+3160(SB)/8, $·avx512SingleTakeReal1(SB)
+DATA ·avx512SingleEntries+3168(SB)/8, $·avx512SingleTakeImaginary1(SB)
+DATA ·avx512SingleEntries+3176(SB)/8, $·avx512SingleConjugate1(SB)
+DATA ·avx512SingleEntries+3184(SB)/8, $·avx512SingleModulus1(SB)
+DATA ·avx512SingleEntries+3192(SB)/8, $·avx512SinglePower1(SB)
+DATA ·avx512SingleEntries+3200(SB)/8, $·avx512SinglePower4(SB)
+DATA ·avx512SingleEntries+3208(SB)/8, $·avx512SinglePhase1(SB)
+DATA ·avx512SingleEntries+3216(SB)/8, $·avx512SingleSetModulus1(SB)
+DATA ·avx512SingleEntries+3224(SB)/8, $·avx512SingleSum1(SB)
+DATA ·avx512SingleEntries+3232(SB)/8, $·avx512SingleSum4(SB)
+DATA ·avx512SingleEntries+3240(SB)/8, $·avx512SingleDifference1(SB)
+DATA ·avx512SingleEntries+3248(SB)/8, $·avx512SingleDifference4(SB)
+DATA ·avx512SingleEntries+3256(SB)/8, $·avx512SingleProduct1(SB)
+DATA ·avx512SingleEntries+3264(SB)/8, $·avx512SingleProduct4(SB)
+DATA ·avx512SingleEntries+3272(SB)/8, $·avx512SingleConjugateProduct1(SB)
+DATA ·avx512SingleEntries+3280(SB)/8, $·avx512SingleConjugateProduct4(SB)
+DATA ·avx512SingleEntries+3288(SB)/8, $·avx512SingleWeight1(SB)
+DATA ·avx512SingleEntries+3296(SB)/8, $·avx512SingleWeight4(SB)
+DATA ·avx512SingleEntries+3304(SB)/8, $·avx512SingleQuotientByReal1(SB)
+DATA ·avx512SingleEntries+3312(SB)/8, $·avx512SingleRealExp1(SB)
+DATA ·avx512SingleEntries+3320(SB)/8, $·avx512SingleRealLog1(SB)
+DATA ·avx512SingleEntries+3328(SB)/8, $·avx512SingleRealSin1(SB)
+DATA ·avx512SingleEntries+3336(SB)/8, $·avx512SingleRealCos1(SB)
+DATA ·avx512SingleEntries+3344(SB)/8, $·avx512SingleRealRaise1(SB)
+DATA ·avx512SingleEntries+3352(SB)/8, $·avx512SingleAngle1(SB)
+DATA ·avx512SingleEntries+3360(SB)/8, $·avx512SingleCis1(SB)
+DATA ·avx512SingleEntries+3368(SB)/8, $·avx512SingleSqrt1(SB)
+DATA ·avx512SingleEntries+3376(SB)/8, $·avx512SingleExp1(SB)
+DATA ·avx512SingleEntries+3384(SB)/8, $·avx512SingleLog1(SB)
+DATA ·avx512SingleEntries+3392(SB)/8, $·avx512SingleSin1(SB)
+DATA ·avx512SingleEntries+3400(SB)/8, $·avx512SingleCos1(SB)
+DATA ·avx512SingleEntries+3408(SB)/8, $·avx512SingleQuotient1(SB)
+DATA ·avx512SingleEntries+3416(SB)/8, $·avx512SingleRaise1(SB)
+DATA ·avx512SingleEntries+3424(SB)/8, $·avx512SingleFromInt81(SB)
+DATA ·avx512SingleEntries+3432(SB)/8, $·avx512SingleFromUint81(SB)
+DATA ·avx512SingleEntries+3440(SB)/8, $·avx512SingleFromInt161(SB)
+DATA ·avx512SingleEntries+3448(SB)/8, $·avx512SingleFromUint161(SB)
+DATA ·avx512SingleEntries+3456(SB)/8, $·avx512SingleFromFloat161(SB)
+DATA ·avx512SingleEntries+3464(SB)/8, $·avx512SingleFromBFloat161(SB)
+DATA ·avx512SingleEntries+3472(SB)/8, $·avx512SingleWideMultiply1(SB)
+DATA ·avx512SingleEntries+3480(SB)/8, $·avx512SingleWidePack1(SB)
+DATA ·avx512SingleEntries+3488(SB)/8, $·avx512SingleWideUnpack1(SB)
+DATA ·avx512SingleEntries+3496(SB)/8, $·avx512SingleWideUntangle1(SB)
+DATA ·avx512SingleEntries+3504(SB)/8, $·avx512SingleWideSeparate1(SB)
+DATA ·avx512SingleEntries+3512(SB)/8, $·avx512SingleWideCombine1(SB)
+DATA ·avx512SingleEntries+3520(SB)/8, $·avx512SingleWideToBins1(SB)
+DATA ·avx512SingleEntries+3528(SB)/8, $·avx512SingleWideToBins2(SB)
+DATA ·avx512SingleEntries+3536(SB)/8, $·avx512SingleWideFromBins1(SB)
+DATA ·avx512SingleEntries+3544(SB)/8, $·avx512SingleWideFromBins2(SB)

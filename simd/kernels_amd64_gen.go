@@ -244,8 +244,6 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 3, Instructions: 15},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 4, Instructions: 20},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 4, Instructions: 20},
-	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
-	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 8},
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 16},
@@ -477,7 +475,7 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2SingleEntries [464]uintptr
+var avx2SingleEntries [462]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1177,12 +1175,6 @@ func avx2SingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2SingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2115,8 +2107,6 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 30},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 35},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 35},
-	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
-	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 35},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 61},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 89},
@@ -2340,7 +2330,7 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2DoubleEntries [466]uintptr
+var avx2DoubleEntries [464]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3070,12 +3060,6 @@ func avx2DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3954,8 +3938,6 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 2, Instructions: 10},
-	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
-	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 18},
 	{Kind: kernel.Deinterleave, Radix: 4, Arithmetic: 0, Instructions: 20},
@@ -4189,7 +4171,7 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512SingleEntries [446]uintptr
+var avx512SingleEntries [444]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4829,12 +4811,6 @@ func avx512SingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512SingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5763,8 +5739,6 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 3, Instructions: 15},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 4, Instructions: 20},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 4, Instructions: 20},
-	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 2},
-	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.Deinterleave, Radix: 2, Arithmetic: 0, Instructions: 8},
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
@@ -5992,7 +5966,7 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512DoubleEntries [460]uintptr
+var avx512DoubleEntries [458]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6692,12 +6666,6 @@ func avx512DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleDeinterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

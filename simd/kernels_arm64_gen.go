@@ -254,8 +254,6 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 36},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 42},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 42},
-	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.MirrorLanes, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 41},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 71},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 101},
@@ -487,7 +485,7 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var neonSingleEntries [474]uintptr
+var neonSingleEntries [472]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1217,12 +1215,6 @@ func neonSingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func neonSingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleMirrorLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2029,7 +2021,6 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9},
-	{Kind: kernel.Mirror, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 14},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 33},
@@ -2189,7 +2180,7 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [275]uintptr
+var neonDoubleEntries [274]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2541,9 +2532,6 @@ func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoublePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -241,10 +241,6 @@ func (m model) run(kind kernel.Kind, lane int) {
 		}
 	case kernel.RealTaps, kernel.ComplexTaps, kernel.RealLaneTaps, kernel.ComplexLaneTaps:
 		m.addTaps(kind, lane)
-	case kernel.Mirror:
-		m.dst[lane] = cmplx.Conj(x[0])
-	case kernel.MirrorLanes:
-		m.dst[m.lanes-1-lane] = cmplx.Conj(x[0])
 	case kernel.Negate:
 		m.dst[lane] = -x[0]
 	case kernel.Reverse:

@@ -7638,24 +7638,6 @@ func portableDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleMirror1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
-	type F = float64
-	var s, d, t int
-	inner := nest.Loops[0]
-	for range nest.Loops[2].Count {
-		for range nest.Loops[1].Count {
-			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
-				r0, i0 = r0*F(1), i0*F(-1)
-				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
-			}
-			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
-		}
-		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
-	}
-}
-
 func portableDoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int

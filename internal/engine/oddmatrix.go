@@ -33,21 +33,15 @@ func (e *emitter) twiddleHalfRows(t solver.TwiddleHalfRows) {
 }
 
 func (e *emitter) mirrorImages(leaf solver.Mirror) {
-	w := e.newSweep(kernel.Mirror, solver.Sweep(leaf))
-	w.keepsSource = true
-	if w.line.Src < 0 {
-		w.statement = w.after(w.line, w.line.Len-1)
-		w.line = w.line.Every(-1, w.line.Len)
-	}
-	reversesRows := w.line.Src == e.elemBytes && w.line.Dst == -e.elemBytes && w.line.Len >= e.lanes
-	if !reversesRows || e.lanes == 1 {
-		e.sweep(w)
+	s := solver.Sweep(leaf)
+	reversing := e.kernels.Find(kernel.ReflectReversed, 1)
+	reversesRows := s.Line.Src == -e.elemBytes && s.Line.Dst == e.elemBytes && s.Line.Len >= e.lanes
+	if reversesRows && reversing != nil {
+		s.From = s.From.Plus((e.lanes - 1) * s.Line.Src) // a vector starts at the element that comes last
+		e.coverRows(reversing, e.lanes, s)
 		return
 	}
-	w.dst = w.dst.Plus((e.lanes - 1) * w.line.Dst) // a vector starts at the image of its last lane
-	reversing := e.kernels.Find(kernel.MirrorLanes, 1)
-	rest := e.sweepVectors(reversing, 1, w)
-	if rest.line.Len > 0 {
-		e.sweepVectors(reversing, 1, w.part(w.line.Len-e.lanes, e.lanes))
-	}
+	w := e.newSweep(kernel.Reflect, s)
+	w.keepsSource = true
+	e.sweep(w)
 }

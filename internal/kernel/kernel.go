@@ -74,8 +74,6 @@ const (
 	UnhalveColumns // from those 2L half rows, a and b times their split twiddles give z[k] = a + b and z[R−k] = (a − b)* for k ≤ R/2, and then a DFT
 	Unfold         // half row 0, and then the conjugates of half row 1 in reverse, make R+1 contiguous bins
 	Fold           // the reverse
-	Mirror         // the conjugates of a vector. R is 1
-	MirrorLanes    // those in reverse
 
 	// The kinds for R interleaved channels, with R below L. The rows on their side are the places in a channel: L of them, or 2L for reals.
 

@@ -77,7 +77,7 @@ func (t TwiddleHalfRows) String() string {
 	return fmt.Sprintf("twiddle the half rows of %v%s", t.OddMatrix, note(t.Inverse, "inverse"))
 }
 
-// Mirror is the leaf that copies the conjugates of some bins.
+// Mirror is the leaf that copies the conjugates of some bins. Its Line rises in the destination.
 type Mirror Sweep
 
 func (Mirror) String() string { return "mirror images" }
@@ -211,6 +211,9 @@ func (p *Solver) unfoldSlots(m OddMatrix, s Sweep, inverse bool) []node {
 	if inverse {
 		lower, upper = lower.reversed(), upper.reversed()
 		s = s.reversed()
+	}
+	if upper.Line.Dst < 0 {
+		upper.Ports, upper.Line = backwards(upper.Ports, upper.Line)
 	}
 	realSize := p.elemBytes / 2
 	longestFirst := slices.SortedFunc(slices.Values(s.Around), func(a, b axis) int { return b.Len - a.Len })

@@ -12,12 +12,6 @@ var oddRowKinds = []kind{
 	{name: "UnhalveColumns", radices: oddRadices, transposes: true, build: (*graph).unhalveColumns},
 	{name: "Unfold", radices: oddRadices, transposes: true, stepsStrides: true, build: (*graph).unfold},
 	{name: "Fold", radices: oddRadices, transposes: true, stepsStrides: true, build: (*graph).fold},
-	{name: "Mirror", radices: noButterfly, build: func(g *graph, _ int) {
-		g.store(g.binary(opMul, g.row(0), g.constant(conjugator)), place{})
-	}},
-	{name: "MirrorLanes", radices: noButterfly, needsLanes: true, build: func(g *graph, _ int) {
-		g.store(g.mirrored(g.row(0)), place{})
-	}},
 }
 
 // halfWidth is the outputs that go on: those up to R/2, and more if they would not fill a vector.
