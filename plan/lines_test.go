@@ -61,6 +61,7 @@ func TestAwkwardLayoutsAreMadeDense(t *testing.T) {
 	rows := func(n, step, srcPitch int) *Problem {
 		return &Problem{Chain: ComplexChain, Item: []Axis{{Len: n, Src: step, Dst: 1}}, Batch: []Axis{{Len: 128, Src: srcPitch, Dst: n}}}
 	}
+	reversedBins := with(inChannels(RealInverseChain, 64, 32), func(p *Problem) { p.Batch[0].Src = -1 })
 	padded := &Problem{
 		Chain: NewChain(Complex, Complex, Resize{From: 2, To: 3, Kept: []Piece{{Len: 2}}}, Transform{Kind: DFT}),
 		Item:  []Axis{{Len: 2, Src: 1, Dst: 1}}, Batch: []Axis{{Len: 2048, Src: 2, Dst: 3}},
@@ -72,6 +73,7 @@ func TestAwkwardLayoutsAreMadeDense(t *testing.T) {
 		"short real lines take their channels into a lane": {shortColours(RealForwardChain, 8, 5), "src → s0: transpose;untangle;→ dst: transpose"},
 		"and so they do going back":                        {shortColours(RealInverseChain, 5, 8), "src → s0: transpose;untangle;→ dst: transpose"},
 		"reversed rows are turned round":                   {rows(2048, -1, 2048), "src → s0: copy;rows 2048"},
+		"so are reversed columns of bins":                  {reversedBins, "src → s1: copy;s1 → s0: untangle"},
 		"rows with gaps are gathered":                      {rows(2048, 2, 4096), "src → s0: copy;rows 2048"},
 		"tiny items with gaps between them go in lanes":    {rows(3, 1, 6), "src → s0: copy;transpose;columns 3;→ dst: transpose"},
 		"so do padded ones, in scratch that is cleared":    {padded, "zero;src → s0: copy;transpose;columns 3;→ dst: transpose"},

@@ -26,6 +26,8 @@ func (c *call) newChain() *fft.Chain {
 		return chain.IFFT(opts...)
 	case RFFT:
 		return chain.RFFT(opts...)
+	case IHFFT:
+		return chain.RFFT(opts...).Map("conj(x)")
 	case IRFFT, HFFT:
 		return chain.IRFFT(c.Reals, opts...)
 	case Trig:

@@ -32,10 +32,11 @@ const (
 	InverseTrig
 )
 
-func (o Operation) isComplex() bool { return o == FFT || o == IFFT }
-func (o Operation) isTrig() bool    { return o == Trig || o == InverseTrig }
-func (o Operation) givesHalf() bool { return o == RFFT || o == IHFFT }
-func (o Operation) takesHalf() bool { return o == IRFFT || o == HFFT }
+func (o Operation) isComplex() bool   { return o == FFT || o == IFFT }
+func (o Operation) isTrig() bool      { return o == Trig || o == InverseTrig }
+func (o Operation) isHermitian() bool { return o == HFFT || o == IHFFT }
+func (o Operation) givesHalf() bool   { return o == RFFT || o == IHFFT }
+func (o Operation) takesHalf() bool   { return o == IRFFT || o == HFFT }
 
 // Transform is a call, without its tensors.
 type Transform struct {
@@ -177,11 +178,11 @@ func (c *call) closeViews() {
 
 // run takes a source that is no longer than it must be.
 func (c *call) run(dst, src *dlpack.Tensor) error {
-	if c.Operation == IHFFT {
+	if c.Operation == IHFFT && !c.conjugatesInChunks(dst) {
 		return c.conjugateOfReal(dst, src)
 	}
 	filled := c.filledShare(src)
-	isPlain := c.Operation != HFFT && !c.widens(src.DType())
+	isPlain := !c.Operation.isHermitian() && !c.widens(src.DType())
 	switch {
 	case isPlain && filled == 1:
 		return c.exact(dst, src)
@@ -191,7 +192,14 @@ func (c *call) run(dst, src *dlpack.Tensor) error {
 	return c.chain().Run(dst, src, nil, c.opts...)
 }
 
-// conjugateOfReal runs IHFFT. The mirror's sweep serves it better than a chain would: the transform
+// conjugatesInChunks reports whether IHFFT has so many lines that a second sweep would come from memory.
+// A chain then conjugates each chunk while it is in cache.
+func (c *call) conjugatesInChunks(dst *dlpack.Tensor) bool {
+	const cachedBytes, fewLines = 1 << 20, 16
+	return len(c.Axes) == 1 && dst.ByteSize() > cachedBytes && dst.Count() >= fewLines*c.Reals/2
+}
+
+// conjugateOfReal runs any other IHFFT. The mirror's sweep serves it better than a chain would: the transform
 // keeps the methods that take a whole plane at once, and the C library can replay a short call.
 func (c *call) conjugateOfReal(dst, src *dlpack.Tensor) error {
 	c.Operation, c.Norm = RFFT, opposite(c.Norm)
@@ -242,7 +250,7 @@ func (c *call) exact(dst, src *dlpack.Tensor) error {
 // appendStepOptions appends the options that change what package fft computes.
 func (c *call) appendStepOptions(opts []fft.Option) []fft.Option {
 	norm := c.Norm
-	if c.Operation == HFFT {
+	if c.Operation.isHermitian() {
 		norm = opposite(norm)
 	}
 	if c.Centered {

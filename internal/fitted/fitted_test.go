@@ -271,6 +271,13 @@ func TestRealsAreMirroredUnlessTheyAreManySmallPlanes(t *testing.T) {
 	}
 }
 
+func TestManyLinesOfIHFFTAreConjugatedInChunks(t *testing.T) {
+	e := example{shape: []int{14000, 8}, lengths: []int{8}, isReal: true}
+	e.Operation, e.Axes = IHFFT, []int{1}
+	e.OnSweep = func(engine.KernelCall) { t.Fatal("a sweep followed the transform") }
+	e.check(t, rand.New(rand.NewPCG(seed, 3)))
+}
+
 func TestAKeptChainServesOnlyCallsLikeItsOwn(t *testing.T) {
 	noise := make([]complex128, 5*5)
 	for i := range noise {

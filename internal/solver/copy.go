@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -134,4 +135,25 @@ func (c copying) byLines() []node {
 	}
 	s := Sweep{c.at, line, around}
 	return []node{c.sweep(Copy{s, c.size}, s, 0)}
+}
+
+// reverseBins copies half spectra to scratch if their neighbours are in reverse, so that a sweep can take vectors
+// of them. It gives the sweep that goes on from there. A line has one more bin than the sweep's has elements.
+func (p *Solver) reverseBins(s Sweep) ([]node, Sweep) {
+	axes := slices.Concat([]axis{s.Line}, s.Around)
+	axes[0].Len++
+	isReversed := func(a axis) bool { return a.Len >= p.lanes && a.Src == -p.elemBytes && a.Dst == p.elemBytes }
+	if p.lanes == 1 || !slices.ContainsFunc(axes, isReversed) || strided.Volume(axes) > maxStagedBytes/p.elemBytes {
+		return nil, s
+	}
+	order := make([]int, len(axes))
+	for d := range order {
+		order[d] = d
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(abs(axes[a].Dst), abs(axes[b].Dst)) })
+	strides, bytes := LayOut(order, func(d int) int { return axes[d].Len }, p.elemBytes)
+	at := p.Scratch(bytes)
+	in := stagedSweep(Ports{From: s.From, To: at}, axes, nil, strides)
+	axes[0].Len--
+	return []node{p.copy(in, p.elemBytes)}, stagedSweep(Ports{From: at, To: s.To}, axes, strides, nil)
 }

@@ -140,13 +140,16 @@ func (p *Solver) evenLines(ps pass, line axis, others []axis, paired bool) node 
 
 // untangler gives the function that plans a pass's untangling.
 func (p *Solver) untangler(ps pass) func(Sweep) []node {
-	return func(s Sweep) []node {
+	return func(s Sweep) (nodes []node) {
+		if ps.Inverse {
+			nodes, s = p.reverseBins(s)
+		}
 		isRow := s.Line.Src == p.elemBytes && s.Line.Dst == p.elemBytes
 		isShort := s.Line.Len <= p.l2/8/p.elemBytes
 		canSplit := isRow && isShort && p.lanes > 1
 		// A last group of one line may be a row where the others are not, and has to round as they do.
 		splits := p.firstAnswer(ps.name("split untangling"), canSplit) && canSplit
-		return []node{p.sweep(Untangle{s, ps.Inverse, splits}, s, transformFlops(2))}
+		return append(nodes, p.sweep(Untangle{s, ps.Inverse, splits}, s, transformFlops(2)))
 	}
 }
 
