@@ -86,3 +86,11 @@ func TestAwkwardLayoutsAreMadeDense(t *testing.T) {
 		}
 	}
 }
+
+func TestRealColumnsInMainMemoryGoInWideStrips(t *testing.T) {
+	for columns, want := range map[int]string{1024: "for 1024, 32 at a time", 8192: "for 8192, 64 at a time"} {
+		if r := planned(inChannels(RealForwardChain, 256, columns), cputest.Zen3).String(); !strings.Contains(r, want) {
+			t.Errorf("%d columns: got\n%v", columns, r)
+		}
+	}
+}

@@ -73,13 +73,18 @@ func (e *emitter) sweepAlong(w sweep) sweep {
 	if w.line.Operand != 0 || w.mirrorSrc || w.mirrorDst {
 		kind = kernel.InLanes[kind]
 	}
+	whole, k := w, e.kernels.Find(kind, 1)
 	if runs, hasRuns := kernel.InRuns[kind]; hasRuns && e.lanes > 1 {
 		w = e.sweepVectors(e.kernels.Find(runs, kernel.RunVectors), kernel.RunVectors, w)
 	}
 	if wide, vectors := e.wideKernel(kind, 1, w.line.Len/e.lanes); wide != nil {
 		w = e.sweepVectors(wide, vectors, w)
 	}
-	return e.sweepVectors(e.kernels.Find(kind, 1), 1, w)
+	w = e.sweepVectors(k, 1, w)
+	if w.line.Len > 0 && w.keepsSource {
+		return e.sweepVectors(k, 1, whole.part(whole.line.Len-e.lanes, e.lanes))
+	}
+	return w
 }
 
 // wideKernel gives the kernel that takes several of a row's vectors at once, and how many. It gives nil if there

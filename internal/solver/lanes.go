@@ -162,7 +162,8 @@ func (p *Solver) prefersLanes(t Transform, channels, items int) bool {
 	case channels > 1:
 		return row <= 2*p.lanes
 	case halves && isLine:
-		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0
+		untanglesRaggedRows := p.lanes > 2 && row < 8*p.lanes && items != recipe.Open // whose ends go a bin at a time
+		return row <= 4*p.lanes || untanglesRaggedRows || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0
 	case halves:
 		return row <= 8*p.lanes
 	case t.Kind == CenteredDFT, t.Kind == Filter:

@@ -211,5 +211,5 @@ func (p *Solver) packedLines(ps pass, line axis, others []axis, reals, spectra f
 	if ps.Inverse {
 		reals, spectra = spectra, reals
 	}
-	return p.staged(ps, staging{line: line, others: others, load: reals, store: spectra})
+	return p.staged(ps, staging{line: line, others: others, load: reals, store: spectra, hasReals: true})
 }

@@ -26,6 +26,8 @@ type staging struct {
 
 	// transform, if not nil, takes the place of the complex transform. It is given the lines in the buffer, and that one's size.
 	transform func(ps pass, lines Sweep, bytes float64) []node
+
+	hasReals bool // on one side, so lines that lie side by side cover half as much of a row there
 }
 
 func (p *Solver) staged(ps pass, s staging) node {
@@ -112,7 +114,11 @@ func (p *Solver) group(ps pass, s staging, others []axis) group {
 	lines = Decide(p, ps.name("staged lines"), lines, 2*lines, max(1, lines/2), max(1, lines/4)) / bound
 	grain := p.lanes
 	if across {
-		lines = max(lines, min(panelRowBytes, maxStagedBytes/n/bound)/p.elemBytes)
+		rowBytes := panelRowBytes
+		if s.hasReals && p.problemBytes > 2*p.nearItemBytes() { // each visit to a row then waits for main memory
+			rowBytes *= 2
+		}
+		lines = max(lines, min(rowBytes, maxStagedBytes/n/bound)/p.elemBytes)
 	} else if s.transform != nil || n >= minLoneLine && len(p.rowMethods(n, Signs{})) > 0 {
 		grain = 1
 	}
