@@ -76,7 +76,7 @@ func allocatePinned(order []*node, t target, pinned []*node) allocation {
 	}
 	for _, n := range order {
 		// A kernel may work in place, so data stays in memory only for one use.
-		isOperand := n.op == opLoad || t.readsMemory && n.op == opTable || t.broadcasts && n.op.isTableEntry()
+		isOperand := n.op == opLoad || t.readsMemory && (n.op == opTable || n.op == opLoadDestination) || t.broadcasts && n.op.isTableEntry()
 		if n.op == opConstant || n.op == opScale || isOperand && len(a.uses[n]) == 1 {
 			a.homes[n] = location{leaf: n}
 		} else {

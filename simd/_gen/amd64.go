@@ -501,6 +501,8 @@ func (p *amd64Printer) location(l location) string {
 		return fmt.Sprintf("%d(R12)", l.slot*p.target.vectorBytes())
 	case l.leaf.op == opConstant:
 		return fmt.Sprintf("%d(CX)", l.leaf.at.row*constantBytes)
+	case l.leaf.op == opLoadDestination:
+		return p.address(p.dst, l.leaf.at)
 	case l.leaf.op.isTableEntry(), l.leaf.op == opTable:
 		return fmt.Sprintf("%d(BX)", l.leaf.tableOffset(p.target))
 	}

@@ -56,11 +56,11 @@ func (g *graph) weigh(vectors int) {
 		powers = append(powers, g.times(powers[k/2], powers[k-k/2]))
 	}
 	for v := range vectors {
-		var sum *node
-		for k := degree; k > 0; k-- {
+		sum := g.vectorOfRow(0, v)
+		for k := 1; k <= degree; k++ {
 			sum = g.plusProduct(sum, powers[k], g.vectorOfRow(0, k*vectors+v))
 		}
-		g.store(g.plus(sum, g.vectorOfRow(0, v)), place{elem: v * g.target.lanes})
+		g.store(sum, place{elem: v * g.target.lanes})
 	}
 }
 
@@ -75,12 +75,21 @@ func (g *graph) spread(rows, vectors int) {
 			at := place{row, v * g.target.lanes}
 			cells := g.leaf(opLoadDestination, at)
 			if rows == 1 {
-				g.store(g.plusProduct(cells, value, g.cellWeights(v)), at)
+				g.store(g.addedTo(cells, value, g.cellWeights(v)), at)
 			} else {
-				g.store(g.plusProduct(cells, x, g.rowWeight(row, vectors)), at)
+				g.store(g.addedTo(cells, x, g.rowWeight(row, vectors)), at)
 			}
 		}
 	}
+}
+
+// addedTo is cells + a·b, for a store. On amd64 it is not fused. The sum then reads memory, so it takes no more instructions,
+// and Zen 3 stores a vector in every cycle, where beside fused operations it takes 1.6.
+func (g *graph) addedTo(cells, a, b *node) *node {
+	if g.target.readsMemory {
+		return g.plus(g.times(a, b), cells)
+	}
+	return g.plusProduct(cells, a, b)
 }
 
 func (g *graph) interpolate(rows, vectors int) {
