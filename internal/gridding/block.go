@@ -1,36 +1,25 @@
 package gridding
 
-// What spreading and interpolation share: the start of a block of points, and prefetching. The values
-// are in the caller's order, and the grid is visited in short runs, so the hardware foresees neither.
+// What spreading and interpolation share. The grid is visited in short runs, which the hardware does not foresee.
 
 import (
 	"unsafe"
 
-	"github.com/dlfft/dlfft/internal/gridkernel"
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-// startBlock takes the first points of a span, and makes their tables. Those have the kernels prefetch the next block's values.
-func (s *sorted[F, P]) startBlock(b block, left *span, values Values) []point[F, P] {
-	count := min(left.end-left.start, s.program.blockPoints)
-	points, next := s.points[left.start:][:count], s.points[left.start+count:][:count]
-	left.start += count
-
-	writeHeaders(b.planeTables, s.program.plane.tableBytes, points, next, int32(values.Stride/4))
-	s.program.weigh(b, unsafe.Pointer(&points[0].places), count)
-	return points
-}
-
-// writeHeaders lets the distance to a value overflow, which only wastes its prefetch.
-func writeHeaders[F float, P places[F]](tables unsafe.Pointer, tableBytes int, points, next []point[F, P], stride int32) {
-	next = next[:len(points)]
-	for i := range points {
-		*(*gridkernel.Header)(unsafe.Add(tables, i*tableBytes)) = gridkernel.Header{Cell: points[i].cell, Wanted: int32(next[i].index) * stride}
+// inBlocks weighs the points of a span, a block at a time, and visits their footprints.
+func (s *sorted[F, P]) inBlocks(b block, left span, visit func(p *program, b block, count int)) {
+	for left.start < left.end {
+		count := min(left.end-left.start, s.program.blockPoints)
+		s.program.weigh(b, unsafe.Pointer(&s.points[left.start]), count)
+		visit(&s.program, b, count)
+		left.start += count
 	}
 }
 
 // prefetchSlab has the kernels fetch the new cells of a slab, evenly over the points that come first.
-func (s *sorted[F, P]) prefetchSlab(b block, grid unsafe.Pointer, slab int, meanwhile span) {
+func (s *sorted[F, P]) prefetchSlab(b block, slab int, meanwhile span) {
 	// Where points are so sparse that each would fetch more than this, most cells would be fetched in vain.
 	const largestShare = 2 * kernel.BurstBytes
 
@@ -42,7 +31,7 @@ func (s *sorted[F, P]) prefetchSlab(b block, grid unsafe.Pointer, slab int, mean
 	wanted := s.lastPlaneReached(slab)
 	runs := wanted.high[rows] - wanted.low[rows]
 	run := roundUp((wanted.high[cells]-wanted.low[cells])*s.elemBytes(), kernel.BurstBytes)
-	start := uintptr(grid) + uintptr(s.offset(wanted.low)*s.elemBytes())
+	start := uintptr(b.grid) + uintptr(s.offset(wanted.low)*s.elemBytes())
 	b.cells = kernel.Stream{Next: start, End: start + uintptr(run), More: runs - 1, Run: run, Stride: s.program.rowBytes}
 	if share := int(int64(runs*run)/bodies) + 1; share <= largestShare {
 		b.share = share

@@ -28,7 +28,7 @@ func mostInOneCell[F float, P places[F]](points []point[F, P]) int {
 	const goldenRatio = 0x9e3779b1
 	var counts [256]int32
 	for i := range points {
-		counts[points[i].cell*goldenRatio>>24]++
+		counts[points[i].Cell*goldenRatio>>24]++
 	}
 	return int(slices.Max(counts[:]))
 }
@@ -42,7 +42,7 @@ func (d *Design) totalsBytes() int {
 }
 
 func (w *spreader[F, P]) spreadCrowd(crowd span) {
-	reached := w.reachedByBin(int(w.points[crowd.start].cell) * w.kernels.Lanes)
+	reached := w.reachedByBin(int(w.points[crowd.start].Cell) * w.kernels.Lanes)
 	withTotals := func(visit func(sums, totals []F)) {
 		done := 0
 		w.grid.eachRow(reached, func(sums []F) {

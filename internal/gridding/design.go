@@ -39,6 +39,7 @@ type Design struct {
 	kernels *gridkernel.Set
 	axes    [axisCount]axis
 	gain    float64 // of rounding errors
+	degree  int     // of the weights' polynomials
 }
 
 // An axis is one of the grid's.
@@ -46,6 +47,7 @@ type axis struct {
 	window
 	modes  int
 	length int // in cells, without the halo
+	gain   float64
 
 	alignment int // a footprint starts at a multiple of this
 	reach     int // and has this many cells
@@ -136,34 +138,30 @@ func (p *Problem) firstAxis() int { return axisCount - len(p.Modes) }
 // candidates pairs each width along a row with each one across the rows, as far as there are kernels for them.
 func (p *Problem) candidates() (designs []*Design) {
 	set := gridkernel.For(p.Level, p.Double)
-	var options [axisCount][]option
+	var options [axisCount][]axis
 	for i := range options {
 		options[i] = p.options(i, set)
 	}
 	for _, along := range options[cells] {
 		for _, across := range options[rows] {
-			deep := slices.IndexFunc(options[planes], func(o option) bool { return o.width == across.width || o.width == 1 })
-			hasKernel := set.Find(gridkernel.Spread, across.width, along.reach/set.Lanes) != nil
+			deep := slices.IndexFunc(options[planes], func(o axis) bool { return o.width == across.width || o.width == 1 })
+			hasKernel := set.Find(gridkernel.Shape{Kind: gridkernel.Spread, Rows: across.width, Vectors: along.reach / set.Lanes}) != nil
 			if deep < 0 || !hasKernel {
 				continue
 			}
 			outer := options[planes][deep]
-			designs = append(designs, &Design{*p, set, [axisCount]axis{outer.axis, across.axis, along.axis}, outer.gain * across.gain * along.gain})
+			d := &Design{Problem: *p, kernels: set, axes: [...]axis{outer, across, along}}
+			d.gain = outer.gain * across.gain * along.gain
+			designs = append(designs, d)
 		}
 	}
 	return designs
 }
 
-// An option is an axis by itself, with its share of the gain.
-type option struct {
-	axis
-	gain float64
-}
-
 // options gives the shortest axis for each width.
-func (p *Problem) options(index int, set *gridkernel.Set) (options []option) {
+func (p *Problem) options(index int, set *gridkernel.Set) (options []axis) {
 	if index < p.firstAxis() {
-		return []option{{axis{window: window{width: 1}, modes: 1, length: 1, alignment: 1, reach: 1}, 1}}
+		return []axis{{window: window{width: 1}, modes: 1, length: 1, gain: 1, alignment: 1, reach: 1}}
 	}
 	modes := p.Modes[index-p.firstAxis()]
 	// The axes' errors are independent.
@@ -183,7 +181,8 @@ func (p *Problem) options(index int, set *gridkernel.Set) (options []option) {
 			a.alignment = set.Lanes
 		}
 		a.reach = roundUp(width+a.alignment-1, a.alignment)
-		options = append(options, option{a, a.gain(0.5 * float64(modes) / float64(length))})
+		a.gain = a.gainWithin(0.5 * float64(modes) / float64(length))
+		options = append(options, a)
 	}
 	return options
 }
@@ -263,11 +262,11 @@ func (d *Design) gridCycles() float64 {
 }
 
 func (d *Design) pointCycles() float64 {
-	const perKernel, perRow, perVector, perCoefficients = 8, 0.5, 1.5, 0.8
+	const perKernel, perRow, perVector, perWeights = 8, 0.5, 1.3, 4
 	vectors := float64(d.axes[cells].reach / d.kernels.Lanes)
 	cycles := float64(d.axes[planes].width) * (perKernel + float64(d.axes[rows].width)*(perRow+perVector*vectors))
 	for _, a := range d.axes[d.firstAxis():] {
-		cycles += perKernel + perCoefficients*float64((d.kernels.Degree+1)*a.weightVectors(d.kernels))
+		cycles += perWeights * float64(a.weightVectors(d.kernels))
 	}
 	return float64(d.Points) * cycles
 }

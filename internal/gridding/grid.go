@@ -45,17 +45,7 @@ func (d *Design) layOut() {
 	d.axes[cells].stride = 1
 	d.axes[rows].stride = d.rowStride()
 	d.axes[planes].stride = d.rowStride() * d.rowsPerPlane()
-	// The weights' errors are magnified like roundings, and may take a small part of the tolerance.
-	const weightsShare = 1.0 / 6
-	for i := d.firstAxis(); i < axisCount; i++ {
-		a := &d.axes[i]
-		a.phases = a.alignment
-		if d.Centered {
-			a.phases = max(a.phases, 2)
-		}
-		gain := a.gain(0.5 * float64(a.modes) / float64(a.length))
-		a.pieces = d.piecesPerCell(a.window, weightsShare*d.Tolerance/max(1, gain))
-	}
+	d.choosePieces()
 	d.chooseTiles()
 }
 

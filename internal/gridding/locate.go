@@ -137,7 +137,7 @@ func locateQuickly[Angle, F float, P places[F]](l *locator, keys []key, places [
 	return len(keys)
 }
 
-// withPiece puts the number of a piece in the lowest byte of a place within it, as the Weigh kernel wants.
+// withPiece puts the number of a piece in the lowest byte of a place within it, as the kernels want.
 func withPiece[F float](within float64, piece uint8) F {
 	if unsafe.Sizeof(F(0)) == 4 {
 		return F(math.Float32frombits(math.Float32bits(float32(within))&^0xff | uint32(piece)))

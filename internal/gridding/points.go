@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/gridkernel"
 )
 
 // Points is a design's points, sorted. Any number of calls may share it.
@@ -28,8 +29,7 @@ type Values struct {
 type places[F float] interface{ [1]F | [2]F | [3]F }
 
 type point[F float, P places[F]] struct {
-	cell   uint32 // where its footprint starts, in vectors from the grid's start
-	index  uint32 // in the caller's order
+	gridkernel.Point
 	places P
 }
 

@@ -17,68 +17,60 @@ import (
 const blockBytes = 8 << 10
 
 type program struct {
-	weighings []weighing
-	plane     footprint // or a whole footprint of lower rank
-	line      footprint // across the planes of a volume
+	weighing     kernel.Func
+	coefficients unsafe.Pointer
+	pieceBytes   int // a row of those
+
+	plane footprint // or a whole footprint of lower rank
+	line  footprint // across the planes of a volume
 
 	planes, planeBytes, rowBytes int // of the grid
 	elemBytes, pointBytes        int
+	tableBytes, lineTable        int // for a point, and where its line's part of that starts
 	partsBytes                   int // for a point's number in each plane; 0 below rank 3
 	blockPoints                  int
 }
 
-// A weighing writes one axis's weights into the tables of a footprint.
-type weighing struct {
-	weigher
-	run     kernel.Func
-	inLine  bool
-	inTable int // bytes from its start
-}
+type footprint struct{ spread, interpolate kernel.Func }
 
-type footprint struct {
-	spread, interpolate kernel.Func
-	tableBytes          int
+func (d *Design) footprint(rows, vectors int) footprint {
+	return footprint{
+		d.kernels.Find(gridkernel.Shape{Kind: gridkernel.Spread, Rows: rows, Vectors: vectors}),
+		d.kernels.Find(gridkernel.Shape{Kind: gridkernel.Interpolate, Rows: rows, Vectors: vectors}),
+	}
 }
 
 func newProgram[F float](d *Design) program {
-	set := d.kernels
-	vectorBytes := set.Lanes * d.elemBytes()
+	set, headerBytes := d.kernels, gridkernel.HeaderBytes(d.vectorBytes())
 	p := program{elemBytes: d.elemBytes(), pointBytes: d.pointBytes(), planes: d.axes[planes].width}
 	p.planeBytes = d.axes[planes].stride * d.elemBytes()
 	p.rowBytes = d.axes[rows].stride * d.elemBytes()
+	p.coefficients, p.pieceBytes = newCoefficients[F](d)
+	p.plane = d.footprint(d.axes[rows].width, d.axes[cells].reach/set.Lanes)
 
-	newFootprint := func(rows, vectors int) footprint {
-		return footprint{set.Find(gridkernel.Spread, rows, vectors), set.Find(gridkernel.Interpolate, rows, vectors), vectorBytes}
+	weights := gridkernel.Shape{Kind: gridkernel.WeighLine, Vectors: d.axes[cells].weightVectors(set), Degree: d.degree}
+	if len(d.Modes) > 1 {
+		weights.Kind, weights.Rows = gridkernel.WeighPlane, d.axes[rows].weightVectors(set)
 	}
-	p.plane = newFootprint(d.axes[rows].width, d.axes[cells].reach/set.Lanes)
+	p.tableBytes = headerBytes + (weights.Vectors+weights.Rows)*d.vectorBytes()
+	p.blockPoints = blockBytes / p.tableBytes &^ 7 // so that a block's tables are whole cache lines
 	if len(d.Modes) == axisCount {
-		vectors := roundUp(p.planes, set.Lanes) / set.Lanes
-		p.line = newFootprint(1, vectors)
-		p.partsBytes = vectors * vectorBytes
+		weights.Kind = gridkernel.WeighVolume
+		p.lineTable = p.tableBytes
+		p.tableBytes += headerBytes + weights.Rows*d.vectorBytes()
+		p.partsBytes = roundUp(p.planes, set.Lanes) * d.elemBytes()
+		p.line = d.footprint(1, p.partsBytes/d.vectorBytes())
 	}
-
-	p.weighings = make([]weighing, len(d.Modes))
-	for i := cells; i >= d.firstAxis(); i-- {
-		w := weighing{weigher: newWeigher[F](&d.axes[i], set, i != rows, d.Centered), inLine: i == planes}
-		w.run = set.Find(gridkernel.Weigh, 1, w.vectors)
-		owner := &p.plane
-		if w.inLine {
-			owner = &p.line
-		}
-		w.inTable = owner.tableBytes
-		owner.tableBytes += w.vectors * vectorBytes
-		p.weighings[i-d.firstAxis()] = w
-	}
-	p.blockPoints = blockBytes / p.plane.tableBytes &^ 7 // so that each array of a block starts on a cache line
+	p.weighing = set.Find(weights)
 	return p
 }
 
-// A block is a worker's scratch, with an entry in each array for each point.
+// A block is one worker's memory.
 type block struct {
 	*arguments
-	planeTables, lineTables unsafe.Pointer
-	values, parts           unsafe.Pointer
-	wanted                  unsafe.Pointer // the caller's values
+	tables, parts unsafe.Pointer // with an entry for each point
+	grid          unsafe.Pointer
+	values        Values
 }
 
 // The kernels' arguments are in scratch, since on the stack they would escape to the heap.
@@ -90,81 +82,61 @@ type arguments struct {
 
 const argumentBytes = (int(unsafe.Sizeof(arguments{})) + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1)
 
+var once = kernel.Loop{Count: 1}
+
 func (p *program) scratchBytes() int {
-	return argumentBytes + p.blockPoints*(p.plane.tableBytes+p.line.tableBytes+p.elemBytes+p.partsBytes)
+	return argumentBytes + p.blockPoints*(p.tableBytes+p.partsBytes)
 }
 
-func (p *program) blockAt(scratch unsafe.Pointer, values Values) (b block) {
-	b.wanted = values.Data
-	b.arguments = (*arguments)(scratch)
-	b.planeTables = unsafe.Add(scratch, argumentBytes)
-	b.lineTables = unsafe.Add(b.planeTables, p.blockPoints*p.plane.tableBytes)
-	b.parts = unsafe.Add(b.lineTables, p.blockPoints*p.line.tableBytes)
-	b.values = unsafe.Add(b.parts, p.blockPoints*p.partsBytes)
+func (p *program) blockAt(scratch, grid unsafe.Pointer, values Values) block {
+	b := block{arguments: (*arguments)(scratch), grid: grid, values: values}
+	b.tables = unsafe.Add(scratch, argumentBytes)
+	b.parts = unsafe.Add(b.tables, p.blockPoints*p.tableBytes)
 	*b.arguments = arguments{nest: kernel.Nest{Loops: [...]kernel.Loop{once, once, once}}}
 	return b
 }
 
-var once = kernel.Loop{Count: 1}
-
-// weigh completes the tables of some points, but for their cells. It takes the address of the first one's places.
-func (p *program) weigh(b block, places unsafe.Pointer, count int) {
+// weigh writes the tables of some points. Those have the kernels prefetch the next block's values, which lie in no order.
+func (p *program) weigh(b block, points unsafe.Pointer, count int) {
+	bytes := count * p.pointBytes
 	// The hardware would start on the points too late, since they are read in bursts.
-	ahead := uintptr(places) + uintptr(3*count*p.pointBytes)
-	b.points = kernel.Stream{Next: ahead, End: ahead + uintptr(count*p.pointBytes)}
-	b.nest.Loops[1], b.nest.StreamShare = once, p.pointBytes+1
-	for i := range p.weighings {
-		w := &p.weighings[i]
-		tables, tableBytes := b.planeTables, p.plane.tableBytes
-		if w.inLine {
-			tables, tableBytes = b.lineTables, p.line.tableBytes
-		}
-		b.nest.SrcStride = w.pieceBytes
-		b.nest.Loops[0] = kernel.Loop{Count: count, Dst: tableBytes, Table: p.pointBytes}
-		w.run(unsafe.Add(tables, w.inTable), w.coefficients, unsafe.Add(places, i*p.elemBytes/2), nil, &b.nest, 0, &b.points)
-		b.nest.StreamShare = 0
-	}
-}
+	ahead := uintptr(points) + uintptr(3*bytes)
+	b.points = kernel.Stream{Next: ahead, End: ahead + uintptr(bytes)}
 
-// clearParts readies the lines across the planes. Spreading adds to them, and interpolation reads their spare lanes.
-func (p *program) clearParts(b block, count int) {
+	n := &b.nest
+	n.SrcStride, n.DstStride, n.SrcAhead, n.StreamShare = p.pieceBytes, b.values.Stride, bytes, p.pointBytes+1
+	n.Loops[0], n.Loops[1] = kernel.Loop{Count: count, Dst: p.tableBytes, Table: p.pointBytes}, once
+	p.weighing(b.tables, p.coefficients, points, nil, n, 0, &b.points)
+
+	// Spreading adds to the parts, and interpolation reads their spare lanes.
 	clear(unsafe.Slice((*byte)(b.parts), count*p.partsBytes))
-	for i := range count {
-		*(*gridkernel.Header)(unsafe.Add(b.lineTables, i*p.line.tableBytes)) = gridkernel.Header{}
-	}
+	n.SrcStride, n.DstStride = p.rowBytes, p.rowBytes
 }
 
-// spread adds a block's values to the grid.
-func (p *program) spread(grid unsafe.Pointer, b block, count int) {
-	src, srcBytes := b.values, p.elemBytes
+// spread adds the values of a block that has been weighed to the grid.
+func (p *program) spread(b block, count int) {
+	n, src := &b.nest, b.values.Data
 	if p.partsBytes > 0 {
-		p.clearParts(b, count)
-		b.nest.Loops[0] = kernel.Loop{Count: count, Src: p.elemBytes, Dst: p.partsBytes, Table: p.line.tableBytes}
-		p.line.spread(b.parts, b.values, b.lineTables, b.wanted, &b.nest, 0, &b.cells)
-		src, srcBytes = b.parts, p.partsBytes
+		n.Loops[0], n.StreamShare = kernel.Loop{Count: count, Dst: p.partsBytes, Table: p.tableBytes}, 0
+		p.line.spread(b.parts, src, unsafe.Add(b.tables, p.lineTable), b.values.Data, n, 0, nil)
+		src = b.parts
 	}
-	b.nest.DstStride = p.rowBytes
-	b.nest.Loops[0] = kernel.Loop{Count: count, Src: srcBytes, Table: p.plane.tableBytes}
-	b.nest.Loops[1] = kernel.Loop{Count: p.planes, Src: p.elemBytes - count*srcBytes, Dst: p.planeBytes, Table: -count * p.plane.tableBytes}
-	b.nest.StreamShare = b.share
-	p.plane.spread(grid, src, b.planeTables, b.wanted, &b.nest, 0, &b.cells)
+	n.Loops[0], n.StreamShare = kernel.Loop{Count: count, Src: p.partsBytes, Table: p.tableBytes}, b.share
+	n.Loops[1] = kernel.Loop{Count: p.planes, Src: p.elemBytes - count*p.partsBytes, Dst: p.planeBytes, Table: -count * p.tableBytes}
+	p.plane.spread(b.grid, src, b.tables, b.values.Data, n, 0, &b.cells)
 }
 
-// interpolate finds a block's values from the grid.
-func (p *program) interpolate(b block, grid unsafe.Pointer, count int) {
-	dst, dstBytes := b.values, p.elemBytes
+// interpolate finds the values of a block that has been weighed, from the grid.
+func (p *program) interpolate(b block, count int) {
+	n, dst := &b.nest, b.values.Data
 	if p.partsBytes > 0 {
-		p.clearParts(b, count)
-		dst, dstBytes = b.parts, p.partsBytes
+		dst = b.parts
 	}
-	b.nest.SrcStride = p.rowBytes
-	b.nest.Loops[0] = kernel.Loop{Count: count, Dst: dstBytes, Table: p.plane.tableBytes}
-	b.nest.Loops[1] = kernel.Loop{Count: p.planes, Src: p.planeBytes, Dst: p.elemBytes - count*dstBytes, Table: -count * p.plane.tableBytes}
-	b.nest.StreamShare = b.share
-	p.plane.interpolate(dst, grid, b.planeTables, b.wanted, &b.nest, 0, &b.cells)
+	n.Loops[0], n.StreamShare = kernel.Loop{Count: count, Dst: p.partsBytes, Table: p.tableBytes}, b.share
+	n.Loops[1] = kernel.Loop{Count: p.planes, Src: p.planeBytes, Dst: p.elemBytes - count*p.partsBytes, Table: -count * p.tableBytes}
+	p.plane.interpolate(dst, b.grid, b.tables, b.values.Data, n, 0, &b.cells)
 	if p.partsBytes > 0 {
-		b.nest.Loops[0] = kernel.Loop{Count: count, Src: p.partsBytes, Dst: p.elemBytes, Table: p.line.tableBytes}
-		b.nest.Loops[1], b.nest.StreamShare = once, 0
-		p.line.interpolate(b.values, b.parts, b.lineTables, b.wanted, &b.nest, 0, &b.cells)
+		n.Loops[0], n.Loops[1], n.StreamShare = kernel.Loop{Count: count, Src: p.partsBytes, Table: p.tableBytes}, once, 0
+		p.line.interpolate(b.values.Data, b.parts, unsafe.Add(b.tables, p.lineTable), b.values.Data, n, 0, nil)
 	}
 }

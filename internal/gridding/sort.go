@@ -108,8 +108,8 @@ func (p *part[F, P]) scatter(points []point[F, P]) {
 		at := next[k.bin()]
 		next[k.bin()] = at + 1
 		own := &points[at]
-		own.cell = k.cell()
-		own.index = uint32(first + i)
+		own.Cell = k.cell()
+		own.Index = uint32(first + i)
 		own.places = places[i]
 	}
 }

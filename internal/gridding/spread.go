@@ -14,7 +14,7 @@ func (s *sorted[F, P]) Spread(memory unsafe.Pointer, values Values, workers int)
 	blockBytes := s.program.scratchBytes()
 	for _, tiles := range s.colours {
 		err := engine.RunTasks(len(tiles), workers, blockBytes+s.totalsBytes(), func(task int, scratch unsafe.Pointer) {
-			w := spreader[F, P]{s, g, values, s.program.blockAt(scratch, values), unsafe.Add(scratch, blockBytes)}
+			w := spreader[F, P]{s, g, s.program.blockAt(scratch, memory, values), unsafe.Add(scratch, blockBytes)}
 			w.spreadTile(int(tiles[task]), int(tiles[min(task+1, len(tiles)-1)]))
 		})
 		if err != nil {
@@ -28,7 +28,6 @@ func (s *sorted[F, P]) Spread(memory unsafe.Pointer, values Values, workers int)
 type spreader[F float, P places[F]] struct {
 	*sorted[F, P]
 	grid   grid[F]
-	values Values
 	block  block
 	totals unsafe.Pointer // for a crowd
 }
@@ -45,7 +44,7 @@ func (w *spreader[F, P]) spreadTile(tile, nextTile int) {
 		w.grid.eachRow(due, func(reals []F) { clear(reals) })
 		uncleared.low[planes] = max(uncleared.low[planes], due.high[planes])
 
-		w.prefetchSlab(w.block, unsafe.Pointer(&w.grid.reals[0]), next, w.slabs[slab].span)
+		w.prefetchSlab(w.block, next, w.slabs[slab].span)
 		w.spreadSlab(&w.slabs[slab])
 	}
 }
@@ -60,16 +59,4 @@ func (w *spreader[F, P]) spreadSlab(s *slab) {
 	w.spreadSpan(left)
 }
 
-func (w *spreader[F, P]) spreadSpan(left span) {
-	for left.start < left.end {
-		points := w.startBlock(w.block, &left, w.values)
-		gather(unsafe.Slice((*[2]F)(w.block.values), len(points)), points, w.values)
-		w.program.spread(unsafe.Pointer(&w.grid.reals[0]), w.block, len(points))
-	}
-}
-
-func gather[F float, P places[F]](dst [][2]F, points []point[F, P], values Values) {
-	for i := range points {
-		dst[i] = *(*[2]F)(unsafe.Add(values.Data, int(points[i].index)*values.Stride))
-	}
-}
+func (w *spreader[F, P]) spreadSpan(points span) { w.inBlocks(w.block, points, (*program).spread) }

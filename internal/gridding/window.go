@@ -84,8 +84,8 @@ func (w window) area() float64 {
 	return float64(w.width) * math.Sinh(w.beta) / (w.beta * w.unscaled(0))
 }
 
-// gain is how much the correction magnifies the grid's rounding errors, which are white, if the modes reach ±edge.
-func (w window) gain(edge float64) float64 {
+// gainWithin is how much the correction magnifies the grid's rounding errors, which are white, if the modes reach ±edge.
+func (w window) gainWithin(edge float64) float64 {
 	const samples = 6
 	var inGrid, inModes float64
 	for i := range samples {

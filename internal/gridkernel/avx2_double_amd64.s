@@ -66,13 +66,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	ADDQ 56(DX), BX \
 	VMULPD Y1, Y0, Y0 \
@@ -129,18 +130,19 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VMOVDDUP 32(BX), Y0 \
 	ADDQ 56(DX), BX \
 	VMULPD 0(CX), Y0, Y0 \
 	VPERM2F128 $0x31, Y0, Y0, Y1 \
 	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -168,7 +170,7 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWeigh1x1(SB), NOSPLIT, $80-56
+TEXT ·avx2DoubleWeighLine0x1x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -191,11 +193,94 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVBLZX (BX), CX \
+	MOVBLZX 8(BX), CX \
 	IMULQ R8, CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Y0 \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Y1 \
+	VFMADD231PD 32(CX), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(CX), Y2, Y1 \
+	VFMADD231PD 96(CX), Y0, Y1 \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x1x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
 	ADDQ 56(DX), BX \
 	VMULPD Y0, Y0, Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -207,7 +292,7 @@ streamed: \
 	VFMADD231PD 96(CX), Y0, Y2 \
 	VFMADD231PD 128(CX), Y3, Y2 \
 	VFMADD231PD 160(CX), Y1, Y2 \
-	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y2, 32(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -259,13 +344,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -275,6 +361,1898 @@ streamed: \
 	VADDPD 32(CX), Y0, Y0 \
 	VMOVUPS Y1, 0(CX) \
 	VMOVUPS Y0, 32(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPD Y3, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y0, 64(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Y1 \
+	VFMADD231PD 32(CX), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(CX), Y3 \
+	VFMADD231PD 160(CX), Y0, Y3 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(CX), Y2, Y1 \
+	VFMADD231PD 192(CX), Y2, Y3 \
+	VFMADD231PD 96(CX), Y0, Y1 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x2x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VFMADD231PD 32(CX), Y0, Y2 \
+	VMOVUPS 192(CX), Y3 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VMULPD Y1, Y1, Y4 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(CX), Y1, Y2 \
+	VFMADD231PD 256(CX), Y1, Y3 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 96(CX), Y0, Y2 \
+	VFMADD231PD 288(CX), Y0, Y3 \
+	VFMADD231PD 128(CX), Y4, Y2 \
+	VFMADD231PD 320(CX), Y4, Y3 \
+	VFMADD231PD 160(CX), Y1, Y2 \
+	VFMADD231PD 352(CX), Y1, Y3 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x4(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	VMULPD Y3, Y0, Y3 \
+	VPERMILPD $0xff, 64(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMULPD Y4, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y3, Y3 \
+	VADDPD 96(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y0, 96(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x4(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERMILPD $0xff, 64(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 96(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	VMULPD Y3, Y0, Y3 \
+	VPERMILPD $0xff, 64(BX), Y4 \
+	VMULPD Y4, Y0, Y4 \
+	VMOVDDUP 96(BX), Y5 \
+	ADDQ 56(DX), BX \
+	VMULPD Y5, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y3, Y3 \
+	VADDPD 96(CX), Y4, Y4 \
+	VADDPD 128(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y4, 96(CX) \
+	VMOVUPS Y0, 128(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERMILPD $0xff, 64(BX), Y1 \
+	VFMADD231PD 96(CX), Y1, Y0 \
+	VMOVDDUP 96(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 128(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x3x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Y1 \
+	VFMADD231PD 32(CX), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(CX), Y3 \
+	VFMADD231PD 160(CX), Y0, Y3 \
+	VMOVUPS 256(CX), Y4 \
+	VFMADD231PD 288(CX), Y0, Y4 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(CX), Y2, Y1 \
+	VFMADD231PD 192(CX), Y2, Y3 \
+	VFMADD231PD 320(CX), Y2, Y4 \
+	VFMADD231PD 96(CX), Y0, Y1 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VFMADD231PD 352(CX), Y0, Y4 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x3x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VFMADD231PD 32(CX), Y0, Y2 \
+	VMOVUPS 192(CX), Y3 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VMOVUPS 384(CX), Y4 \
+	VFMADD231PD 416(CX), Y0, Y4 \
+	VMULPD Y1, Y1, Y5 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(CX), Y1, Y2 \
+	VFMADD231PD 256(CX), Y1, Y3 \
+	VFMADD231PD 448(CX), Y1, Y4 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 96(CX), Y0, Y2 \
+	VFMADD231PD 288(CX), Y0, Y3 \
+	VFMADD231PD 480(CX), Y0, Y4 \
+	VFMADD231PD 128(CX), Y5, Y2 \
+	VFMADD231PD 320(CX), Y5, Y3 \
+	VFMADD231PD 512(CX), Y5, Y4 \
+	VFMADD231PD 160(CX), Y1, Y2 \
+	VFMADD231PD 352(CX), Y1, Y3 \
+	VFMADD231PD 544(CX), Y1, Y4 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x6(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	VMULPD Y3, Y0, Y3 \
+	VPERMILPD $0xff, 64(BX), Y4 \
+	VMULPD Y4, Y0, Y4 \
+	VMOVDDUP 96(BX), Y5 \
+	VMULPD Y5, Y0, Y5 \
+	VPERMILPD $0xff, 96(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMULPD Y6, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y3, Y3 \
+	VADDPD 96(CX), Y4, Y4 \
+	VADDPD 128(CX), Y5, Y5 \
+	VADDPD 160(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y4, 96(CX) \
+	VMOVUPS Y5, 128(CX) \
+	VMOVUPS Y0, 160(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x6(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERMILPD $0xff, 64(BX), Y1 \
+	VFMADD231PD 96(CX), Y1, Y0 \
+	VMOVDDUP 96(BX), Y1 \
+	VFMADD231PD 128(CX), Y1, Y0 \
+	VPERMILPD $0xff, 96(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 160(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x7(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	VMULPD Y3, Y0, Y3 \
+	VPERMILPD $0xff, 64(BX), Y4 \
+	VMULPD Y4, Y0, Y4 \
+	VMOVDDUP 96(BX), Y5 \
+	VMULPD Y5, Y0, Y5 \
+	VPERMILPD $0xff, 96(BX), Y6 \
+	VMULPD Y6, Y0, Y6 \
+	VMOVDDUP 128(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMULPD Y7, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y3, Y3 \
+	VADDPD 96(CX), Y4, Y4 \
+	VADDPD 128(CX), Y5, Y5 \
+	VADDPD 160(CX), Y6, Y6 \
+	VADDPD 192(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y4, 96(CX) \
+	VMOVUPS Y5, 128(CX) \
+	VMOVUPS Y6, 160(CX) \
+	VMOVUPS Y0, 192(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x7(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERMILPD $0xff, 64(BX), Y1 \
+	VFMADD231PD 96(CX), Y1, Y0 \
+	VMOVDDUP 96(BX), Y1 \
+	VFMADD231PD 128(CX), Y1, Y0 \
+	VPERMILPD $0xff, 96(BX), Y1 \
+	VFMADD231PD 160(CX), Y1, Y0 \
+	VMOVDDUP 128(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 192(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x4x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Y1 \
+	VFMADD231PD 32(CX), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(CX), Y3 \
+	VFMADD231PD 160(CX), Y0, Y3 \
+	VMOVUPS 256(CX), Y4 \
+	VFMADD231PD 288(CX), Y0, Y4 \
+	VMOVUPS 384(CX), Y5 \
+	VFMADD231PD 416(CX), Y0, Y5 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(CX), Y2, Y1 \
+	VFMADD231PD 192(CX), Y2, Y3 \
+	VFMADD231PD 320(CX), Y2, Y4 \
+	VFMADD231PD 448(CX), Y2, Y5 \
+	VFMADD231PD 96(CX), Y0, Y1 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VFMADD231PD 352(CX), Y0, Y4 \
+	VFMADD231PD 480(CX), Y0, Y5 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x4x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VFMADD231PD 32(CX), Y0, Y2 \
+	VMOVUPS 192(CX), Y3 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VMOVUPS 384(CX), Y4 \
+	VFMADD231PD 416(CX), Y0, Y4 \
+	VMOVUPS 576(CX), Y5 \
+	VFMADD231PD 608(CX), Y0, Y5 \
+	VMULPD Y1, Y1, Y6 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(CX), Y1, Y2 \
+	VFMADD231PD 256(CX), Y1, Y3 \
+	VFMADD231PD 448(CX), Y1, Y4 \
+	VFMADD231PD 640(CX), Y1, Y5 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 96(CX), Y0, Y2 \
+	VFMADD231PD 288(CX), Y0, Y3 \
+	VFMADD231PD 480(CX), Y0, Y4 \
+	VFMADD231PD 672(CX), Y0, Y5 \
+	VFMADD231PD 128(CX), Y6, Y2 \
+	VFMADD231PD 320(CX), Y6, Y3 \
+	VFMADD231PD 512(CX), Y6, Y4 \
+	VFMADD231PD 704(CX), Y6, Y5 \
+	VFMADD231PD 160(CX), Y1, Y2 \
+	VFMADD231PD 352(CX), Y1, Y3 \
+	VFMADD231PD 544(CX), Y1, Y4 \
+	VFMADD231PD 736(CX), Y1, Y5 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x8(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	VMULPD Y3, Y0, Y3 \
+	VPERMILPD $0xff, 64(BX), Y4 \
+	VMULPD Y4, Y0, Y4 \
+	VMOVDDUP 96(BX), Y5 \
+	VMULPD Y5, Y0, Y5 \
+	VPERMILPD $0xff, 96(BX), Y6 \
+	VMULPD Y6, Y0, Y6 \
+	VMOVDDUP 128(BX), Y7 \
+	VMULPD Y7, Y0, Y7 \
+	VPERMILPD $0xff, 128(BX), Y8 \
+	ADDQ 56(DX), BX \
+	VMULPD Y8, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y3, Y3 \
+	VADDPD 96(CX), Y4, Y4 \
+	VADDPD 128(CX), Y5, Y5 \
+	VADDPD 160(CX), Y6, Y6 \
+	VADDPD 192(CX), Y7, Y7 \
+	VADDPD 224(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y4, 96(CX) \
+	VMOVUPS Y5, 128(CX) \
+	VMOVUPS Y6, 160(CX) \
+	VMOVUPS Y7, 192(CX) \
+	VMOVUPS Y0, 224(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x8(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERMILPD $0xff, 64(BX), Y1 \
+	VFMADD231PD 96(CX), Y1, Y0 \
+	VMOVDDUP 96(BX), Y1 \
+	VFMADD231PD 128(CX), Y1, Y0 \
+	VPERMILPD $0xff, 96(BX), Y1 \
+	VFMADD231PD 160(CX), Y1, Y0 \
+	VMOVDDUP 128(BX), Y1 \
+	VFMADD231PD 192(CX), Y1, Y0 \
+	VPERMILPD $0xff, 128(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 224(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSpread1x9(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
+	VMOVDDUP 32(BX), Y1 \
+	VMULPD Y1, Y0, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	VMULPD Y2, Y0, Y2 \
+	VMOVDDUP 64(BX), Y3 \
+	VMULPD Y3, Y0, Y3 \
+	VPERMILPD $0xff, 64(BX), Y4 \
+	VMULPD Y4, Y0, Y4 \
+	VMOVDDUP 96(BX), Y5 \
+	VMULPD Y5, Y0, Y5 \
+	VPERMILPD $0xff, 96(BX), Y6 \
+	VMULPD Y6, Y0, Y6 \
+	VMOVDDUP 128(BX), Y7 \
+	VMULPD Y7, Y0, Y7 \
+	VPERMILPD $0xff, 128(BX), Y8 \
+	VMULPD Y8, Y0, Y8 \
+	VMOVDDUP 160(BX), Y9 \
+	ADDQ 56(DX), BX \
+	VMULPD Y9, Y0, Y0 \
+	VADDPD 0(CX), Y1, Y1 \
+	VADDPD 32(CX), Y2, Y2 \
+	VADDPD 64(CX), Y3, Y3 \
+	VADDPD 96(CX), Y4, Y4 \
+	VADDPD 128(CX), Y5, Y5 \
+	VADDPD 160(CX), Y6, Y6 \
+	VADDPD 192(CX), Y7, Y7 \
+	VADDPD 224(CX), Y8, Y8 \
+	VADDPD 256(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y4, 96(CX) \
+	VMOVUPS Y5, 128(CX) \
+	VMOVUPS Y6, 160(CX) \
+	VMOVUPS Y7, 192(CX) \
+	VMOVUPS Y8, 224(CX) \
+	VMOVUPS Y0, 256(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate1x9(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 32(BX), Y0 \
+	VMULPD 0(CX), Y0, Y0 \
+	VPERMILPD $0xff, 32(BX), Y1 \
+	VFMADD231PD 32(CX), Y1, Y0 \
+	VMOVDDUP 64(BX), Y1 \
+	VFMADD231PD 64(CX), Y1, Y0 \
+	VPERMILPD $0xff, 64(BX), Y1 \
+	VFMADD231PD 96(CX), Y1, Y0 \
+	VMOVDDUP 96(BX), Y1 \
+	VFMADD231PD 128(CX), Y1, Y0 \
+	VPERMILPD $0xff, 96(BX), Y1 \
+	VFMADD231PD 160(CX), Y1, Y0 \
+	VMOVDDUP 128(BX), Y1 \
+	VFMADD231PD 192(CX), Y1, Y0 \
+	VPERMILPD $0xff, 128(BX), Y1 \
+	VFMADD231PD 224(CX), Y1, Y0 \
+	VMOVDDUP 160(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 256(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPD Y1, Y0, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x5x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Y1 \
+	VFMADD231PD 32(CX), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(CX), Y3 \
+	VFMADD231PD 160(CX), Y0, Y3 \
+	VMOVUPS 256(CX), Y4 \
+	VFMADD231PD 288(CX), Y0, Y4 \
+	VMOVUPS 384(CX), Y5 \
+	VFMADD231PD 416(CX), Y0, Y5 \
+	VMOVUPS 512(CX), Y6 \
+	VFMADD231PD 544(CX), Y0, Y6 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(CX), Y2, Y1 \
+	VFMADD231PD 192(CX), Y2, Y3 \
+	VFMADD231PD 320(CX), Y2, Y4 \
+	VFMADD231PD 448(CX), Y2, Y5 \
+	VFMADD231PD 576(CX), Y2, Y6 \
+	VFMADD231PD 96(CX), Y0, Y1 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VFMADD231PD 352(CX), Y0, Y4 \
+	VFMADD231PD 480(CX), Y0, Y5 \
+	VFMADD231PD 608(CX), Y0, Y6 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y6, 160(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighLine0x5x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VFMADD231PD 32(CX), Y0, Y2 \
+	VMOVUPS 192(CX), Y3 \
+	VFMADD231PD 224(CX), Y0, Y3 \
+	VMOVUPS 384(CX), Y4 \
+	VFMADD231PD 416(CX), Y0, Y4 \
+	VMOVUPS 576(CX), Y5 \
+	VFMADD231PD 608(CX), Y0, Y5 \
+	VMOVUPS 768(CX), Y6 \
+	VFMADD231PD 800(CX), Y0, Y6 \
+	VMULPD Y1, Y1, Y7 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(CX), Y1, Y2 \
+	VFMADD231PD 256(CX), Y1, Y3 \
+	VFMADD231PD 448(CX), Y1, Y4 \
+	VFMADD231PD 640(CX), Y1, Y5 \
+	VFMADD231PD 832(CX), Y1, Y6 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 96(CX), Y0, Y2 \
+	VFMADD231PD 288(CX), Y0, Y3 \
+	VFMADD231PD 480(CX), Y0, Y4 \
+	VFMADD231PD 672(CX), Y0, Y5 \
+	VFMADD231PD 864(CX), Y0, Y6 \
+	VFMADD231PD 128(CX), Y7, Y2 \
+	VFMADD231PD 320(CX), Y7, Y3 \
+	VFMADD231PD 512(CX), Y7, Y4 \
+	VFMADD231PD 704(CX), Y7, Y5 \
+	VFMADD231PD 896(CX), Y7, Y6 \
+	VFMADD231PD 160(CX), Y1, Y2 \
+	VFMADD231PD 352(CX), Y1, Y3 \
+	VFMADD231PD 544(CX), Y1, Y4 \
+	VFMADD231PD 736(CX), Y1, Y5 \
+	VFMADD231PD 928(CX), Y1, Y6 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y6, 160(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -326,13 +2304,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -352,6 +2331,462 @@ streamed: \
 	VMOVUPS Y2, 32(CX) \
 	VMOVUPS Y1, 0(CX)(R10*1) \
 	VMOVUPS Y0, 32(CX)(R10*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterpolate2x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 64(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y0 \
+	VBROADCASTSD 72(BX), Y2 \
+	VFMADD231PD 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y2, Y0 \
+	VMOVDDUP 32(BX), Y2 \
+	VMULPD Y1, Y2, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane1x1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VBROADCASTSD 8(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 128(CX), Y4 \
+	VFMADD231PD 160(CX), Y3, Y4 \
+	VMULPD Y3, Y3, Y5 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VMULPD Y5, Y3, Y2 \
+	VFMADD231PD 192(CX), Y5, Y4 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(CX), Y2, Y4 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y4, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume1x1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 96(DI) \
+	MOVQ R14, 104(DI) \
+	MOVQ $0, 112(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VBROADCASTSD 16(BX), Y3 \
+	VMOVUPS 128(R9), Y4 \
+	VFMADD231PD 160(R9), Y3, Y4 \
+	VMULPD Y3, Y3, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Y7 \
+	VFMADD231PD 288(CX), Y6, Y7 \
+	VMULPD Y6, Y6, Y8 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VMULPD Y5, Y3, Y2 \
+	VFMADD231PD 192(R9), Y5, Y4 \
+	VMULPD Y8, Y6, Y3 \
+	VFMADD231PD 320(CX), Y8, Y7 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R9), Y2, Y4 \
+	VFMADD231PD 352(CX), Y3, Y7 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y4, 64(DI) \
+	VMOVUPS Y7, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane1x1x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VBROADCASTSD 8(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPD Y3, Y3, Y4 \
+	VMOVUPS 192(CX), Y5 \
+	VFMADD231PD 224(CX), Y3, Y5 \
+	VMULPD Y1, Y1, Y6 \
+	VMULPD Y1, Y0, Y0 \
+	VMULPD Y4, Y4, Y7 \
+	VMULPD Y4, Y3, Y3 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(CX), Y4, Y5 \
+	VMULPD Y0, Y1, Y1 \
+	VMULPD Y3, Y4, Y4 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(CX), Y3, Y5 \
+	VFMADD231PD 128(R9), Y6, Y2 \
+	VFMADD231PD 320(CX), Y7, Y5 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(CX), Y4, Y5 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y5, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume1x1x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 96(DI) \
+	MOVQ R14, 104(DI) \
+	MOVQ $0, 112(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VBROADCASTSD 16(BX), Y3 \
+	VMULPD Y3, Y3, Y4 \
+	VMOVUPS 192(R9), Y5 \
+	VFMADD231PD 224(R9), Y3, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMULPD Y6, Y6, Y7 \
+	VMOVUPS 384(CX), Y8 \
+	VFMADD231PD 416(CX), Y6, Y8 \
+	VMULPD Y1, Y1, Y9 \
+	VMULPD Y1, Y0, Y0 \
+	VMULPD Y4, Y4, Y10 \
+	VMULPD Y4, Y3, Y3 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VMULPD Y7, Y7, Y11 \
+	VFMADD231PD 256(R9), Y4, Y5 \
+	VMULPD Y7, Y6, Y6 \
+	VFMADD231PD 448(CX), Y7, Y8 \
+	VMULPD Y0, Y1, Y1 \
+	VMULPD Y3, Y4, Y4 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VMULPD Y6, Y7, Y0 \
+	VFMADD231PD 288(R9), Y3, Y5 \
+	VFMADD231PD 480(CX), Y6, Y8 \
+	VFMADD231PD 128(R11), Y9, Y2 \
+	VFMADD231PD 320(R9), Y10, Y5 \
+	VFMADD231PD 512(CX), Y11, Y8 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R9), Y4, Y5 \
+	VFMADD231PD 544(CX), Y0, Y8 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y5, 64(DI) \
+	VMOVUPS Y8, 128(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -403,13 +2838,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -463,6 +2899,81 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate3x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 64(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y0 \
+	VBROADCASTSD 72(BX), Y2 \
+	VFMADD231PD 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y2, Y0 \
+	VBROADCASTSD 80(BX), Y2 \
+	VFMADD231PD 0(CX)(R8*2), Y2, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y2, Y0 \
+	VMOVDDUP 32(BX), Y2 \
+	VMULPD Y1, Y2, Y1 \
+	VPERMILPD $0xff, 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread4x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -487,13 +2998,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -554,216 +3066,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate2x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 64(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y0 \
-	VBROADCASTSD 72(BX), Y2 \
-	VFMADD231PD 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y2, Y0 \
-	VMOVDDUP 32(BX), Y2 \
-	VMULPD Y1, Y2, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate3x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 64(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y0 \
-	VBROADCASTSD 72(BX), Y2 \
-	VFMADD231PD 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y2, Y0 \
-	VBROADCASTSD 80(BX), Y2 \
-	VFMADD231PD 0(CX)(R8*2), Y2, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y2, Y0 \
-	VMOVDDUP 32(BX), Y2 \
-	VMULPD Y1, Y2, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate4x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -788,12 +3090,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 64(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y0 \
@@ -813,152 +3116,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleWeigh1x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Y0 \
-	ADDQ 56(DX), BX \
-	VMULPD Y0, Y0, Y1 \
-	VMOVUPS 0(CX), Y2 \
-	VFMADD231PD 64(CX), Y0, Y2 \
-	VMOVUPS 32(CX), Y3 \
-	VFMADD231PD 96(CX), Y0, Y3 \
-	VMULPD Y1, Y1, Y4 \
-	VMULPD Y1, Y0, Y0 \
-	VFMADD231PD 128(CX), Y1, Y2 \
-	VFMADD231PD 160(CX), Y1, Y3 \
-	VMULPD Y0, Y1, Y1 \
-	VFMADD231PD 192(CX), Y0, Y2 \
-	VFMADD231PD 224(CX), Y0, Y3 \
-	VFMADD231PD 256(CX), Y4, Y2 \
-	VFMADD231PD 288(CX), Y4, Y3 \
-	VFMADD231PD 320(CX), Y1, Y2 \
-	VFMADD231PD 352(CX), Y1, Y3 \
-	VMOVUPS Y2, 0(DI) \
-	VMOVUPS Y3, 32(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	ADDQ 56(DX), BX \
-	VMULPD Y3, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y0, 64(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -1010,13 +3168,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -1091,6 +3250,498 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate4x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 96(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y0 \
+	VBROADCASTSD 104(BX), Y3 \
+	VFMADD231PD 0(CX)(R8*1), Y3, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y3, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y3, Y0 \
+	VBROADCASTSD 112(BX), Y3 \
+	VFMADD231PD 0(CX)(R8*2), Y3, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y3, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y3, Y0 \
+	VBROADCASTSD 120(BX), Y3 \
+	VFMADD231PD 0(CX)(R9*1), Y3, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y3, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y3, Y0 \
+	VMOVDDUP 32(BX), Y3 \
+	VMULPD Y1, Y3, Y1 \
+	VPERMILPD $0xff, 32(BX), Y3 \
+	VFMADD231PD Y2, Y3, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane1x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VBROADCASTSD 8(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Y5 \
+	VFMADD231PD 288(CX), Y4, Y5 \
+	VMULPD Y4, Y4, Y6 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VMULPD Y6, Y4, Y4 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(CX), Y6, Y5 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(CX), Y4, Y5 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume1x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 128(DI) \
+	MOVQ R14, 136(DI) \
+	MOVQ $0, 144(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VBROADCASTSD 16(BX), Y4 \
+	VMOVUPS 256(R9), Y5 \
+	VFMADD231PD 288(R9), Y4, Y5 \
+	VMULPD Y4, Y4, Y6 \
+	VBROADCASTSD 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 384(CX), Y8 \
+	VFMADD231PD 416(CX), Y7, Y8 \
+	VMULPD Y7, Y7, Y9 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VMULPD Y6, Y4, Y4 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R9), Y6, Y5 \
+	VMULPD Y9, Y7, Y2 \
+	VFMADD231PD 448(CX), Y9, Y8 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R9), Y4, Y5 \
+	VFMADD231PD 480(CX), Y2, Y8 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	VMOVUPS Y8, 160(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane1x2x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VBROADCASTSD 8(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMULPD Y4, Y4, Y5 \
+	VMOVUPS 384(CX), Y6 \
+	VFMADD231PD 416(CX), Y4, Y6 \
+	VMULPD Y1, Y1, Y7 \
+	VMULPD Y1, Y0, Y0 \
+	VMULPD Y5, Y5, Y8 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VMULPD Y5, Y4, Y4 \
+	VFMADD231PD 448(CX), Y5, Y6 \
+	VMULPD Y0, Y1, Y1 \
+	VMULPD Y4, Y5, Y5 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(CX), Y4, Y6 \
+	VFMADD231PD 128(R9), Y7, Y2 \
+	VFMADD231PD 320(R9), Y7, Y3 \
+	VFMADD231PD 512(CX), Y8, Y6 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(CX), Y5, Y6 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y6, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume1x2x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 128(DI) \
+	MOVQ R14, 136(DI) \
+	MOVQ $0, 144(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VBROADCASTSD 16(BX), Y4 \
+	VMULPD Y4, Y4, Y5 \
+	VMOVUPS 384(R9), Y6 \
+	VFMADD231PD 416(R9), Y4, Y6 \
+	VBROADCASTSD 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMULPD Y7, Y7, Y8 \
+	VMOVUPS 576(CX), Y9 \
+	VFMADD231PD 608(CX), Y7, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VMULPD Y5, Y5, Y11 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VMULPD Y5, Y4, Y4 \
+	VFMADD231PD 448(R9), Y5, Y6 \
+	VMULPD Y8, Y8, Y12 \
+	VMULPD Y8, Y7, Y7 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 640(CX), Y8, Y9 \
+	VMULPD Y4, Y5, Y5 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VMULPD Y7, Y8, Y0 \
+	VFMADD231PD 480(R9), Y4, Y6 \
+	VFMADD231PD 672(CX), Y7, Y9 \
+	VFMADD231PD 128(R11), Y10, Y2 \
+	VFMADD231PD 320(R11), Y10, Y3 \
+	VFMADD231PD 512(R9), Y11, Y6 \
+	VFMADD231PD 704(CX), Y12, Y9 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R9), Y5, Y6 \
+	VFMADD231PD 736(CX), Y0, Y9 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y6, 96(DI) \
+	VMOVUPS Y9, 160(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread5x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1115,13 +3766,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -1206,6 +3858,538 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate5x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 96(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y0 \
+	VBROADCASTSD 104(BX), Y3 \
+	VFMADD231PD 0(CX)(R8*1), Y3, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y3, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y3, Y0 \
+	VBROADCASTSD 112(BX), Y3 \
+	VFMADD231PD 0(CX)(R8*2), Y3, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y3, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y3, Y0 \
+	VBROADCASTSD 120(BX), Y3 \
+	VFMADD231PD 0(CX)(R9*1), Y3, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y3, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y3, Y0 \
+	VBROADCASTSD 128(BX), Y3 \
+	VFMADD231PD 0(CX)(R8*4), Y3, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y3, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y3, Y0 \
+	VMOVDDUP 32(BX), Y3 \
+	VMULPD Y1, Y3, Y1 \
+	VPERMILPD $0xff, 32(BX), Y3 \
+	VFMADD231PD Y2, Y3, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane2x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VBROADCASTSD 8(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Y5 \
+	VFMADD231PD 288(CX), Y4, Y5 \
+	VMULPD Y4, Y4, Y6 \
+	VMOVUPS 384(CX), Y7 \
+	VFMADD231PD 416(CX), Y4, Y7 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VMULPD Y6, Y4, Y4 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(CX), Y6, Y5 \
+	VFMADD231PD 448(CX), Y6, Y7 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(CX), Y4, Y5 \
+	VFMADD231PD 480(CX), Y4, Y7 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume2x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 160(DI) \
+	MOVQ R14, 168(DI) \
+	MOVQ $0, 176(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VBROADCASTSD 16(BX), Y4 \
+	VMOVUPS 256(R9), Y5 \
+	VFMADD231PD 288(R9), Y4, Y5 \
+	VMULPD Y4, Y4, Y6 \
+	VMOVUPS 384(R9), Y7 \
+	VFMADD231PD 416(R9), Y4, Y7 \
+	VBROADCASTSD 8(BX), Y8 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Y9 \
+	VFMADD231PD 544(CX), Y8, Y9 \
+	VMULPD Y8, Y8, Y10 \
+	VMOVUPS 640(CX), Y11 \
+	VFMADD231PD 672(CX), Y8, Y11 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VMULPD Y6, Y4, Y4 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R9), Y6, Y5 \
+	VMULPD Y10, Y8, Y2 \
+	VFMADD231PD 448(R9), Y6, Y7 \
+	VFMADD231PD 576(CX), Y10, Y9 \
+	VFMADD231PD 704(CX), Y10, Y11 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R9), Y4, Y5 \
+	VFMADD231PD 480(R9), Y4, Y7 \
+	VFMADD231PD 608(CX), Y2, Y9 \
+	VFMADD231PD 736(CX), Y2, Y11 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y11, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane2x2x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VBROADCASTSD 8(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMULPD Y4, Y4, Y5 \
+	VMOVUPS 384(CX), Y6 \
+	VFMADD231PD 416(CX), Y4, Y6 \
+	VMOVUPS 576(CX), Y7 \
+	VFMADD231PD 608(CX), Y4, Y7 \
+	VMULPD Y1, Y1, Y8 \
+	VMULPD Y1, Y0, Y0 \
+	VMULPD Y5, Y5, Y9 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VMULPD Y5, Y4, Y4 \
+	VFMADD231PD 448(CX), Y5, Y6 \
+	VFMADD231PD 640(CX), Y5, Y7 \
+	VMULPD Y0, Y1, Y1 \
+	VMULPD Y4, Y5, Y5 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(CX), Y4, Y6 \
+	VFMADD231PD 672(CX), Y4, Y7 \
+	VFMADD231PD 128(R9), Y8, Y2 \
+	VFMADD231PD 320(R9), Y8, Y3 \
+	VFMADD231PD 512(CX), Y9, Y6 \
+	VFMADD231PD 704(CX), Y9, Y7 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(CX), Y5, Y6 \
+	VFMADD231PD 736(CX), Y5, Y7 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y6, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume2x2x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 160(DI) \
+	MOVQ R14, 168(DI) \
+	MOVQ $0, 176(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VBROADCASTSD 16(BX), Y4 \
+	VMULPD Y4, Y4, Y5 \
+	VMOVUPS 384(R9), Y6 \
+	VFMADD231PD 416(R9), Y4, Y6 \
+	VMOVUPS 576(R9), Y7 \
+	VFMADD231PD 608(R9), Y4, Y7 \
+	VBROADCASTSD 8(BX), Y8 \
+	ADDQ 56(DX), BX \
+	VMULPD Y8, Y8, Y9 \
+	VMOVUPS 768(CX), Y10 \
+	VFMADD231PD 800(CX), Y8, Y10 \
+	VMOVUPS 960(CX), Y11 \
+	VFMADD231PD 992(CX), Y8, Y11 \
+	VMULPD Y1, Y1, Y12 \
+	VMULPD Y1, Y0, Y0 \
+	VMULPD Y5, Y4, Y4 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VMULPD Y5, Y5, Y13 \
+	VFMADD231PD 448(R9), Y5, Y6 \
+	VFMADD231PD 640(R9), Y5, Y7 \
+	VMULPD Y9, Y8, Y8 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(CX), Y9, Y10 \
+	VMULPD Y4, Y5, Y5 \
+	VFMADD231PD 1024(CX), Y9, Y11 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VMULPD Y9, Y9, Y0 \
+	VFMADD231PD 480(R9), Y4, Y6 \
+	VFMADD231PD 672(R9), Y4, Y7 \
+	VMULPD Y8, Y9, Y4 \
+	VFMADD231PD 864(CX), Y8, Y10 \
+	VFMADD231PD 1056(CX), Y8, Y11 \
+	VFMADD231PD 128(R11), Y12, Y2 \
+	VFMADD231PD 320(R11), Y12, Y3 \
+	VFMADD231PD 512(R9), Y13, Y6 \
+	VFMADD231PD 704(R9), Y13, Y7 \
+	VFMADD231PD 896(CX), Y0, Y10 \
+	VFMADD231PD 1088(CX), Y0, Y11 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R9), Y5, Y6 \
+	VFMADD231PD 736(R9), Y5, Y7 \
+	VFMADD231PD 928(CX), Y4, Y10 \
+	VFMADD231PD 1120(CX), Y4, Y11 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y6, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y10, 192(DI) \
+	VMOVUPS Y11, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread6x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1230,13 +4414,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -1332,243 +4517,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate4x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 96(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y0 \
-	VBROADCASTSD 104(BX), Y3 \
-	VFMADD231PD 0(CX)(R8*1), Y3, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y3, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y3, Y0 \
-	VBROADCASTSD 112(BX), Y3 \
-	VFMADD231PD 0(CX)(R8*2), Y3, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y3, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y3, Y0 \
-	VBROADCASTSD 120(BX), Y3 \
-	VFMADD231PD 0(CX)(R9*1), Y3, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y3, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y3, Y0 \
-	VMOVDDUP 32(BX), Y3 \
-	VMULPD Y1, Y3, Y1 \
-	VPERMILPD $0xff, 32(BX), Y3 \
-	VFMADD231PD Y2, Y3, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate5x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 96(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y0 \
-	VBROADCASTSD 104(BX), Y3 \
-	VFMADD231PD 0(CX)(R8*1), Y3, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y3, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y3, Y0 \
-	VBROADCASTSD 112(BX), Y3 \
-	VFMADD231PD 0(CX)(R8*2), Y3, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y3, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y3, Y0 \
-	VBROADCASTSD 120(BX), Y3 \
-	VFMADD231PD 0(CX)(R9*1), Y3, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y3, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y3, Y0 \
-	VBROADCASTSD 128(BX), Y3 \
-	VFMADD231PD 0(CX)(R8*4), Y3, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y3, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y3, Y0 \
-	VMOVDDUP 32(BX), Y3 \
-	VMULPD Y1, Y3, Y1 \
-	VPERMILPD $0xff, 32(BX), Y3 \
-	VFMADD231PD Y2, Y3, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate6x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1593,12 +4541,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 96(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -1633,163 +4582,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleWeigh1x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Y0 \
-	ADDQ 56(DX), BX \
-	VMULPD Y0, Y0, Y1 \
-	VMOVUPS 0(CX), Y2 \
-	VFMADD231PD 96(CX), Y0, Y2 \
-	VMOVUPS 32(CX), Y3 \
-	VFMADD231PD 128(CX), Y0, Y3 \
-	VMOVUPS 64(CX), Y4 \
-	VFMADD231PD 160(CX), Y0, Y4 \
-	VMULPD Y1, Y1, Y5 \
-	VMULPD Y1, Y0, Y0 \
-	VFMADD231PD 192(CX), Y1, Y2 \
-	VFMADD231PD 224(CX), Y1, Y3 \
-	VFMADD231PD 256(CX), Y1, Y4 \
-	VMULPD Y0, Y1, Y1 \
-	VFMADD231PD 288(CX), Y0, Y2 \
-	VFMADD231PD 320(CX), Y0, Y3 \
-	VFMADD231PD 352(CX), Y0, Y4 \
-	VFMADD231PD 384(CX), Y5, Y2 \
-	VFMADD231PD 416(CX), Y5, Y3 \
-	VFMADD231PD 448(CX), Y5, Y4 \
-	VFMADD231PD 480(CX), Y1, Y2 \
-	VFMADD231PD 512(CX), Y1, Y3 \
-	VFMADD231PD 544(CX), Y1, Y4 \
-	VMOVUPS Y2, 0(DI) \
-	VMOVUPS Y3, 32(DI) \
-	VMOVUPS Y4, 64(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	VMULPD Y3, Y0, Y3 \
-	VPERMILPD $0xff, 64(BX), Y4 \
-	ADDQ 56(DX), BX \
-	VMULPD Y4, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y3, Y3 \
-	VADDPD 96(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y0, 96(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -1841,13 +4634,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -1963,6 +4757,107 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate6x4(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 96(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y0 \
+	VBROADCASTSD 104(BX), Y4 \
+	VFMADD231PD 0(CX)(R8*1), Y4, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y4, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y4, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y4, Y0 \
+	VBROADCASTSD 112(BX), Y4 \
+	VFMADD231PD 0(CX)(R8*2), Y4, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y4, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y4, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y4, Y0 \
+	VBROADCASTSD 120(BX), Y4 \
+	VFMADD231PD 0(CX)(R9*1), Y4, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y4, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y4, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y4, Y0 \
+	VBROADCASTSD 128(BX), Y4 \
+	VFMADD231PD 0(CX)(R8*4), Y4, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y4, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y4, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y4, Y0 \
+	VBROADCASTSD 136(BX), Y4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y4, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y4, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y4, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y4, Y0 \
+	VMOVDDUP 32(BX), Y4 \
+	VMULPD Y1, Y4, Y1 \
+	VPERMILPD $0xff, 32(BX), Y4 \
+	VFMADD231PD Y2, Y4, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread7x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1987,13 +4882,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -2122,6 +5018,112 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate7x4(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 96(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y0 \
+	VBROADCASTSD 104(BX), Y4 \
+	VFMADD231PD 0(CX)(R8*1), Y4, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y4, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y4, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y4, Y0 \
+	VBROADCASTSD 112(BX), Y4 \
+	VFMADD231PD 0(CX)(R8*2), Y4, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y4, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y4, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y4, Y0 \
+	VBROADCASTSD 120(BX), Y4 \
+	VFMADD231PD 0(CX)(R9*1), Y4, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y4, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y4, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y4, Y0 \
+	VBROADCASTSD 128(BX), Y4 \
+	VFMADD231PD 0(CX)(R8*4), Y4, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y4, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y4, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y4, Y0 \
+	VBROADCASTSD 136(BX), Y4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y4, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y4, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y4, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y4, Y0 \
+	VBROADCASTSD 144(BX), Y4 \
+	VFMADD231PD 0(CX)(R9*2), Y4, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y4, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y4, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y4, Y0 \
+	VMOVDDUP 32(BX), Y4 \
+	VMULPD Y1, Y4, Y1 \
+	VPERMILPD $0xff, 32(BX), Y4 \
+	VFMADD231PD Y2, Y4, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread8x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2146,13 +5148,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -2294,280 +5297,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERMILPD $0xff, 64(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 96(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate6x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 96(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y0 \
-	VBROADCASTSD 104(BX), Y4 \
-	VFMADD231PD 0(CX)(R8*1), Y4, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y4, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y4, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y4, Y0 \
-	VBROADCASTSD 112(BX), Y4 \
-	VFMADD231PD 0(CX)(R8*2), Y4, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y4, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y4, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y4, Y0 \
-	VBROADCASTSD 120(BX), Y4 \
-	VFMADD231PD 0(CX)(R9*1), Y4, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y4, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y4, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y4, Y0 \
-	VBROADCASTSD 128(BX), Y4 \
-	VFMADD231PD 0(CX)(R8*4), Y4, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y4, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y4, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y4, Y0 \
-	VBROADCASTSD 136(BX), Y4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y4, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y4, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y4, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y4, Y0 \
-	VMOVDDUP 32(BX), Y4 \
-	VMULPD Y1, Y4, Y1 \
-	VPERMILPD $0xff, 32(BX), Y4 \
-	VFMADD231PD Y2, Y4, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate7x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 96(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y0 \
-	VBROADCASTSD 104(BX), Y4 \
-	VFMADD231PD 0(CX)(R8*1), Y4, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y4, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y4, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y4, Y0 \
-	VBROADCASTSD 112(BX), Y4 \
-	VFMADD231PD 0(CX)(R8*2), Y4, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y4, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y4, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y4, Y0 \
-	VBROADCASTSD 120(BX), Y4 \
-	VFMADD231PD 0(CX)(R9*1), Y4, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y4, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y4, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y4, Y0 \
-	VBROADCASTSD 128(BX), Y4 \
-	VFMADD231PD 0(CX)(R8*4), Y4, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y4, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y4, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y4, Y0 \
-	VBROADCASTSD 136(BX), Y4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y4, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y4, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y4, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y4, Y0 \
-	VBROADCASTSD 144(BX), Y4 \
-	VFMADD231PD 0(CX)(R9*2), Y4, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y4, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y4, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y4, Y0 \
-	VMOVDDUP 32(BX), Y4 \
-	VMULPD Y1, Y4, Y1 \
-	VPERMILPD $0xff, 32(BX), Y4 \
-	VFMADD231PD Y2, Y4, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate8x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2592,12 +5321,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 96(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -2650,174 +5380,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleWeigh1x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Y0 \
-	ADDQ 56(DX), BX \
-	VMULPD Y0, Y0, Y1 \
-	VMOVUPS 0(CX), Y2 \
-	VFMADD231PD 128(CX), Y0, Y2 \
-	VMOVUPS 32(CX), Y3 \
-	VFMADD231PD 160(CX), Y0, Y3 \
-	VMOVUPS 64(CX), Y4 \
-	VFMADD231PD 192(CX), Y0, Y4 \
-	VMOVUPS 96(CX), Y5 \
-	VFMADD231PD 224(CX), Y0, Y5 \
-	VMULPD Y1, Y1, Y6 \
-	VMULPD Y1, Y0, Y0 \
-	VFMADD231PD 256(CX), Y1, Y2 \
-	VFMADD231PD 288(CX), Y1, Y3 \
-	VFMADD231PD 320(CX), Y1, Y4 \
-	VFMADD231PD 352(CX), Y1, Y5 \
-	VMULPD Y0, Y1, Y1 \
-	VFMADD231PD 384(CX), Y0, Y2 \
-	VFMADD231PD 416(CX), Y0, Y3 \
-	VFMADD231PD 448(CX), Y0, Y4 \
-	VFMADD231PD 480(CX), Y0, Y5 \
-	VFMADD231PD 512(CX), Y6, Y2 \
-	VFMADD231PD 544(CX), Y6, Y3 \
-	VFMADD231PD 576(CX), Y6, Y4 \
-	VFMADD231PD 608(CX), Y6, Y5 \
-	VFMADD231PD 640(CX), Y1, Y2 \
-	VFMADD231PD 672(CX), Y1, Y3 \
-	VFMADD231PD 704(CX), Y1, Y4 \
-	VFMADD231PD 736(CX), Y1, Y5 \
-	VMOVUPS Y2, 0(DI) \
-	VMOVUPS Y3, 32(DI) \
-	VMOVUPS Y4, 64(DI) \
-	VMOVUPS Y5, 96(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x5(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	VMULPD Y3, Y0, Y3 \
-	VPERMILPD $0xff, 64(BX), Y4 \
-	VMULPD Y4, Y0, Y4 \
-	VMOVDDUP 96(BX), Y5 \
-	ADDQ 56(DX), BX \
-	VMULPD Y5, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y3, Y3 \
-	VADDPD 96(CX), Y4, Y4 \
-	VADDPD 128(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y4, 96(CX) \
-	VMOVUPS Y0, 128(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -2869,13 +5432,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -3043,6 +5607,595 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate8x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y0 \
+	VBROADCASTSD 136(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*1), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y5, Y0 \
+	VBROADCASTSD 144(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*2), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y5, Y0 \
+	VBROADCASTSD 152(BX), Y5 \
+	VFMADD231PD 0(CX)(R9*1), Y5, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y5, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y5, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y5, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y5, Y0 \
+	VBROADCASTSD 160(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*4), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y5, Y0 \
+	VBROADCASTSD 168(BX), Y5 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y5, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y5, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y5, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y5, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y5, Y0 \
+	VBROADCASTSD 176(BX), Y5 \
+	VFMADD231PD 0(CX)(R9*2), Y5, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y5, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y5, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y5, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y5, Y0 \
+	VBROADCASTSD 184(BX), Y5 \
+	VFMADD231PD 0(R13)(R9*1), Y5, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y5, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y5, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y5, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y5, Y0 \
+	VMOVDDUP 32(BX), Y5 \
+	VMULPD Y1, Y5, Y1 \
+	VPERMILPD $0xff, 32(BX), Y5 \
+	VFMADD231PD Y2, Y5, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane2x3x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VMOVUPS 256(R9), Y4 \
+	VFMADD231PD 288(R9), Y0, Y4 \
+	VBROADCASTSD 8(BX), Y5 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 384(CX), Y6 \
+	VFMADD231PD 416(CX), Y5, Y6 \
+	VMULPD Y5, Y5, Y7 \
+	VMOVUPS 512(CX), Y8 \
+	VFMADD231PD 544(CX), Y5, Y8 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(R9), Y2, Y4 \
+	VFMADD231PD 448(CX), Y7, Y6 \
+	VMULPD Y7, Y5, Y2 \
+	VFMADD231PD 576(CX), Y7, Y8 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(R9), Y0, Y4 \
+	VFMADD231PD 480(CX), Y2, Y6 \
+	VFMADD231PD 608(CX), Y2, Y8 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y6, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume2x3x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 192(DI) \
+	MOVQ R14, 200(DI) \
+	MOVQ $0, 208(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VMOVUPS 256(R11), Y4 \
+	VFMADD231PD 288(R11), Y0, Y4 \
+	VBROADCASTSD 16(BX), Y5 \
+	VMOVUPS 384(R9), Y6 \
+	VFMADD231PD 416(R9), Y5, Y6 \
+	VMULPD Y5, Y5, Y7 \
+	VMOVUPS 512(R9), Y8 \
+	VFMADD231PD 544(R9), Y5, Y8 \
+	VBROADCASTSD 8(BX), Y9 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 640(CX), Y10 \
+	VFMADD231PD 672(CX), Y9, Y10 \
+	VMULPD Y9, Y9, Y11 \
+	VMOVUPS 768(CX), Y12 \
+	VFMADD231PD 800(CX), Y9, Y12 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R11), Y2, Y4 \
+	VFMADD231PD 448(R9), Y7, Y6 \
+	VMULPD Y7, Y5, Y2 \
+	VFMADD231PD 576(R9), Y7, Y8 \
+	VFMADD231PD 704(CX), Y11, Y10 \
+	VMULPD Y11, Y9, Y5 \
+	VFMADD231PD 832(CX), Y11, Y12 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R11), Y0, Y4 \
+	VFMADD231PD 480(R9), Y2, Y6 \
+	VFMADD231PD 608(R9), Y2, Y8 \
+	VFMADD231PD 736(CX), Y5, Y10 \
+	VFMADD231PD 864(CX), Y5, Y12 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y6, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y10, 224(DI) \
+	VMOVUPS Y12, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane2x3x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VMOVUPS 384(R9), Y4 \
+	VFMADD231PD 416(R9), Y0, Y4 \
+	VBROADCASTSD 8(BX), Y5 \
+	ADDQ 56(DX), BX \
+	VMULPD Y5, Y5, Y6 \
+	VMOVUPS 576(CX), Y7 \
+	VFMADD231PD 608(CX), Y5, Y7 \
+	VMOVUPS 768(CX), Y8 \
+	VFMADD231PD 800(CX), Y5, Y8 \
+	VMULPD Y1, Y1, Y9 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VFMADD231PD 448(R9), Y1, Y4 \
+	VMULPD Y6, Y6, Y10 \
+	VMULPD Y6, Y5, Y5 \
+	VFMADD231PD 640(CX), Y6, Y7 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(CX), Y6, Y8 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(R9), Y0, Y4 \
+	VMULPD Y5, Y6, Y0 \
+	VFMADD231PD 672(CX), Y5, Y7 \
+	VFMADD231PD 864(CX), Y5, Y8 \
+	VFMADD231PD 128(R9), Y9, Y2 \
+	VFMADD231PD 320(R9), Y9, Y3 \
+	VFMADD231PD 512(R9), Y9, Y4 \
+	VFMADD231PD 704(CX), Y10, Y7 \
+	VFMADD231PD 896(CX), Y10, Y8 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(R9), Y1, Y4 \
+	VFMADD231PD 736(CX), Y0, Y7 \
+	VFMADD231PD 928(CX), Y0, Y8 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume2x3x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 192(DI) \
+	MOVQ R14, 200(DI) \
+	MOVQ $0, 208(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VMOVUPS 384(R11), Y4 \
+	VFMADD231PD 416(R11), Y0, Y4 \
+	VBROADCASTSD 16(BX), Y5 \
+	VMULPD Y5, Y5, Y6 \
+	VMOVUPS 576(R9), Y7 \
+	VFMADD231PD 608(R9), Y5, Y7 \
+	VMOVUPS 768(R9), Y8 \
+	VFMADD231PD 800(R9), Y5, Y8 \
+	VBROADCASTSD 8(BX), Y9 \
+	ADDQ 56(DX), BX \
+	VMULPD Y9, Y9, Y10 \
+	VMOVUPS 960(CX), Y11 \
+	VFMADD231PD 992(CX), Y9, Y11 \
+	VMULPD Y1, Y1, Y12 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VFMADD231PD 448(R11), Y1, Y4 \
+	VMULPD Y6, Y6, Y13 \
+	VMULPD Y6, Y5, Y5 \
+	VFMADD231PD 640(R9), Y6, Y7 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(R9), Y6, Y8 \
+	VFMADD231PD 1024(CX), Y10, Y11 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VFMADD231PD 480(R11), Y0, Y4 \
+	VMULPD Y5, Y6, Y0 \
+	VMULPD Y10, Y10, Y6 \
+	VFMADD231PD 672(R9), Y5, Y7 \
+	VFMADD231PD 864(R9), Y5, Y8 \
+	VMULPD Y10, Y9, Y5 \
+	VFMADD231PD 128(R11), Y12, Y2 \
+	VFMADD231PD 320(R11), Y12, Y3 \
+	VFMADD231PD 512(R11), Y12, Y4 \
+	VMOVUPS 1152(CX), Y12 \
+	VFMADD231PD 1184(CX), Y9, Y12 \
+	VFMADD231PD 704(R9), Y13, Y7 \
+	VMULPD Y5, Y10, Y9 \
+	VFMADD231PD 896(R9), Y13, Y8 \
+	VFMADD231PD 1056(CX), Y5, Y11 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R11), Y1, Y4 \
+	VFMADD231PD 1216(CX), Y10, Y12 \
+	VFMADD231PD 736(R9), Y0, Y7 \
+	VFMADD231PD 928(R9), Y0, Y8 \
+	VFMADD231PD 1088(CX), Y6, Y11 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VFMADD231PD 1248(CX), Y5, Y12 \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VFMADD231PD 1120(CX), Y9, Y11 \
+	VFMADD231PD 1280(CX), Y6, Y12 \
+	VMOVUPS Y11, 224(DI) \
+	VFMADD231PD 1312(CX), Y9, Y12 \
+	VMOVUPS Y12, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread9x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -3067,13 +6220,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -3257,6 +6411,637 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate9x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y0 \
+	VBROADCASTSD 136(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*1), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y5, Y0 \
+	VBROADCASTSD 144(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*2), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y5, Y0 \
+	VBROADCASTSD 152(BX), Y5 \
+	VFMADD231PD 0(CX)(R9*1), Y5, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y5, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y5, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y5, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y5, Y0 \
+	VBROADCASTSD 160(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*4), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y5, Y0 \
+	VBROADCASTSD 168(BX), Y5 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y5, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y5, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y5, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y5, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y5, Y0 \
+	VBROADCASTSD 176(BX), Y5 \
+	VFMADD231PD 0(CX)(R9*2), Y5, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y5, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y5, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y5, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y5, Y0 \
+	VBROADCASTSD 184(BX), Y5 \
+	VFMADD231PD 0(R13)(R9*1), Y5, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y5, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y5, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y5, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y5, Y0 \
+	VBROADCASTSD 192(BX), Y5 \
+	VFMADD231PD 0(CX)(R8*8), Y5, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y5, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y5, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y5, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y5, Y0 \
+	VMOVDDUP 32(BX), Y5 \
+	VMULPD Y1, Y5, Y1 \
+	VPERMILPD $0xff, 32(BX), Y5 \
+	VFMADD231PD Y2, Y5, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane3x3x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VMOVUPS 256(R9), Y4 \
+	VFMADD231PD 288(R9), Y0, Y4 \
+	VBROADCASTSD 8(BX), Y5 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 384(CX), Y6 \
+	VFMADD231PD 416(CX), Y5, Y6 \
+	VMULPD Y5, Y5, Y7 \
+	VMOVUPS 512(CX), Y8 \
+	VFMADD231PD 544(CX), Y5, Y8 \
+	VMOVUPS 640(CX), Y9 \
+	VFMADD231PD 672(CX), Y5, Y9 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(R9), Y2, Y4 \
+	VFMADD231PD 448(CX), Y7, Y6 \
+	VMULPD Y7, Y5, Y2 \
+	VFMADD231PD 576(CX), Y7, Y8 \
+	VFMADD231PD 704(CX), Y7, Y9 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(R9), Y0, Y4 \
+	VFMADD231PD 480(CX), Y2, Y6 \
+	VFMADD231PD 608(CX), Y2, Y8 \
+	VFMADD231PD 736(CX), Y2, Y9 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y6, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume3x3x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 224(DI) \
+	MOVQ R14, 232(DI) \
+	MOVQ $0, 240(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VMOVUPS 256(R11), Y4 \
+	VFMADD231PD 288(R11), Y0, Y4 \
+	VBROADCASTSD 16(BX), Y5 \
+	VMOVUPS 384(R9), Y6 \
+	VFMADD231PD 416(R9), Y5, Y6 \
+	VMULPD Y5, Y5, Y7 \
+	VMOVUPS 512(R9), Y8 \
+	VFMADD231PD 544(R9), Y5, Y8 \
+	VMOVUPS 640(R9), Y9 \
+	VFMADD231PD 672(R9), Y5, Y9 \
+	VBROADCASTSD 8(BX), Y10 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 768(CX), Y11 \
+	VFMADD231PD 800(CX), Y10, Y11 \
+	VMULPD Y10, Y10, Y12 \
+	VMULPD Y2, Y0, Y0 \
+	VMOVUPS 896(CX), Y13 \
+	VFMADD231PD 928(CX), Y10, Y13 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R11), Y2, Y4 \
+	VFMADD231PD 448(R9), Y7, Y6 \
+	VMULPD Y7, Y5, Y2 \
+	VFMADD231PD 576(R9), Y7, Y8 \
+	VFMADD231PD 704(R9), Y7, Y9 \
+	VFMADD231PD 832(CX), Y12, Y11 \
+	VMULPD Y12, Y10, Y5 \
+	VMOVUPS 1024(CX), Y7 \
+	VFMADD231PD 1056(CX), Y10, Y7 \
+	VFMADD231PD 960(CX), Y12, Y13 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R11), Y0, Y4 \
+	VFMADD231PD 480(R9), Y2, Y6 \
+	VFMADD231PD 608(R9), Y2, Y8 \
+	VFMADD231PD 736(R9), Y2, Y9 \
+	VFMADD231PD 864(CX), Y5, Y11 \
+	VFMADD231PD 1088(CX), Y12, Y7 \
+	VFMADD231PD 992(CX), Y5, Y13 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y6, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y11, 256(DI) \
+	VFMADD231PD 1120(CX), Y5, Y7 \
+	VMOVUPS Y13, 288(DI) \
+	VMOVUPS Y7, 320(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane3x3x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VMOVUPS 384(R9), Y4 \
+	VFMADD231PD 416(R9), Y0, Y4 \
+	VBROADCASTSD 8(BX), Y5 \
+	ADDQ 56(DX), BX \
+	VMULPD Y5, Y5, Y6 \
+	VMOVUPS 576(CX), Y7 \
+	VFMADD231PD 608(CX), Y5, Y7 \
+	VMOVUPS 768(CX), Y8 \
+	VFMADD231PD 800(CX), Y5, Y8 \
+	VMOVUPS 960(CX), Y9 \
+	VFMADD231PD 992(CX), Y5, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VFMADD231PD 448(R9), Y1, Y4 \
+	VMULPD Y6, Y6, Y11 \
+	VMULPD Y6, Y5, Y5 \
+	VFMADD231PD 640(CX), Y6, Y7 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(CX), Y6, Y8 \
+	VFMADD231PD 1024(CX), Y6, Y9 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(R9), Y0, Y4 \
+	VMULPD Y5, Y6, Y0 \
+	VFMADD231PD 672(CX), Y5, Y7 \
+	VFMADD231PD 864(CX), Y5, Y8 \
+	VFMADD231PD 1056(CX), Y5, Y9 \
+	VFMADD231PD 128(R9), Y10, Y2 \
+	VFMADD231PD 320(R9), Y10, Y3 \
+	VFMADD231PD 512(R9), Y10, Y4 \
+	VFMADD231PD 704(CX), Y11, Y7 \
+	VFMADD231PD 896(CX), Y11, Y8 \
+	VFMADD231PD 1088(CX), Y11, Y9 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(R9), Y1, Y4 \
+	VFMADD231PD 736(CX), Y0, Y7 \
+	VFMADD231PD 928(CX), Y0, Y8 \
+	VFMADD231PD 1120(CX), Y0, Y9 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume3x3x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 224(DI) \
+	MOVQ R14, 232(DI) \
+	MOVQ $0, 240(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VMOVUPS 384(R11), Y4 \
+	VFMADD231PD 416(R11), Y0, Y4 \
+	VBROADCASTSD 16(BX), Y5 \
+	VMULPD Y5, Y5, Y6 \
+	VMOVUPS 576(R9), Y7 \
+	VFMADD231PD 608(R9), Y5, Y7 \
+	VMOVUPS 768(R9), Y8 \
+	VFMADD231PD 800(R9), Y5, Y8 \
+	VMOVUPS 960(R9), Y9 \
+	VFMADD231PD 992(R9), Y5, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VBROADCASTSD 8(BX), Y11 \
+	ADDQ 56(DX), BX \
+	VMULPD Y11, Y11, Y12 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VFMADD231PD 448(R11), Y1, Y4 \
+	VMULPD Y6, Y6, Y13 \
+	VMULPD Y6, Y5, Y5 \
+	VFMADD231PD 640(R9), Y6, Y7 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(R9), Y6, Y8 \
+	VFMADD231PD 1024(R9), Y6, Y9 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VFMADD231PD 480(R11), Y0, Y4 \
+	VMULPD Y5, Y6, Y0 \
+	VMULPD Y12, Y12, Y6 \
+	VFMADD231PD 672(R9), Y5, Y7 \
+	VFMADD231PD 864(R9), Y5, Y8 \
+	VFMADD231PD 1056(R9), Y5, Y9 \
+	VMULPD Y12, Y11, Y5 \
+	VFMADD231PD 128(R11), Y10, Y2 \
+	VFMADD231PD 320(R11), Y10, Y3 \
+	VFMADD231PD 512(R11), Y10, Y4 \
+	VMOVUPS 1152(CX), Y10 \
+	VFMADD231PD 1184(CX), Y11, Y10 \
+	VFMADD231PD 704(R9), Y13, Y7 \
+	VFMADD231PD 896(R9), Y13, Y8 \
+	VFMADD231PD 1088(R9), Y13, Y9 \
+	VMULPD Y5, Y12, Y13 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R11), Y1, Y4 \
+	VFMADD231PD 1216(CX), Y12, Y10 \
+	VMOVUPS 1344(CX), Y1 \
+	VFMADD231PD 1376(CX), Y11, Y1 \
+	VFMADD231PD 736(R9), Y0, Y7 \
+	VFMADD231PD 928(R9), Y0, Y8 \
+	VFMADD231PD 1120(R9), Y0, Y9 \
+	VMOVUPS 1536(CX), Y0 \
+	VFMADD231PD 1568(CX), Y11, Y0 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VFMADD231PD 1248(CX), Y5, Y10 \
+	VFMADD231PD 1408(CX), Y12, Y1 \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1600(CX), Y12, Y0 \
+	VFMADD231PD 1280(CX), Y6, Y10 \
+	VFMADD231PD 1440(CX), Y5, Y1 \
+	VFMADD231PD 1632(CX), Y5, Y0 \
+	VFMADD231PD 1312(CX), Y13, Y10 \
+	VFMADD231PD 1472(CX), Y6, Y1 \
+	VFMADD231PD 1664(CX), Y6, Y0 \
+	VMOVUPS Y10, 256(DI) \
+	VFMADD231PD 1504(CX), Y13, Y1 \
+	VFMADD231PD 1696(CX), Y13, Y0 \
+	VMOVUPS Y1, 288(DI) \
+	VMOVUPS Y0, 320(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread10x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -3281,13 +7066,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -3488,323 +7274,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x5(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERMILPD $0xff, 64(BX), Y1 \
-	VFMADD231PD 96(CX), Y1, Y0 \
-	VMOVDDUP 96(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 128(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate8x5(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y0 \
-	VBROADCASTSD 136(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*1), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y5, Y0 \
-	VBROADCASTSD 144(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*2), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y5, Y0 \
-	VBROADCASTSD 152(BX), Y5 \
-	VFMADD231PD 0(CX)(R9*1), Y5, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y5, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y5, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y5, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y5, Y0 \
-	VBROADCASTSD 160(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*4), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y5, Y0 \
-	VBROADCASTSD 168(BX), Y5 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y5, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y5, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y5, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y5, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y5, Y0 \
-	VBROADCASTSD 176(BX), Y5 \
-	VFMADD231PD 0(CX)(R9*2), Y5, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y5, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y5, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y5, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y5, Y0 \
-	VBROADCASTSD 184(BX), Y5 \
-	VFMADD231PD 0(R13)(R9*1), Y5, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y5, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y5, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y5, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y5, Y0 \
-	VMOVDDUP 32(BX), Y5 \
-	VMULPD Y1, Y5, Y1 \
-	VPERMILPD $0xff, 32(BX), Y5 \
-	VFMADD231PD Y2, Y5, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate9x5(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y0 \
-	VBROADCASTSD 136(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*1), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y5, Y0 \
-	VBROADCASTSD 144(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*2), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y5, Y0 \
-	VBROADCASTSD 152(BX), Y5 \
-	VFMADD231PD 0(CX)(R9*1), Y5, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y5, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y5, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y5, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y5, Y0 \
-	VBROADCASTSD 160(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*4), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y5, Y0 \
-	VBROADCASTSD 168(BX), Y5 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y5, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y5, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y5, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y5, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y5, Y0 \
-	VBROADCASTSD 176(BX), Y5 \
-	VFMADD231PD 0(CX)(R9*2), Y5, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y5, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y5, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y5, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y5, Y0 \
-	VBROADCASTSD 184(BX), Y5 \
-	VFMADD231PD 0(R13)(R9*1), Y5, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y5, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y5, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y5, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y5, Y0 \
-	VBROADCASTSD 192(BX), Y5 \
-	VFMADD231PD 0(CX)(R8*8), Y5, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y5, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y5, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y5, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y5, Y0 \
-	VMOVDDUP 32(BX), Y5 \
-	VMULPD Y1, Y5, Y1 \
-	VPERMILPD $0xff, 32(BX), Y5 \
-	VFMADD231PD Y2, Y5, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate10x5(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -3829,12 +7298,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 128(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -3910,185 +7380,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleWeigh1x5(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Y0 \
-	ADDQ 56(DX), BX \
-	VMULPD Y0, Y0, Y1 \
-	VMOVUPS 0(CX), Y2 \
-	VFMADD231PD 160(CX), Y0, Y2 \
-	VMOVUPS 32(CX), Y3 \
-	VFMADD231PD 192(CX), Y0, Y3 \
-	VMOVUPS 64(CX), Y4 \
-	VFMADD231PD 224(CX), Y0, Y4 \
-	VMOVUPS 96(CX), Y5 \
-	VFMADD231PD 256(CX), Y0, Y5 \
-	VMOVUPS 128(CX), Y6 \
-	VFMADD231PD 288(CX), Y0, Y6 \
-	VMULPD Y1, Y1, Y7 \
-	VMULPD Y1, Y0, Y0 \
-	VFMADD231PD 320(CX), Y1, Y2 \
-	VFMADD231PD 352(CX), Y1, Y3 \
-	VFMADD231PD 384(CX), Y1, Y4 \
-	VFMADD231PD 416(CX), Y1, Y5 \
-	VFMADD231PD 448(CX), Y1, Y6 \
-	VMULPD Y0, Y1, Y1 \
-	VFMADD231PD 480(CX), Y0, Y2 \
-	VFMADD231PD 512(CX), Y0, Y3 \
-	VFMADD231PD 544(CX), Y0, Y4 \
-	VFMADD231PD 576(CX), Y0, Y5 \
-	VFMADD231PD 608(CX), Y0, Y6 \
-	VFMADD231PD 640(CX), Y7, Y2 \
-	VFMADD231PD 672(CX), Y7, Y3 \
-	VFMADD231PD 704(CX), Y7, Y4 \
-	VFMADD231PD 736(CX), Y7, Y5 \
-	VFMADD231PD 768(CX), Y7, Y6 \
-	VFMADD231PD 800(CX), Y1, Y2 \
-	VFMADD231PD 832(CX), Y1, Y3 \
-	VFMADD231PD 864(CX), Y1, Y4 \
-	VFMADD231PD 896(CX), Y1, Y5 \
-	VFMADD231PD 928(CX), Y1, Y6 \
-	VMOVUPS Y2, 0(DI) \
-	VMOVUPS Y3, 32(DI) \
-	VMOVUPS Y4, 64(DI) \
-	VMOVUPS Y5, 96(DI) \
-	VMOVUPS Y6, 128(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x6(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	VMULPD Y3, Y0, Y3 \
-	VPERMILPD $0xff, 64(BX), Y4 \
-	VMULPD Y4, Y0, Y4 \
-	VMOVDDUP 96(BX), Y5 \
-	VMULPD Y5, Y0, Y5 \
-	VPERMILPD $0xff, 96(BX), Y6 \
-	ADDQ 56(DX), BX \
-	VMULPD Y6, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y3, Y3 \
-	VADDPD 96(CX), Y4, Y4 \
-	VADDPD 128(CX), Y5, Y5 \
-	VADDPD 160(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y4, 96(CX) \
-	VMOVUPS Y5, 128(CX) \
-	VMOVUPS Y0, 160(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -4140,13 +7432,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -4379,6 +7672,152 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate10x6(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y5 \
+	VMULPD 160(CX), Y0, Y0 \
+	VBROADCASTSD 136(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*1), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*1), Y6, Y0 \
+	VBROADCASTSD 144(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*2), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*2), Y6, Y0 \
+	VBROADCASTSD 152(BX), Y6 \
+	VFMADD231PD 0(CX)(R9*1), Y6, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y6, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y6, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y6, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y6, Y5 \
+	VFMADD231PD 160(CX)(R9*1), Y6, Y0 \
+	VBROADCASTSD 160(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*4), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*4), Y6, Y0 \
+	VBROADCASTSD 168(BX), Y6 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y6, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y6, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y6, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y6, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y6, Y5 \
+	VFMADD231PD 160(R13)(R8*1), Y6, Y0 \
+	VBROADCASTSD 176(BX), Y6 \
+	VFMADD231PD 0(CX)(R9*2), Y6, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y6, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y6, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y6, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y6, Y5 \
+	VFMADD231PD 160(CX)(R9*2), Y6, Y0 \
+	VBROADCASTSD 184(BX), Y6 \
+	VFMADD231PD 0(R13)(R9*1), Y6, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y6, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y6, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y6, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y6, Y5 \
+	VFMADD231PD 160(R13)(R9*1), Y6, Y0 \
+	VBROADCASTSD 192(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*8), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*8), Y6, Y0 \
+	VBROADCASTSD 200(BX), Y6 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Y6, Y1 \
+	VFMADD231PD 32(R14)(R8*1), Y6, Y2 \
+	VFMADD231PD 64(R14)(R8*1), Y6, Y3 \
+	VFMADD231PD 96(R14)(R8*1), Y6, Y4 \
+	VFMADD231PD 128(R14)(R8*1), Y6, Y5 \
+	VFMADD231PD 160(R14)(R8*1), Y6, Y0 \
+	VMOVDDUP 32(BX), Y6 \
+	VMULPD Y1, Y6, Y1 \
+	VPERMILPD $0xff, 32(BX), Y6 \
+	VFMADD231PD Y2, Y6, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	VFMADD231PD Y5, Y2, Y1 \
+	VPERMILPD $0xff, 96(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread11x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -4403,13 +7842,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -4661,6 +8101,159 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate11x6(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y5 \
+	VMULPD 160(CX), Y0, Y0 \
+	VBROADCASTSD 136(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*1), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*1), Y6, Y0 \
+	VBROADCASTSD 144(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*2), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*2), Y6, Y0 \
+	VBROADCASTSD 152(BX), Y6 \
+	VFMADD231PD 0(CX)(R9*1), Y6, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y6, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y6, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y6, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y6, Y5 \
+	VFMADD231PD 160(CX)(R9*1), Y6, Y0 \
+	VBROADCASTSD 160(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*4), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*4), Y6, Y0 \
+	VBROADCASTSD 168(BX), Y6 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y6, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y6, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y6, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y6, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y6, Y5 \
+	VFMADD231PD 160(R13)(R8*1), Y6, Y0 \
+	VBROADCASTSD 176(BX), Y6 \
+	VFMADD231PD 0(CX)(R9*2), Y6, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y6, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y6, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y6, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y6, Y5 \
+	VFMADD231PD 160(CX)(R9*2), Y6, Y0 \
+	VBROADCASTSD 184(BX), Y6 \
+	VFMADD231PD 0(R13)(R9*1), Y6, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y6, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y6, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y6, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y6, Y5 \
+	VFMADD231PD 160(R13)(R9*1), Y6, Y0 \
+	VBROADCASTSD 192(BX), Y6 \
+	VFMADD231PD 0(CX)(R8*8), Y6, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y6, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y6, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y6, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y6, Y5 \
+	VFMADD231PD 160(CX)(R8*8), Y6, Y0 \
+	VBROADCASTSD 200(BX), Y6 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Y6, Y1 \
+	VFMADD231PD 32(R14)(R8*1), Y6, Y2 \
+	VFMADD231PD 64(R14)(R8*1), Y6, Y3 \
+	VFMADD231PD 96(R14)(R8*1), Y6, Y4 \
+	VFMADD231PD 128(R14)(R8*1), Y6, Y5 \
+	VFMADD231PD 160(R14)(R8*1), Y6, Y0 \
+	VBROADCASTSD 208(BX), Y6 \
+	VFMADD231PD 0(R13)(R9*2), Y6, Y1 \
+	VFMADD231PD 32(R14)(R8*2), Y6, Y2 \
+	VFMADD231PD 64(R13)(R9*2), Y6, Y3 \
+	VFMADD231PD 96(R14)(R8*2), Y6, Y4 \
+	VFMADD231PD 128(R13)(R9*2), Y6, Y5 \
+	VFMADD231PD 160(R14)(R8*2), Y6, Y0 \
+	VMOVDDUP 32(BX), Y6 \
+	VMULPD Y1, Y6, Y1 \
+	VPERMILPD $0xff, 32(BX), Y6 \
+	VFMADD231PD Y2, Y6, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	VFMADD231PD Y5, Y2, Y1 \
+	VPERMILPD $0xff, 96(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread12x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -4685,13 +8278,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -4962,376 +8556,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x6(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERMILPD $0xff, 64(BX), Y1 \
-	VFMADD231PD 96(CX), Y1, Y0 \
-	VMOVDDUP 96(BX), Y1 \
-	VFMADD231PD 128(CX), Y1, Y0 \
-	VPERMILPD $0xff, 96(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 160(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate10x6(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y5 \
-	VMULPD 160(CX), Y0, Y0 \
-	VBROADCASTSD 136(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*1), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*1), Y6, Y0 \
-	VBROADCASTSD 144(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*2), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*2), Y6, Y0 \
-	VBROADCASTSD 152(BX), Y6 \
-	VFMADD231PD 0(CX)(R9*1), Y6, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y6, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y6, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y6, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y6, Y5 \
-	VFMADD231PD 160(CX)(R9*1), Y6, Y0 \
-	VBROADCASTSD 160(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*4), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*4), Y6, Y0 \
-	VBROADCASTSD 168(BX), Y6 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y6, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y6, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y6, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y6, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y6, Y5 \
-	VFMADD231PD 160(R13)(R8*1), Y6, Y0 \
-	VBROADCASTSD 176(BX), Y6 \
-	VFMADD231PD 0(CX)(R9*2), Y6, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y6, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y6, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y6, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y6, Y5 \
-	VFMADD231PD 160(CX)(R9*2), Y6, Y0 \
-	VBROADCASTSD 184(BX), Y6 \
-	VFMADD231PD 0(R13)(R9*1), Y6, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y6, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y6, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y6, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y6, Y5 \
-	VFMADD231PD 160(R13)(R9*1), Y6, Y0 \
-	VBROADCASTSD 192(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*8), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*8), Y6, Y0 \
-	VBROADCASTSD 200(BX), Y6 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Y6, Y1 \
-	VFMADD231PD 32(R14)(R8*1), Y6, Y2 \
-	VFMADD231PD 64(R14)(R8*1), Y6, Y3 \
-	VFMADD231PD 96(R14)(R8*1), Y6, Y4 \
-	VFMADD231PD 128(R14)(R8*1), Y6, Y5 \
-	VFMADD231PD 160(R14)(R8*1), Y6, Y0 \
-	VMOVDDUP 32(BX), Y6 \
-	VMULPD Y1, Y6, Y1 \
-	VPERMILPD $0xff, 32(BX), Y6 \
-	VFMADD231PD Y2, Y6, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	VFMADD231PD Y5, Y2, Y1 \
-	VPERMILPD $0xff, 96(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate11x6(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y5 \
-	VMULPD 160(CX), Y0, Y0 \
-	VBROADCASTSD 136(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*1), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*1), Y6, Y0 \
-	VBROADCASTSD 144(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*2), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*2), Y6, Y0 \
-	VBROADCASTSD 152(BX), Y6 \
-	VFMADD231PD 0(CX)(R9*1), Y6, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y6, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y6, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y6, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y6, Y5 \
-	VFMADD231PD 160(CX)(R9*1), Y6, Y0 \
-	VBROADCASTSD 160(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*4), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*4), Y6, Y0 \
-	VBROADCASTSD 168(BX), Y6 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y6, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y6, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y6, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y6, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y6, Y5 \
-	VFMADD231PD 160(R13)(R8*1), Y6, Y0 \
-	VBROADCASTSD 176(BX), Y6 \
-	VFMADD231PD 0(CX)(R9*2), Y6, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y6, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y6, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y6, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y6, Y5 \
-	VFMADD231PD 160(CX)(R9*2), Y6, Y0 \
-	VBROADCASTSD 184(BX), Y6 \
-	VFMADD231PD 0(R13)(R9*1), Y6, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y6, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y6, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y6, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y6, Y5 \
-	VFMADD231PD 160(R13)(R9*1), Y6, Y0 \
-	VBROADCASTSD 192(BX), Y6 \
-	VFMADD231PD 0(CX)(R8*8), Y6, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y6, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y6, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y6, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y6, Y5 \
-	VFMADD231PD 160(CX)(R8*8), Y6, Y0 \
-	VBROADCASTSD 200(BX), Y6 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Y6, Y1 \
-	VFMADD231PD 32(R14)(R8*1), Y6, Y2 \
-	VFMADD231PD 64(R14)(R8*1), Y6, Y3 \
-	VFMADD231PD 96(R14)(R8*1), Y6, Y4 \
-	VFMADD231PD 128(R14)(R8*1), Y6, Y5 \
-	VFMADD231PD 160(R14)(R8*1), Y6, Y0 \
-	VBROADCASTSD 208(BX), Y6 \
-	VFMADD231PD 0(R13)(R9*2), Y6, Y1 \
-	VFMADD231PD 32(R14)(R8*2), Y6, Y2 \
-	VFMADD231PD 64(R13)(R9*2), Y6, Y3 \
-	VFMADD231PD 96(R14)(R8*2), Y6, Y4 \
-	VFMADD231PD 128(R13)(R9*2), Y6, Y5 \
-	VFMADD231PD 160(R14)(R8*2), Y6, Y0 \
-	VMOVDDUP 32(BX), Y6 \
-	VMULPD Y1, Y6, Y1 \
-	VPERMILPD $0xff, 32(BX), Y6 \
-	VFMADD231PD Y2, Y6, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	VFMADD231PD Y5, Y2, Y1 \
-	VPERMILPD $0xff, 96(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate12x6(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -5356,12 +8580,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 128(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -5463,94 +8688,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x7(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	VMULPD Y3, Y0, Y3 \
-	VPERMILPD $0xff, 64(BX), Y4 \
-	VMULPD Y4, Y0, Y4 \
-	VMOVDDUP 96(BX), Y5 \
-	VMULPD Y5, Y0, Y5 \
-	VPERMILPD $0xff, 96(BX), Y6 \
-	VMULPD Y6, Y0, Y6 \
-	VMOVDDUP 128(BX), Y7 \
-	ADDQ 56(DX), BX \
-	VMULPD Y7, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y3, Y3 \
-	VADDPD 96(CX), Y4, Y4 \
-	VADDPD 128(CX), Y5, Y5 \
-	VADDPD 160(CX), Y6, Y6 \
-	VADDPD 192(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y4, 96(CX) \
-	VMOVUPS Y5, 128(CX) \
-	VMOVUPS Y6, 160(CX) \
-	VMOVUPS Y0, 192(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -5602,13 +8740,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -5917,6 +9056,708 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate12x7(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 160(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y5 \
+	VMULPD 160(CX), Y0, Y6 \
+	VMULPD 192(CX), Y0, Y0 \
+	VBROADCASTSD 168(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*1), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*1), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*1), Y7, Y0 \
+	VBROADCASTSD 176(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*2), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*2), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*2), Y7, Y0 \
+	VBROADCASTSD 184(BX), Y7 \
+	VFMADD231PD 0(CX)(R9*1), Y7, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y7, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y7, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y7, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y7, Y5 \
+	VFMADD231PD 160(CX)(R9*1), Y7, Y6 \
+	VFMADD231PD 192(CX)(R9*1), Y7, Y0 \
+	VBROADCASTSD 192(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*4), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*4), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*4), Y7, Y0 \
+	VBROADCASTSD 200(BX), Y7 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y7, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y7, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y7, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y7, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y7, Y5 \
+	VFMADD231PD 160(R13)(R8*1), Y7, Y6 \
+	VFMADD231PD 192(R13)(R8*1), Y7, Y0 \
+	VBROADCASTSD 208(BX), Y7 \
+	VFMADD231PD 0(CX)(R9*2), Y7, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y7, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y7, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y7, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y7, Y5 \
+	VFMADD231PD 160(CX)(R9*2), Y7, Y6 \
+	VFMADD231PD 192(CX)(R9*2), Y7, Y0 \
+	VBROADCASTSD 216(BX), Y7 \
+	VFMADD231PD 0(R13)(R9*1), Y7, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y7, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y7, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y7, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y7, Y5 \
+	VFMADD231PD 160(R13)(R9*1), Y7, Y6 \
+	VFMADD231PD 192(R13)(R9*1), Y7, Y0 \
+	VBROADCASTSD 224(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*8), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*8), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*8), Y7, Y0 \
+	VBROADCASTSD 232(BX), Y7 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Y7, Y1 \
+	VFMADD231PD 32(R14)(R8*1), Y7, Y2 \
+	VFMADD231PD 64(R14)(R8*1), Y7, Y3 \
+	VFMADD231PD 96(R14)(R8*1), Y7, Y4 \
+	VFMADD231PD 128(R14)(R8*1), Y7, Y5 \
+	VFMADD231PD 160(R14)(R8*1), Y7, Y6 \
+	VFMADD231PD 192(R14)(R8*1), Y7, Y0 \
+	VBROADCASTSD 240(BX), Y7 \
+	VFMADD231PD 0(R13)(R9*2), Y7, Y1 \
+	VFMADD231PD 32(R14)(R8*2), Y7, Y2 \
+	VFMADD231PD 64(R13)(R9*2), Y7, Y3 \
+	VFMADD231PD 96(R14)(R8*2), Y7, Y4 \
+	VFMADD231PD 128(R13)(R9*2), Y7, Y5 \
+	VFMADD231PD 160(R14)(R8*2), Y7, Y6 \
+	VFMADD231PD 192(R13)(R9*2), Y7, Y0 \
+	VBROADCASTSD 248(BX), Y7 \
+	VFMADD231PD 0(R14)(R9*1), Y7, Y1 \
+	VFMADD231PD 32(R14)(R9*1), Y7, Y2 \
+	VFMADD231PD 64(R14)(R9*1), Y7, Y3 \
+	VFMADD231PD 96(R14)(R9*1), Y7, Y4 \
+	VFMADD231PD 128(R14)(R9*1), Y7, Y5 \
+	VFMADD231PD 160(R14)(R9*1), Y7, Y6 \
+	VFMADD231PD 192(R14)(R9*1), Y7, Y0 \
+	VMOVDDUP 32(BX), Y7 \
+	VMULPD Y1, Y7, Y1 \
+	VPERMILPD $0xff, 32(BX), Y7 \
+	VFMADD231PD Y2, Y7, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	VFMADD231PD Y5, Y2, Y1 \
+	VPERMILPD $0xff, 96(BX), Y2 \
+	VFMADD231PD Y6, Y2, Y1 \
+	VMOVDDUP 128(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane3x4x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VMOVUPS 256(R9), Y4 \
+	VFMADD231PD 288(R9), Y0, Y4 \
+	VMOVUPS 384(R9), Y5 \
+	VFMADD231PD 416(R9), Y0, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Y7 \
+	VFMADD231PD 544(CX), Y6, Y7 \
+	VMULPD Y6, Y6, Y8 \
+	VMOVUPS 640(CX), Y9 \
+	VFMADD231PD 672(CX), Y6, Y9 \
+	VMOVUPS 768(CX), Y10 \
+	VFMADD231PD 800(CX), Y6, Y10 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(R9), Y2, Y4 \
+	VFMADD231PD 448(R9), Y2, Y5 \
+	VFMADD231PD 576(CX), Y8, Y7 \
+	VMULPD Y8, Y6, Y2 \
+	VFMADD231PD 704(CX), Y8, Y9 \
+	VFMADD231PD 832(CX), Y8, Y10 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(R9), Y0, Y4 \
+	VFMADD231PD 480(R9), Y0, Y5 \
+	VFMADD231PD 608(CX), Y2, Y7 \
+	VFMADD231PD 736(CX), Y2, Y9 \
+	VFMADD231PD 864(CX), Y2, Y10 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y7, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y10, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume3x4x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 256(DI) \
+	MOVQ R14, 264(DI) \
+	MOVQ $0, 272(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VMOVUPS 256(R11), Y4 \
+	VFMADD231PD 288(R11), Y0, Y4 \
+	VMOVUPS 384(R11), Y5 \
+	VFMADD231PD 416(R11), Y0, Y5 \
+	VBROADCASTSD 16(BX), Y6 \
+	VMOVUPS 512(R9), Y7 \
+	VFMADD231PD 544(R9), Y6, Y7 \
+	VMULPD Y6, Y6, Y8 \
+	VMOVUPS 640(R9), Y9 \
+	VFMADD231PD 672(R9), Y6, Y9 \
+	VMOVUPS 768(R9), Y10 \
+	VFMADD231PD 800(R9), Y6, Y10 \
+	VBROADCASTSD 8(BX), Y11 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 896(CX), Y12 \
+	VFMADD231PD 928(CX), Y11, Y12 \
+	VMULPD Y2, Y0, Y0 \
+	VMULPD Y11, Y11, Y13 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R11), Y2, Y4 \
+	VFMADD231PD 448(R11), Y2, Y5 \
+	VFMADD231PD 576(R9), Y8, Y7 \
+	VMULPD Y8, Y6, Y2 \
+	VFMADD231PD 704(R9), Y8, Y9 \
+	VFMADD231PD 832(R9), Y8, Y10 \
+	VFMADD231PD 960(CX), Y13, Y12 \
+	VMULPD Y13, Y11, Y6 \
+	VMOVUPS 1024(CX), Y8 \
+	VFMADD231PD 1056(CX), Y11, Y8 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R11), Y0, Y4 \
+	VFMADD231PD 480(R11), Y0, Y5 \
+	VFMADD231PD 608(R9), Y2, Y7 \
+	VMOVUPS 1152(CX), Y0 \
+	VFMADD231PD 1184(CX), Y11, Y0 \
+	VFMADD231PD 736(R9), Y2, Y9 \
+	VFMADD231PD 864(R9), Y2, Y10 \
+	VFMADD231PD 992(CX), Y6, Y12 \
+	VFMADD231PD 1088(CX), Y13, Y8 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y7, 160(DI) \
+	VFMADD231PD 1216(CX), Y13, Y0 \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y10, 224(DI) \
+	VMOVUPS Y12, 288(DI) \
+	VFMADD231PD 1120(CX), Y6, Y8 \
+	VFMADD231PD 1248(CX), Y6, Y0 \
+	VMOVUPS Y8, 320(DI) \
+	VMOVUPS Y0, 352(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane3x4x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VMOVUPS 384(R9), Y4 \
+	VFMADD231PD 416(R9), Y0, Y4 \
+	VMOVUPS 576(R9), Y5 \
+	VFMADD231PD 608(R9), Y0, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMULPD Y6, Y6, Y7 \
+	VMOVUPS 768(CX), Y8 \
+	VFMADD231PD 800(CX), Y6, Y8 \
+	VMOVUPS 960(CX), Y9 \
+	VFMADD231PD 992(CX), Y6, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VFMADD231PD 448(R9), Y1, Y4 \
+	VFMADD231PD 640(R9), Y1, Y5 \
+	VMULPD Y7, Y7, Y11 \
+	VMULPD Y7, Y6, Y12 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(CX), Y7, Y8 \
+	VFMADD231PD 1024(CX), Y7, Y9 \
+	VMOVUPS 1152(CX), Y13 \
+	VFMADD231PD 1184(CX), Y6, Y13 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(R9), Y0, Y4 \
+	VFMADD231PD 672(R9), Y0, Y5 \
+	VMULPD Y12, Y7, Y0 \
+	VFMADD231PD 864(CX), Y12, Y8 \
+	VFMADD231PD 1056(CX), Y12, Y9 \
+	VFMADD231PD 1216(CX), Y7, Y13 \
+	VFMADD231PD 128(R9), Y10, Y2 \
+	VFMADD231PD 320(R9), Y10, Y3 \
+	VFMADD231PD 512(R9), Y10, Y4 \
+	VFMADD231PD 704(R9), Y10, Y5 \
+	VFMADD231PD 896(CX), Y11, Y8 \
+	VFMADD231PD 1088(CX), Y11, Y9 \
+	VFMADD231PD 1248(CX), Y12, Y13 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(R9), Y1, Y4 \
+	VFMADD231PD 736(R9), Y1, Y5 \
+	VFMADD231PD 928(CX), Y0, Y8 \
+	VFMADD231PD 1120(CX), Y0, Y9 \
+	VFMADD231PD 1280(CX), Y11, Y13 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1312(CX), Y0, Y13 \
+	VMOVUPS Y13, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume3x4x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 256(DI) \
+	MOVQ R14, 264(DI) \
+	MOVQ $0, 272(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VMOVUPS 384(R11), Y4 \
+	VFMADD231PD 416(R11), Y0, Y4 \
+	VMOVUPS 576(R11), Y5 \
+	VFMADD231PD 608(R11), Y0, Y5 \
+	VBROADCASTSD 16(BX), Y6 \
+	VMULPD Y6, Y6, Y7 \
+	VMOVUPS 768(R9), Y8 \
+	VFMADD231PD 800(R9), Y6, Y8 \
+	VMOVUPS 960(R9), Y9 \
+	VFMADD231PD 992(R9), Y6, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VFMADD231PD 448(R11), Y1, Y4 \
+	VFMADD231PD 640(R11), Y1, Y5 \
+	VMULPD Y7, Y7, Y11 \
+	VMULPD Y7, Y6, Y12 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(R9), Y7, Y8 \
+	VFMADD231PD 1024(R9), Y7, Y9 \
+	VMOVUPS 1152(R9), Y13 \
+	VFMADD231PD 1184(R9), Y6, Y13 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VFMADD231PD 480(R11), Y0, Y4 \
+	VFMADD231PD 672(R11), Y0, Y5 \
+	VMULPD Y12, Y7, Y0 \
+	VFMADD231PD 864(R9), Y12, Y8 \
+	VFMADD231PD 1056(R9), Y12, Y9 \
+	VFMADD231PD 1216(R9), Y7, Y13 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMULPD Y6, Y6, Y7 \
+	VFMADD231PD 128(R11), Y10, Y2 \
+	VFMADD231PD 320(R11), Y10, Y3 \
+	VFMADD231PD 512(R11), Y10, Y4 \
+	VFMADD231PD 704(R11), Y10, Y5 \
+	VMOVUPS 1344(CX), Y10 \
+	VFMADD231PD 1376(CX), Y6, Y10 \
+	VFMADD231PD 896(R9), Y11, Y8 \
+	VFMADD231PD 1088(R9), Y11, Y9 \
+	VFMADD231PD 1248(R9), Y12, Y13 \
+	VMULPD Y7, Y7, Y12 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R11), Y1, Y4 \
+	VFMADD231PD 736(R11), Y1, Y5 \
+	VMULPD Y7, Y6, Y1 \
+	VFMADD231PD 1408(CX), Y7, Y10 \
+	VFMADD231PD 928(R9), Y0, Y8 \
+	VFMADD231PD 1120(R9), Y0, Y9 \
+	VFMADD231PD 1280(R9), Y11, Y13 \
+	VMOVUPS 1536(CX), Y11 \
+	VFMADD231PD 1568(CX), Y6, Y11 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMULPD Y1, Y7, Y2 \
+	VFMADD231PD 1440(CX), Y1, Y10 \
+	VMOVUPS 1728(CX), Y3 \
+	VFMADD231PD 1760(CX), Y6, Y3 \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1312(R9), Y0, Y13 \
+	VFMADD231PD 1600(CX), Y7, Y11 \
+	VFMADD231PD 1472(CX), Y12, Y10 \
+	VFMADD231PD 1792(CX), Y7, Y3 \
+	VMOVUPS Y13, 224(DI) \
+	VFMADD231PD 1632(CX), Y1, Y11 \
+	VFMADD231PD 1504(CX), Y2, Y10 \
+	VFMADD231PD 1824(CX), Y1, Y3 \
+	VFMADD231PD 1664(CX), Y12, Y11 \
+	VMOVUPS Y10, 288(DI) \
+	VFMADD231PD 1856(CX), Y12, Y3 \
+	VFMADD231PD 1696(CX), Y2, Y11 \
+	VFMADD231PD 1888(CX), Y2, Y3 \
+	VMOVUPS Y11, 320(DI) \
+	VMOVUPS Y3, 352(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread13x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -5941,13 +9782,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -6278,6 +10120,752 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate13x7(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 160(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y5 \
+	VMULPD 160(CX), Y0, Y6 \
+	VMULPD 192(CX), Y0, Y0 \
+	VBROADCASTSD 168(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*1), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*1), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*1), Y7, Y0 \
+	VBROADCASTSD 176(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*2), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*2), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*2), Y7, Y0 \
+	VBROADCASTSD 184(BX), Y7 \
+	VFMADD231PD 0(CX)(R9*1), Y7, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y7, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y7, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y7, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y7, Y5 \
+	VFMADD231PD 160(CX)(R9*1), Y7, Y6 \
+	VFMADD231PD 192(CX)(R9*1), Y7, Y0 \
+	VBROADCASTSD 192(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*4), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*4), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*4), Y7, Y0 \
+	VBROADCASTSD 200(BX), Y7 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y7, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y7, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y7, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y7, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y7, Y5 \
+	VFMADD231PD 160(R13)(R8*1), Y7, Y6 \
+	VFMADD231PD 192(R13)(R8*1), Y7, Y0 \
+	VBROADCASTSD 208(BX), Y7 \
+	VFMADD231PD 0(CX)(R9*2), Y7, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y7, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y7, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y7, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y7, Y5 \
+	VFMADD231PD 160(CX)(R9*2), Y7, Y6 \
+	VFMADD231PD 192(CX)(R9*2), Y7, Y0 \
+	VBROADCASTSD 216(BX), Y7 \
+	VFMADD231PD 0(R13)(R9*1), Y7, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y7, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y7, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y7, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y7, Y5 \
+	VFMADD231PD 160(R13)(R9*1), Y7, Y6 \
+	VFMADD231PD 192(R13)(R9*1), Y7, Y0 \
+	VBROADCASTSD 224(BX), Y7 \
+	VFMADD231PD 0(CX)(R8*8), Y7, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y7, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y7, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y7, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y7, Y5 \
+	VFMADD231PD 160(CX)(R8*8), Y7, Y6 \
+	VFMADD231PD 192(CX)(R8*8), Y7, Y0 \
+	VBROADCASTSD 232(BX), Y7 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Y7, Y1 \
+	VFMADD231PD 32(R14)(R8*1), Y7, Y2 \
+	VFMADD231PD 64(R14)(R8*1), Y7, Y3 \
+	VFMADD231PD 96(R14)(R8*1), Y7, Y4 \
+	VFMADD231PD 128(R14)(R8*1), Y7, Y5 \
+	VFMADD231PD 160(R14)(R8*1), Y7, Y6 \
+	VFMADD231PD 192(R14)(R8*1), Y7, Y0 \
+	VBROADCASTSD 240(BX), Y7 \
+	VFMADD231PD 0(R13)(R9*2), Y7, Y1 \
+	VFMADD231PD 32(R14)(R8*2), Y7, Y2 \
+	VFMADD231PD 64(R13)(R9*2), Y7, Y3 \
+	VFMADD231PD 96(R14)(R8*2), Y7, Y4 \
+	VFMADD231PD 128(R13)(R9*2), Y7, Y5 \
+	VFMADD231PD 160(R14)(R8*2), Y7, Y6 \
+	VFMADD231PD 192(R13)(R9*2), Y7, Y0 \
+	VBROADCASTSD 248(BX), Y7 \
+	VFMADD231PD 0(R14)(R9*1), Y7, Y1 \
+	VFMADD231PD 32(R14)(R9*1), Y7, Y2 \
+	VFMADD231PD 64(R14)(R9*1), Y7, Y3 \
+	VFMADD231PD 96(R14)(R9*1), Y7, Y4 \
+	VFMADD231PD 128(R14)(R9*1), Y7, Y5 \
+	VFMADD231PD 160(R14)(R9*1), Y7, Y6 \
+	VFMADD231PD 192(R14)(R9*1), Y7, Y0 \
+	VBROADCASTSD 256(BX), Y7 \
+	VFMADD231PD 0(CX)(R9*4), Y7, Y1 \
+	VFMADD231PD 32(CX)(R9*4), Y7, Y2 \
+	VFMADD231PD 64(CX)(R9*4), Y7, Y3 \
+	VFMADD231PD 96(CX)(R9*4), Y7, Y4 \
+	VFMADD231PD 128(CX)(R9*4), Y7, Y5 \
+	VFMADD231PD 160(CX)(R9*4), Y7, Y6 \
+	VFMADD231PD 192(CX)(R9*4), Y7, Y0 \
+	VMOVDDUP 32(BX), Y7 \
+	VMULPD Y1, Y7, Y1 \
+	VPERMILPD $0xff, 32(BX), Y7 \
+	VFMADD231PD Y2, Y7, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	VFMADD231PD Y5, Y2, Y1 \
+	VPERMILPD $0xff, 96(BX), Y2 \
+	VFMADD231PD Y6, Y2, Y1 \
+	VMOVDDUP 128(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane4x4x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VMOVUPS 256(R9), Y4 \
+	VFMADD231PD 288(R9), Y0, Y4 \
+	VMOVUPS 384(R9), Y5 \
+	VFMADD231PD 416(R9), Y0, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Y7 \
+	VFMADD231PD 544(CX), Y6, Y7 \
+	VMULPD Y6, Y6, Y8 \
+	VMOVUPS 640(CX), Y9 \
+	VFMADD231PD 672(CX), Y6, Y9 \
+	VMOVUPS 768(CX), Y10 \
+	VFMADD231PD 800(CX), Y6, Y10 \
+	VMOVUPS 896(CX), Y11 \
+	VFMADD231PD 928(CX), Y6, Y11 \
+	VMULPD Y2, Y0, Y0 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(R9), Y2, Y4 \
+	VFMADD231PD 448(R9), Y2, Y5 \
+	VFMADD231PD 576(CX), Y8, Y7 \
+	VMULPD Y8, Y6, Y2 \
+	VFMADD231PD 704(CX), Y8, Y9 \
+	VFMADD231PD 832(CX), Y8, Y10 \
+	VFMADD231PD 960(CX), Y8, Y11 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(R9), Y0, Y4 \
+	VFMADD231PD 480(R9), Y0, Y5 \
+	VFMADD231PD 608(CX), Y2, Y7 \
+	VFMADD231PD 736(CX), Y2, Y9 \
+	VFMADD231PD 864(CX), Y2, Y10 \
+	VFMADD231PD 992(CX), Y2, Y11 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y7, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y10, 224(DI) \
+	VMOVUPS Y11, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume4x4x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 288(DI) \
+	MOVQ R14, 296(DI) \
+	MOVQ $0, 304(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VMOVUPS 256(R11), Y4 \
+	VFMADD231PD 288(R11), Y0, Y4 \
+	VMOVUPS 384(R11), Y5 \
+	VFMADD231PD 416(R11), Y0, Y5 \
+	VBROADCASTSD 16(BX), Y6 \
+	VMOVUPS 512(R9), Y7 \
+	VFMADD231PD 544(R9), Y6, Y7 \
+	VMULPD Y6, Y6, Y8 \
+	VMOVUPS 640(R9), Y9 \
+	VFMADD231PD 672(R9), Y6, Y9 \
+	VMOVUPS 768(R9), Y10 \
+	VFMADD231PD 800(R9), Y6, Y10 \
+	VMOVUPS 896(R9), Y11 \
+	VFMADD231PD 928(R9), Y6, Y11 \
+	VMULPD Y2, Y0, Y0 \
+	VBROADCASTSD 8(BX), Y12 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 1024(CX), Y13 \
+	VFMADD231PD 1056(CX), Y12, Y13 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R11), Y2, Y4 \
+	VFMADD231PD 448(R11), Y2, Y5 \
+	VFMADD231PD 576(R9), Y8, Y7 \
+	VMULPD Y8, Y6, Y2 \
+	VFMADD231PD 704(R9), Y8, Y9 \
+	VFMADD231PD 832(R9), Y8, Y10 \
+	VFMADD231PD 960(R9), Y8, Y11 \
+	VMULPD Y12, Y12, Y6 \
+	VMOVUPS 1152(CX), Y8 \
+	VFMADD231PD 1184(CX), Y12, Y8 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R11), Y0, Y4 \
+	VFMADD231PD 480(R11), Y0, Y5 \
+	VFMADD231PD 608(R9), Y2, Y7 \
+	VMOVUPS 1280(CX), Y0 \
+	VFMADD231PD 1312(CX), Y12, Y0 \
+	VFMADD231PD 736(R9), Y2, Y9 \
+	VFMADD231PD 864(R9), Y2, Y10 \
+	VFMADD231PD 992(R9), Y2, Y11 \
+	VFMADD231PD 1088(CX), Y6, Y13 \
+	VMULPD Y6, Y12, Y2 \
+	VMOVUPS Y1, 32(DI) \
+	VFMADD231PD 1216(CX), Y6, Y8 \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y7, 160(DI) \
+	VFMADD231PD 1344(CX), Y6, Y0 \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y10, 224(DI) \
+	VMOVUPS Y11, 256(DI) \
+	VFMADD231PD 1120(CX), Y2, Y13 \
+	VMOVUPS 1408(CX), Y1 \
+	VFMADD231PD 1440(CX), Y12, Y1 \
+	VFMADD231PD 1248(CX), Y2, Y8 \
+	VFMADD231PD 1376(CX), Y2, Y0 \
+	VMOVUPS Y13, 320(DI) \
+	VFMADD231PD 1472(CX), Y6, Y1 \
+	VMOVUPS Y8, 352(DI) \
+	VMOVUPS Y0, 384(DI) \
+	VFMADD231PD 1504(CX), Y2, Y1 \
+	VMOVUPS Y1, 416(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane4x4x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VMOVUPS 384(R9), Y4 \
+	VFMADD231PD 416(R9), Y0, Y4 \
+	VMOVUPS 576(R9), Y5 \
+	VFMADD231PD 608(R9), Y0, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMULPD Y6, Y6, Y7 \
+	VMOVUPS 768(CX), Y8 \
+	VFMADD231PD 800(CX), Y6, Y8 \
+	VMOVUPS 960(CX), Y9 \
+	VFMADD231PD 992(CX), Y6, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VFMADD231PD 448(R9), Y1, Y4 \
+	VFMADD231PD 640(R9), Y1, Y5 \
+	VMULPD Y7, Y7, Y11 \
+	VMULPD Y7, Y6, Y12 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(CX), Y7, Y8 \
+	VFMADD231PD 1024(CX), Y7, Y9 \
+	VMOVUPS 1152(CX), Y13 \
+	VFMADD231PD 1184(CX), Y6, Y13 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(R9), Y0, Y4 \
+	VFMADD231PD 672(R9), Y0, Y5 \
+	VMULPD Y12, Y7, Y0 \
+	VFMADD231PD 864(CX), Y12, Y8 \
+	VFMADD231PD 1056(CX), Y12, Y9 \
+	VFMADD231PD 1216(CX), Y7, Y13 \
+	VFMADD231PD 128(R9), Y10, Y2 \
+	VFMADD231PD 320(R9), Y10, Y3 \
+	VFMADD231PD 512(R9), Y10, Y4 \
+	VFMADD231PD 704(R9), Y10, Y5 \
+	VMOVUPS 1344(CX), Y10 \
+	VFMADD231PD 1376(CX), Y6, Y10 \
+	VFMADD231PD 896(CX), Y11, Y8 \
+	VFMADD231PD 1088(CX), Y11, Y9 \
+	VFMADD231PD 1248(CX), Y12, Y13 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(R9), Y1, Y4 \
+	VFMADD231PD 736(R9), Y1, Y5 \
+	VFMADD231PD 1408(CX), Y7, Y10 \
+	VFMADD231PD 928(CX), Y0, Y8 \
+	VFMADD231PD 1120(CX), Y0, Y9 \
+	VFMADD231PD 1280(CX), Y11, Y13 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VFMADD231PD 1440(CX), Y12, Y10 \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1312(CX), Y0, Y13 \
+	VFMADD231PD 1472(CX), Y11, Y10 \
+	VMOVUPS Y13, 224(DI) \
+	VFMADD231PD 1504(CX), Y0, Y10 \
+	VMOVUPS Y10, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume4x4x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 288(DI) \
+	MOVQ R14, 296(DI) \
+	MOVQ $0, 304(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VMOVUPS 384(R11), Y4 \
+	VFMADD231PD 416(R11), Y0, Y4 \
+	VMOVUPS 576(R11), Y5 \
+	VFMADD231PD 608(R11), Y0, Y5 \
+	VBROADCASTSD 16(BX), Y6 \
+	VMULPD Y6, Y6, Y7 \
+	VMOVUPS 768(R9), Y8 \
+	VFMADD231PD 800(R9), Y6, Y8 \
+	VMOVUPS 960(R9), Y9 \
+	VFMADD231PD 992(R9), Y6, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VFMADD231PD 448(R11), Y1, Y4 \
+	VFMADD231PD 640(R11), Y1, Y5 \
+	VMULPD Y7, Y7, Y11 \
+	VMULPD Y7, Y6, Y12 \
+	VMULPD Y0, Y1, Y1 \
+	VFMADD231PD 832(R9), Y7, Y8 \
+	VFMADD231PD 1024(R9), Y7, Y9 \
+	VMOVUPS 1152(R9), Y13 \
+	VFMADD231PD 1184(R9), Y6, Y13 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VFMADD231PD 480(R11), Y0, Y4 \
+	VFMADD231PD 672(R11), Y0, Y5 \
+	VMULPD Y12, Y7, Y0 \
+	VFMADD231PD 864(R9), Y12, Y8 \
+	VFMADD231PD 1056(R9), Y12, Y9 \
+	VFMADD231PD 1216(R9), Y7, Y13 \
+	VFMADD231PD 128(R11), Y10, Y2 \
+	VFMADD231PD 320(R11), Y10, Y3 \
+	VFMADD231PD 512(R11), Y10, Y4 \
+	VFMADD231PD 704(R11), Y10, Y5 \
+	VMOVUPS 1344(R9), Y10 \
+	VFMADD231PD 1376(R9), Y6, Y10 \
+	VFMADD231PD 896(R9), Y11, Y8 \
+	VFMADD231PD 1088(R9), Y11, Y9 \
+	VFMADD231PD 1248(R9), Y12, Y13 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R11), Y1, Y4 \
+	VFMADD231PD 736(R11), Y1, Y5 \
+	VFMADD231PD 1408(R9), Y7, Y10 \
+	VBROADCASTSD 8(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VMULPD Y1, Y1, Y6 \
+	VMOVUPS 1536(CX), Y7 \
+	VFMADD231PD 1568(CX), Y1, Y7 \
+	VFMADD231PD 928(R9), Y0, Y8 \
+	VFMADD231PD 1120(R9), Y0, Y9 \
+	VFMADD231PD 1280(R9), Y11, Y13 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VFMADD231PD 1440(R9), Y12, Y10 \
+	VMULPD Y6, Y6, Y2 \
+	VMULPD Y6, Y1, Y3 \
+	VMOVUPS Y8, 160(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1312(R9), Y0, Y13 \
+	VFMADD231PD 1600(CX), Y6, Y7 \
+	VMOVUPS 1728(CX), Y4 \
+	VFMADD231PD 1760(CX), Y1, Y4 \
+	VMOVUPS 1920(CX), Y5 \
+	VFMADD231PD 1952(CX), Y1, Y5 \
+	VMOVUPS 2112(CX), Y8 \
+	VFMADD231PD 2144(CX), Y1, Y8 \
+	VMULPD Y3, Y6, Y1 \
+	VFMADD231PD 1472(R9), Y11, Y10 \
+	VMOVUPS Y13, 224(DI) \
+	VFMADD231PD 1632(CX), Y3, Y7 \
+	VFMADD231PD 1792(CX), Y6, Y4 \
+	VFMADD231PD 1984(CX), Y6, Y5 \
+	VFMADD231PD 2176(CX), Y6, Y8 \
+	VFMADD231PD 1504(R9), Y0, Y10 \
+	VFMADD231PD 1664(CX), Y2, Y7 \
+	VFMADD231PD 1824(CX), Y3, Y4 \
+	VFMADD231PD 2016(CX), Y3, Y5 \
+	VFMADD231PD 2208(CX), Y3, Y8 \
+	VMOVUPS Y10, 256(DI) \
+	VFMADD231PD 1696(CX), Y1, Y7 \
+	VFMADD231PD 1856(CX), Y2, Y4 \
+	VFMADD231PD 2048(CX), Y2, Y5 \
+	VFMADD231PD 2240(CX), Y2, Y8 \
+	VMOVUPS Y7, 320(DI) \
+	VFMADD231PD 1888(CX), Y1, Y4 \
+	VFMADD231PD 2080(CX), Y1, Y5 \
+	VFMADD231PD 2272(CX), Y1, Y8 \
+	VMOVUPS Y4, 352(DI) \
+	VMOVUPS Y5, 384(DI) \
+	VMOVUPS Y8, 416(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread14x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -6302,13 +10890,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -6662,435 +11251,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x7(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERMILPD $0xff, 64(BX), Y1 \
-	VFMADD231PD 96(CX), Y1, Y0 \
-	VMOVDDUP 96(BX), Y1 \
-	VFMADD231PD 128(CX), Y1, Y0 \
-	VPERMILPD $0xff, 96(BX), Y1 \
-	VFMADD231PD 160(CX), Y1, Y0 \
-	VMOVDDUP 128(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 192(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate12x7(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 160(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y5 \
-	VMULPD 160(CX), Y0, Y6 \
-	VMULPD 192(CX), Y0, Y0 \
-	VBROADCASTSD 168(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*1), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*1), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*1), Y7, Y0 \
-	VBROADCASTSD 176(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*2), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*2), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*2), Y7, Y0 \
-	VBROADCASTSD 184(BX), Y7 \
-	VFMADD231PD 0(CX)(R9*1), Y7, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y7, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y7, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y7, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y7, Y5 \
-	VFMADD231PD 160(CX)(R9*1), Y7, Y6 \
-	VFMADD231PD 192(CX)(R9*1), Y7, Y0 \
-	VBROADCASTSD 192(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*4), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*4), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*4), Y7, Y0 \
-	VBROADCASTSD 200(BX), Y7 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y7, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y7, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y7, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y7, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y7, Y5 \
-	VFMADD231PD 160(R13)(R8*1), Y7, Y6 \
-	VFMADD231PD 192(R13)(R8*1), Y7, Y0 \
-	VBROADCASTSD 208(BX), Y7 \
-	VFMADD231PD 0(CX)(R9*2), Y7, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y7, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y7, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y7, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y7, Y5 \
-	VFMADD231PD 160(CX)(R9*2), Y7, Y6 \
-	VFMADD231PD 192(CX)(R9*2), Y7, Y0 \
-	VBROADCASTSD 216(BX), Y7 \
-	VFMADD231PD 0(R13)(R9*1), Y7, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y7, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y7, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y7, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y7, Y5 \
-	VFMADD231PD 160(R13)(R9*1), Y7, Y6 \
-	VFMADD231PD 192(R13)(R9*1), Y7, Y0 \
-	VBROADCASTSD 224(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*8), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*8), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*8), Y7, Y0 \
-	VBROADCASTSD 232(BX), Y7 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Y7, Y1 \
-	VFMADD231PD 32(R14)(R8*1), Y7, Y2 \
-	VFMADD231PD 64(R14)(R8*1), Y7, Y3 \
-	VFMADD231PD 96(R14)(R8*1), Y7, Y4 \
-	VFMADD231PD 128(R14)(R8*1), Y7, Y5 \
-	VFMADD231PD 160(R14)(R8*1), Y7, Y6 \
-	VFMADD231PD 192(R14)(R8*1), Y7, Y0 \
-	VBROADCASTSD 240(BX), Y7 \
-	VFMADD231PD 0(R13)(R9*2), Y7, Y1 \
-	VFMADD231PD 32(R14)(R8*2), Y7, Y2 \
-	VFMADD231PD 64(R13)(R9*2), Y7, Y3 \
-	VFMADD231PD 96(R14)(R8*2), Y7, Y4 \
-	VFMADD231PD 128(R13)(R9*2), Y7, Y5 \
-	VFMADD231PD 160(R14)(R8*2), Y7, Y6 \
-	VFMADD231PD 192(R13)(R9*2), Y7, Y0 \
-	VBROADCASTSD 248(BX), Y7 \
-	VFMADD231PD 0(R14)(R9*1), Y7, Y1 \
-	VFMADD231PD 32(R14)(R9*1), Y7, Y2 \
-	VFMADD231PD 64(R14)(R9*1), Y7, Y3 \
-	VFMADD231PD 96(R14)(R9*1), Y7, Y4 \
-	VFMADD231PD 128(R14)(R9*1), Y7, Y5 \
-	VFMADD231PD 160(R14)(R9*1), Y7, Y6 \
-	VFMADD231PD 192(R14)(R9*1), Y7, Y0 \
-	VMOVDDUP 32(BX), Y7 \
-	VMULPD Y1, Y7, Y1 \
-	VPERMILPD $0xff, 32(BX), Y7 \
-	VFMADD231PD Y2, Y7, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	VFMADD231PD Y5, Y2, Y1 \
-	VPERMILPD $0xff, 96(BX), Y2 \
-	VFMADD231PD Y6, Y2, Y1 \
-	VMOVDDUP 128(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate13x7(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 160(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y5 \
-	VMULPD 160(CX), Y0, Y6 \
-	VMULPD 192(CX), Y0, Y0 \
-	VBROADCASTSD 168(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*1), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*1), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*1), Y7, Y0 \
-	VBROADCASTSD 176(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*2), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*2), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*2), Y7, Y0 \
-	VBROADCASTSD 184(BX), Y7 \
-	VFMADD231PD 0(CX)(R9*1), Y7, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y7, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y7, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y7, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y7, Y5 \
-	VFMADD231PD 160(CX)(R9*1), Y7, Y6 \
-	VFMADD231PD 192(CX)(R9*1), Y7, Y0 \
-	VBROADCASTSD 192(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*4), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*4), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*4), Y7, Y0 \
-	VBROADCASTSD 200(BX), Y7 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y7, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y7, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y7, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y7, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y7, Y5 \
-	VFMADD231PD 160(R13)(R8*1), Y7, Y6 \
-	VFMADD231PD 192(R13)(R8*1), Y7, Y0 \
-	VBROADCASTSD 208(BX), Y7 \
-	VFMADD231PD 0(CX)(R9*2), Y7, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y7, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y7, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y7, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y7, Y5 \
-	VFMADD231PD 160(CX)(R9*2), Y7, Y6 \
-	VFMADD231PD 192(CX)(R9*2), Y7, Y0 \
-	VBROADCASTSD 216(BX), Y7 \
-	VFMADD231PD 0(R13)(R9*1), Y7, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y7, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y7, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y7, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y7, Y5 \
-	VFMADD231PD 160(R13)(R9*1), Y7, Y6 \
-	VFMADD231PD 192(R13)(R9*1), Y7, Y0 \
-	VBROADCASTSD 224(BX), Y7 \
-	VFMADD231PD 0(CX)(R8*8), Y7, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y7, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y7, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y7, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y7, Y5 \
-	VFMADD231PD 160(CX)(R8*8), Y7, Y6 \
-	VFMADD231PD 192(CX)(R8*8), Y7, Y0 \
-	VBROADCASTSD 232(BX), Y7 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Y7, Y1 \
-	VFMADD231PD 32(R14)(R8*1), Y7, Y2 \
-	VFMADD231PD 64(R14)(R8*1), Y7, Y3 \
-	VFMADD231PD 96(R14)(R8*1), Y7, Y4 \
-	VFMADD231PD 128(R14)(R8*1), Y7, Y5 \
-	VFMADD231PD 160(R14)(R8*1), Y7, Y6 \
-	VFMADD231PD 192(R14)(R8*1), Y7, Y0 \
-	VBROADCASTSD 240(BX), Y7 \
-	VFMADD231PD 0(R13)(R9*2), Y7, Y1 \
-	VFMADD231PD 32(R14)(R8*2), Y7, Y2 \
-	VFMADD231PD 64(R13)(R9*2), Y7, Y3 \
-	VFMADD231PD 96(R14)(R8*2), Y7, Y4 \
-	VFMADD231PD 128(R13)(R9*2), Y7, Y5 \
-	VFMADD231PD 160(R14)(R8*2), Y7, Y6 \
-	VFMADD231PD 192(R13)(R9*2), Y7, Y0 \
-	VBROADCASTSD 248(BX), Y7 \
-	VFMADD231PD 0(R14)(R9*1), Y7, Y1 \
-	VFMADD231PD 32(R14)(R9*1), Y7, Y2 \
-	VFMADD231PD 64(R14)(R9*1), Y7, Y3 \
-	VFMADD231PD 96(R14)(R9*1), Y7, Y4 \
-	VFMADD231PD 128(R14)(R9*1), Y7, Y5 \
-	VFMADD231PD 160(R14)(R9*1), Y7, Y6 \
-	VFMADD231PD 192(R14)(R9*1), Y7, Y0 \
-	VBROADCASTSD 256(BX), Y7 \
-	VFMADD231PD 0(CX)(R9*4), Y7, Y1 \
-	VFMADD231PD 32(CX)(R9*4), Y7, Y2 \
-	VFMADD231PD 64(CX)(R9*4), Y7, Y3 \
-	VFMADD231PD 96(CX)(R9*4), Y7, Y4 \
-	VFMADD231PD 128(CX)(R9*4), Y7, Y5 \
-	VFMADD231PD 160(CX)(R9*4), Y7, Y6 \
-	VFMADD231PD 192(CX)(R9*4), Y7, Y0 \
-	VMOVDDUP 32(BX), Y7 \
-	VMULPD Y1, Y7, Y1 \
-	VPERMILPD $0xff, 32(BX), Y7 \
-	VFMADD231PD Y2, Y7, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	VFMADD231PD Y5, Y2, Y1 \
-	VPERMILPD $0xff, 96(BX), Y2 \
-	VFMADD231PD Y6, Y2, Y1 \
-	VMOVDDUP 128(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate14x7(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -7115,12 +11275,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 160(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -7253,98 +11414,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x8(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	VMULPD Y3, Y0, Y3 \
-	VPERMILPD $0xff, 64(BX), Y4 \
-	VMULPD Y4, Y0, Y4 \
-	VMOVDDUP 96(BX), Y5 \
-	VMULPD Y5, Y0, Y5 \
-	VPERMILPD $0xff, 96(BX), Y6 \
-	VMULPD Y6, Y0, Y6 \
-	VMOVDDUP 128(BX), Y7 \
-	VMULPD Y7, Y0, Y7 \
-	VPERMILPD $0xff, 128(BX), Y8 \
-	ADDQ 56(DX), BX \
-	VMULPD Y8, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y3, Y3 \
-	VADDPD 96(CX), Y4, Y4 \
-	VADDPD 128(CX), Y5, Y5 \
-	VADDPD 160(CX), Y6, Y6 \
-	VADDPD 192(CX), Y7, Y7 \
-	VADDPD 224(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y4, 96(CX) \
-	VMOVUPS Y5, 128(CX) \
-	VMOVUPS Y6, 160(CX) \
-	VMOVUPS Y7, 192(CX) \
-	VMOVUPS Y0, 224(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -7396,13 +11466,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -7800,6 +11871,213 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate14x8(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 160(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y5 \
+	VMULPD 160(CX), Y0, Y6 \
+	VMULPD 192(CX), Y0, Y7 \
+	VMULPD 224(CX), Y0, Y0 \
+	VBROADCASTSD 168(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*1), Y8, Y0 \
+	VBROADCASTSD 176(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*2), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*2), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*2), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*2), Y8, Y0 \
+	VBROADCASTSD 184(BX), Y8 \
+	VFMADD231PD 0(CX)(R9*1), Y8, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y8, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y8, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y8, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y8, Y5 \
+	VFMADD231PD 160(CX)(R9*1), Y8, Y6 \
+	VFMADD231PD 192(CX)(R9*1), Y8, Y7 \
+	VFMADD231PD 224(CX)(R9*1), Y8, Y0 \
+	VBROADCASTSD 192(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*4), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*4), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*4), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*4), Y8, Y0 \
+	VBROADCASTSD 200(BX), Y8 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(R13)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(R13)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(R13)(R8*1), Y8, Y0 \
+	VBROADCASTSD 208(BX), Y8 \
+	VFMADD231PD 0(CX)(R9*2), Y8, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y8, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y8, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y8, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y8, Y5 \
+	VFMADD231PD 160(CX)(R9*2), Y8, Y6 \
+	VFMADD231PD 192(CX)(R9*2), Y8, Y7 \
+	VFMADD231PD 224(CX)(R9*2), Y8, Y0 \
+	VBROADCASTSD 216(BX), Y8 \
+	VFMADD231PD 0(R13)(R9*1), Y8, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y8, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y8, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y8, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y8, Y5 \
+	VFMADD231PD 160(R13)(R9*1), Y8, Y6 \
+	VFMADD231PD 192(R13)(R9*1), Y8, Y7 \
+	VFMADD231PD 224(R13)(R9*1), Y8, Y0 \
+	VBROADCASTSD 224(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*8), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*8), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*8), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*8), Y8, Y0 \
+	VBROADCASTSD 232(BX), Y8 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(R14)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(R14)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(R14)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(R14)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(R14)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(R14)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(R14)(R8*1), Y8, Y0 \
+	VBROADCASTSD 240(BX), Y8 \
+	VFMADD231PD 0(R13)(R9*2), Y8, Y1 \
+	VFMADD231PD 32(R14)(R8*2), Y8, Y2 \
+	VFMADD231PD 64(R13)(R9*2), Y8, Y3 \
+	VFMADD231PD 96(R14)(R8*2), Y8, Y4 \
+	VFMADD231PD 128(R13)(R9*2), Y8, Y5 \
+	VFMADD231PD 160(R14)(R8*2), Y8, Y6 \
+	VFMADD231PD 192(R13)(R9*2), Y8, Y7 \
+	VFMADD231PD 224(R14)(R8*2), Y8, Y0 \
+	VBROADCASTSD 248(BX), Y8 \
+	VFMADD231PD 0(R14)(R9*1), Y8, Y1 \
+	VFMADD231PD 32(R14)(R9*1), Y8, Y2 \
+	VFMADD231PD 64(R14)(R9*1), Y8, Y3 \
+	VFMADD231PD 96(R14)(R9*1), Y8, Y4 \
+	VFMADD231PD 128(R14)(R9*1), Y8, Y5 \
+	VFMADD231PD 160(R14)(R9*1), Y8, Y6 \
+	VFMADD231PD 192(R14)(R9*1), Y8, Y7 \
+	VFMADD231PD 224(R14)(R9*1), Y8, Y0 \
+	VBROADCASTSD 256(BX), Y8 \
+	VFMADD231PD 0(CX)(R9*4), Y8, Y1 \
+	VFMADD231PD 32(CX)(R9*4), Y8, Y2 \
+	VFMADD231PD 64(CX)(R9*4), Y8, Y3 \
+	VFMADD231PD 96(CX)(R9*4), Y8, Y4 \
+	VFMADD231PD 128(CX)(R9*4), Y8, Y5 \
+	VFMADD231PD 160(CX)(R9*4), Y8, Y6 \
+	VFMADD231PD 192(CX)(R9*4), Y8, Y7 \
+	VFMADD231PD 224(CX)(R9*4), Y8, Y0 \
+	VBROADCASTSD 264(BX), Y8 \
+	LEAQ 0(CX)(R9*4), R15 \
+	VFMADD231PD 0(R15)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(R15)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(R15)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(R15)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(R15)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(R15)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(R15)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(R15)(R8*1), Y8, Y0 \
+	VMOVDDUP 32(BX), Y8 \
+	VMULPD Y1, Y8, Y1 \
+	VPERMILPD $0xff, 32(BX), Y8 \
+	VFMADD231PD Y2, Y8, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	VFMADD231PD Y5, Y2, Y1 \
+	VPERMILPD $0xff, 96(BX), Y2 \
+	VFMADD231PD Y6, Y2, Y1 \
+	VMOVDDUP 128(BX), Y2 \
+	VFMADD231PD Y7, Y2, Y1 \
+	VPERMILPD $0xff, 128(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread15x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -7824,13 +12102,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -8253,6 +12532,222 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleInterpolate15x8(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 160(BX), Y0 \
+	VMULPD 0(CX), Y0, Y1 \
+	VMULPD 32(CX), Y0, Y2 \
+	VMULPD 64(CX), Y0, Y3 \
+	VMULPD 96(CX), Y0, Y4 \
+	VMULPD 128(CX), Y0, Y5 \
+	VMULPD 160(CX), Y0, Y6 \
+	VMULPD 192(CX), Y0, Y7 \
+	VMULPD 224(CX), Y0, Y0 \
+	VBROADCASTSD 168(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*1), Y8, Y0 \
+	VBROADCASTSD 176(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*2), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*2), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*2), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*2), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*2), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*2), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*2), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*2), Y8, Y0 \
+	VBROADCASTSD 184(BX), Y8 \
+	VFMADD231PD 0(CX)(R9*1), Y8, Y1 \
+	VFMADD231PD 32(CX)(R9*1), Y8, Y2 \
+	VFMADD231PD 64(CX)(R9*1), Y8, Y3 \
+	VFMADD231PD 96(CX)(R9*1), Y8, Y4 \
+	VFMADD231PD 128(CX)(R9*1), Y8, Y5 \
+	VFMADD231PD 160(CX)(R9*1), Y8, Y6 \
+	VFMADD231PD 192(CX)(R9*1), Y8, Y7 \
+	VFMADD231PD 224(CX)(R9*1), Y8, Y0 \
+	VBROADCASTSD 192(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*4), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*4), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*4), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*4), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*4), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*4), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*4), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*4), Y8, Y0 \
+	VBROADCASTSD 200(BX), Y8 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(R13)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(R13)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(R13)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(R13)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(R13)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(R13)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(R13)(R8*1), Y8, Y0 \
+	VBROADCASTSD 208(BX), Y8 \
+	VFMADD231PD 0(CX)(R9*2), Y8, Y1 \
+	VFMADD231PD 32(CX)(R9*2), Y8, Y2 \
+	VFMADD231PD 64(CX)(R9*2), Y8, Y3 \
+	VFMADD231PD 96(CX)(R9*2), Y8, Y4 \
+	VFMADD231PD 128(CX)(R9*2), Y8, Y5 \
+	VFMADD231PD 160(CX)(R9*2), Y8, Y6 \
+	VFMADD231PD 192(CX)(R9*2), Y8, Y7 \
+	VFMADD231PD 224(CX)(R9*2), Y8, Y0 \
+	VBROADCASTSD 216(BX), Y8 \
+	VFMADD231PD 0(R13)(R9*1), Y8, Y1 \
+	VFMADD231PD 32(R13)(R9*1), Y8, Y2 \
+	VFMADD231PD 64(R13)(R9*1), Y8, Y3 \
+	VFMADD231PD 96(R13)(R9*1), Y8, Y4 \
+	VFMADD231PD 128(R13)(R9*1), Y8, Y5 \
+	VFMADD231PD 160(R13)(R9*1), Y8, Y6 \
+	VFMADD231PD 192(R13)(R9*1), Y8, Y7 \
+	VFMADD231PD 224(R13)(R9*1), Y8, Y0 \
+	VBROADCASTSD 224(BX), Y8 \
+	VFMADD231PD 0(CX)(R8*8), Y8, Y1 \
+	VFMADD231PD 32(CX)(R8*8), Y8, Y2 \
+	VFMADD231PD 64(CX)(R8*8), Y8, Y3 \
+	VFMADD231PD 96(CX)(R8*8), Y8, Y4 \
+	VFMADD231PD 128(CX)(R8*8), Y8, Y5 \
+	VFMADD231PD 160(CX)(R8*8), Y8, Y6 \
+	VFMADD231PD 192(CX)(R8*8), Y8, Y7 \
+	VFMADD231PD 224(CX)(R8*8), Y8, Y0 \
+	VBROADCASTSD 232(BX), Y8 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(R14)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(R14)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(R14)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(R14)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(R14)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(R14)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(R14)(R8*1), Y8, Y0 \
+	VBROADCASTSD 240(BX), Y8 \
+	VFMADD231PD 0(R13)(R9*2), Y8, Y1 \
+	VFMADD231PD 32(R14)(R8*2), Y8, Y2 \
+	VFMADD231PD 64(R13)(R9*2), Y8, Y3 \
+	VFMADD231PD 96(R14)(R8*2), Y8, Y4 \
+	VFMADD231PD 128(R13)(R9*2), Y8, Y5 \
+	VFMADD231PD 160(R14)(R8*2), Y8, Y6 \
+	VFMADD231PD 192(R13)(R9*2), Y8, Y7 \
+	VFMADD231PD 224(R14)(R8*2), Y8, Y0 \
+	VBROADCASTSD 248(BX), Y8 \
+	VFMADD231PD 0(R14)(R9*1), Y8, Y1 \
+	VFMADD231PD 32(R14)(R9*1), Y8, Y2 \
+	VFMADD231PD 64(R14)(R9*1), Y8, Y3 \
+	VFMADD231PD 96(R14)(R9*1), Y8, Y4 \
+	VFMADD231PD 128(R14)(R9*1), Y8, Y5 \
+	VFMADD231PD 160(R14)(R9*1), Y8, Y6 \
+	VFMADD231PD 192(R14)(R9*1), Y8, Y7 \
+	VFMADD231PD 224(R14)(R9*1), Y8, Y0 \
+	VBROADCASTSD 256(BX), Y8 \
+	VFMADD231PD 0(CX)(R9*4), Y8, Y1 \
+	VFMADD231PD 32(CX)(R9*4), Y8, Y2 \
+	VFMADD231PD 64(CX)(R9*4), Y8, Y3 \
+	VFMADD231PD 96(CX)(R9*4), Y8, Y4 \
+	VFMADD231PD 128(CX)(R9*4), Y8, Y5 \
+	VFMADD231PD 160(CX)(R9*4), Y8, Y6 \
+	VFMADD231PD 192(CX)(R9*4), Y8, Y7 \
+	VFMADD231PD 224(CX)(R9*4), Y8, Y0 \
+	VBROADCASTSD 264(BX), Y8 \
+	LEAQ 0(CX)(R9*4), R15 \
+	VFMADD231PD 0(R15)(R8*1), Y8, Y1 \
+	VFMADD231PD 32(R15)(R8*1), Y8, Y2 \
+	VFMADD231PD 64(R15)(R8*1), Y8, Y3 \
+	VFMADD231PD 96(R15)(R8*1), Y8, Y4 \
+	VFMADD231PD 128(R15)(R8*1), Y8, Y5 \
+	VFMADD231PD 160(R15)(R8*1), Y8, Y6 \
+	VFMADD231PD 192(R15)(R8*1), Y8, Y7 \
+	VFMADD231PD 224(R15)(R8*1), Y8, Y0 \
+	VBROADCASTSD 272(BX), Y8 \
+	VFMADD231PD 0(R14)(R9*2), Y8, Y1 \
+	VFMADD231PD 32(R15)(R8*2), Y8, Y2 \
+	VFMADD231PD 64(R14)(R9*2), Y8, Y3 \
+	VFMADD231PD 96(R15)(R8*2), Y8, Y4 \
+	VFMADD231PD 128(R14)(R9*2), Y8, Y5 \
+	VFMADD231PD 160(R15)(R8*2), Y8, Y6 \
+	VFMADD231PD 192(R14)(R9*2), Y8, Y7 \
+	VFMADD231PD 224(R15)(R8*2), Y8, Y0 \
+	VMOVDDUP 32(BX), Y8 \
+	VMULPD Y1, Y8, Y1 \
+	VPERMILPD $0xff, 32(BX), Y8 \
+	VFMADD231PD Y2, Y8, Y1 \
+	VMOVDDUP 64(BX), Y2 \
+	VFMADD231PD Y3, Y2, Y1 \
+	VPERMILPD $0xff, 64(BX), Y2 \
+	VFMADD231PD Y4, Y2, Y1 \
+	VMOVDDUP 96(BX), Y2 \
+	VFMADD231PD Y5, Y2, Y1 \
+	VPERMILPD $0xff, 96(BX), Y2 \
+	VFMADD231PD Y6, Y2, Y1 \
+	VMOVDDUP 128(BX), Y2 \
+	VFMADD231PD Y7, Y2, Y1 \
+	VPERMILPD $0xff, 128(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPD Y0, Y1, Y0 \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleSpread16x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -8277,13 +12772,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -8731,504 +13227,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x8(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERMILPD $0xff, 64(BX), Y1 \
-	VFMADD231PD 96(CX), Y1, Y0 \
-	VMOVDDUP 96(BX), Y1 \
-	VFMADD231PD 128(CX), Y1, Y0 \
-	VPERMILPD $0xff, 96(BX), Y1 \
-	VFMADD231PD 160(CX), Y1, Y0 \
-	VMOVDDUP 128(BX), Y1 \
-	VFMADD231PD 192(CX), Y1, Y0 \
-	VPERMILPD $0xff, 128(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 224(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate14x8(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 160(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y5 \
-	VMULPD 160(CX), Y0, Y6 \
-	VMULPD 192(CX), Y0, Y7 \
-	VMULPD 224(CX), Y0, Y0 \
-	VBROADCASTSD 168(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*1), Y8, Y0 \
-	VBROADCASTSD 176(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*2), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*2), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*2), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*2), Y8, Y0 \
-	VBROADCASTSD 184(BX), Y8 \
-	VFMADD231PD 0(CX)(R9*1), Y8, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y8, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y8, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y8, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y8, Y5 \
-	VFMADD231PD 160(CX)(R9*1), Y8, Y6 \
-	VFMADD231PD 192(CX)(R9*1), Y8, Y7 \
-	VFMADD231PD 224(CX)(R9*1), Y8, Y0 \
-	VBROADCASTSD 192(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*4), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*4), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*4), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*4), Y8, Y0 \
-	VBROADCASTSD 200(BX), Y8 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(R13)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(R13)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(R13)(R8*1), Y8, Y0 \
-	VBROADCASTSD 208(BX), Y8 \
-	VFMADD231PD 0(CX)(R9*2), Y8, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y8, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y8, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y8, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y8, Y5 \
-	VFMADD231PD 160(CX)(R9*2), Y8, Y6 \
-	VFMADD231PD 192(CX)(R9*2), Y8, Y7 \
-	VFMADD231PD 224(CX)(R9*2), Y8, Y0 \
-	VBROADCASTSD 216(BX), Y8 \
-	VFMADD231PD 0(R13)(R9*1), Y8, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y8, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y8, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y8, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y8, Y5 \
-	VFMADD231PD 160(R13)(R9*1), Y8, Y6 \
-	VFMADD231PD 192(R13)(R9*1), Y8, Y7 \
-	VFMADD231PD 224(R13)(R9*1), Y8, Y0 \
-	VBROADCASTSD 224(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*8), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*8), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*8), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*8), Y8, Y0 \
-	VBROADCASTSD 232(BX), Y8 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(R14)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(R14)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(R14)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(R14)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(R14)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(R14)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(R14)(R8*1), Y8, Y0 \
-	VBROADCASTSD 240(BX), Y8 \
-	VFMADD231PD 0(R13)(R9*2), Y8, Y1 \
-	VFMADD231PD 32(R14)(R8*2), Y8, Y2 \
-	VFMADD231PD 64(R13)(R9*2), Y8, Y3 \
-	VFMADD231PD 96(R14)(R8*2), Y8, Y4 \
-	VFMADD231PD 128(R13)(R9*2), Y8, Y5 \
-	VFMADD231PD 160(R14)(R8*2), Y8, Y6 \
-	VFMADD231PD 192(R13)(R9*2), Y8, Y7 \
-	VFMADD231PD 224(R14)(R8*2), Y8, Y0 \
-	VBROADCASTSD 248(BX), Y8 \
-	VFMADD231PD 0(R14)(R9*1), Y8, Y1 \
-	VFMADD231PD 32(R14)(R9*1), Y8, Y2 \
-	VFMADD231PD 64(R14)(R9*1), Y8, Y3 \
-	VFMADD231PD 96(R14)(R9*1), Y8, Y4 \
-	VFMADD231PD 128(R14)(R9*1), Y8, Y5 \
-	VFMADD231PD 160(R14)(R9*1), Y8, Y6 \
-	VFMADD231PD 192(R14)(R9*1), Y8, Y7 \
-	VFMADD231PD 224(R14)(R9*1), Y8, Y0 \
-	VBROADCASTSD 256(BX), Y8 \
-	VFMADD231PD 0(CX)(R9*4), Y8, Y1 \
-	VFMADD231PD 32(CX)(R9*4), Y8, Y2 \
-	VFMADD231PD 64(CX)(R9*4), Y8, Y3 \
-	VFMADD231PD 96(CX)(R9*4), Y8, Y4 \
-	VFMADD231PD 128(CX)(R9*4), Y8, Y5 \
-	VFMADD231PD 160(CX)(R9*4), Y8, Y6 \
-	VFMADD231PD 192(CX)(R9*4), Y8, Y7 \
-	VFMADD231PD 224(CX)(R9*4), Y8, Y0 \
-	VBROADCASTSD 264(BX), Y8 \
-	LEAQ 0(CX)(R9*4), R15 \
-	VFMADD231PD 0(R15)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(R15)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(R15)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(R15)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(R15)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(R15)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(R15)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(R15)(R8*1), Y8, Y0 \
-	VMOVDDUP 32(BX), Y8 \
-	VMULPD Y1, Y8, Y1 \
-	VPERMILPD $0xff, 32(BX), Y8 \
-	VFMADD231PD Y2, Y8, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	VFMADD231PD Y5, Y2, Y1 \
-	VPERMILPD $0xff, 96(BX), Y2 \
-	VFMADD231PD Y6, Y2, Y1 \
-	VMOVDDUP 128(BX), Y2 \
-	VFMADD231PD Y7, Y2, Y1 \
-	VPERMILPD $0xff, 128(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleInterpolate15x8(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 160(BX), Y0 \
-	VMULPD 0(CX), Y0, Y1 \
-	VMULPD 32(CX), Y0, Y2 \
-	VMULPD 64(CX), Y0, Y3 \
-	VMULPD 96(CX), Y0, Y4 \
-	VMULPD 128(CX), Y0, Y5 \
-	VMULPD 160(CX), Y0, Y6 \
-	VMULPD 192(CX), Y0, Y7 \
-	VMULPD 224(CX), Y0, Y0 \
-	VBROADCASTSD 168(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*1), Y8, Y0 \
-	VBROADCASTSD 176(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*2), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*2), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*2), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*2), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*2), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*2), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*2), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*2), Y8, Y0 \
-	VBROADCASTSD 184(BX), Y8 \
-	VFMADD231PD 0(CX)(R9*1), Y8, Y1 \
-	VFMADD231PD 32(CX)(R9*1), Y8, Y2 \
-	VFMADD231PD 64(CX)(R9*1), Y8, Y3 \
-	VFMADD231PD 96(CX)(R9*1), Y8, Y4 \
-	VFMADD231PD 128(CX)(R9*1), Y8, Y5 \
-	VFMADD231PD 160(CX)(R9*1), Y8, Y6 \
-	VFMADD231PD 192(CX)(R9*1), Y8, Y7 \
-	VFMADD231PD 224(CX)(R9*1), Y8, Y0 \
-	VBROADCASTSD 192(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*4), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*4), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*4), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*4), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*4), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*4), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*4), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*4), Y8, Y0 \
-	VBROADCASTSD 200(BX), Y8 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(R13)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(R13)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(R13)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(R13)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(R13)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(R13)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(R13)(R8*1), Y8, Y0 \
-	VBROADCASTSD 208(BX), Y8 \
-	VFMADD231PD 0(CX)(R9*2), Y8, Y1 \
-	VFMADD231PD 32(CX)(R9*2), Y8, Y2 \
-	VFMADD231PD 64(CX)(R9*2), Y8, Y3 \
-	VFMADD231PD 96(CX)(R9*2), Y8, Y4 \
-	VFMADD231PD 128(CX)(R9*2), Y8, Y5 \
-	VFMADD231PD 160(CX)(R9*2), Y8, Y6 \
-	VFMADD231PD 192(CX)(R9*2), Y8, Y7 \
-	VFMADD231PD 224(CX)(R9*2), Y8, Y0 \
-	VBROADCASTSD 216(BX), Y8 \
-	VFMADD231PD 0(R13)(R9*1), Y8, Y1 \
-	VFMADD231PD 32(R13)(R9*1), Y8, Y2 \
-	VFMADD231PD 64(R13)(R9*1), Y8, Y3 \
-	VFMADD231PD 96(R13)(R9*1), Y8, Y4 \
-	VFMADD231PD 128(R13)(R9*1), Y8, Y5 \
-	VFMADD231PD 160(R13)(R9*1), Y8, Y6 \
-	VFMADD231PD 192(R13)(R9*1), Y8, Y7 \
-	VFMADD231PD 224(R13)(R9*1), Y8, Y0 \
-	VBROADCASTSD 224(BX), Y8 \
-	VFMADD231PD 0(CX)(R8*8), Y8, Y1 \
-	VFMADD231PD 32(CX)(R8*8), Y8, Y2 \
-	VFMADD231PD 64(CX)(R8*8), Y8, Y3 \
-	VFMADD231PD 96(CX)(R8*8), Y8, Y4 \
-	VFMADD231PD 128(CX)(R8*8), Y8, Y5 \
-	VFMADD231PD 160(CX)(R8*8), Y8, Y6 \
-	VFMADD231PD 192(CX)(R8*8), Y8, Y7 \
-	VFMADD231PD 224(CX)(R8*8), Y8, Y0 \
-	VBROADCASTSD 232(BX), Y8 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(R14)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(R14)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(R14)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(R14)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(R14)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(R14)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(R14)(R8*1), Y8, Y0 \
-	VBROADCASTSD 240(BX), Y8 \
-	VFMADD231PD 0(R13)(R9*2), Y8, Y1 \
-	VFMADD231PD 32(R14)(R8*2), Y8, Y2 \
-	VFMADD231PD 64(R13)(R9*2), Y8, Y3 \
-	VFMADD231PD 96(R14)(R8*2), Y8, Y4 \
-	VFMADD231PD 128(R13)(R9*2), Y8, Y5 \
-	VFMADD231PD 160(R14)(R8*2), Y8, Y6 \
-	VFMADD231PD 192(R13)(R9*2), Y8, Y7 \
-	VFMADD231PD 224(R14)(R8*2), Y8, Y0 \
-	VBROADCASTSD 248(BX), Y8 \
-	VFMADD231PD 0(R14)(R9*1), Y8, Y1 \
-	VFMADD231PD 32(R14)(R9*1), Y8, Y2 \
-	VFMADD231PD 64(R14)(R9*1), Y8, Y3 \
-	VFMADD231PD 96(R14)(R9*1), Y8, Y4 \
-	VFMADD231PD 128(R14)(R9*1), Y8, Y5 \
-	VFMADD231PD 160(R14)(R9*1), Y8, Y6 \
-	VFMADD231PD 192(R14)(R9*1), Y8, Y7 \
-	VFMADD231PD 224(R14)(R9*1), Y8, Y0 \
-	VBROADCASTSD 256(BX), Y8 \
-	VFMADD231PD 0(CX)(R9*4), Y8, Y1 \
-	VFMADD231PD 32(CX)(R9*4), Y8, Y2 \
-	VFMADD231PD 64(CX)(R9*4), Y8, Y3 \
-	VFMADD231PD 96(CX)(R9*4), Y8, Y4 \
-	VFMADD231PD 128(CX)(R9*4), Y8, Y5 \
-	VFMADD231PD 160(CX)(R9*4), Y8, Y6 \
-	VFMADD231PD 192(CX)(R9*4), Y8, Y7 \
-	VFMADD231PD 224(CX)(R9*4), Y8, Y0 \
-	VBROADCASTSD 264(BX), Y8 \
-	LEAQ 0(CX)(R9*4), R15 \
-	VFMADD231PD 0(R15)(R8*1), Y8, Y1 \
-	VFMADD231PD 32(R15)(R8*1), Y8, Y2 \
-	VFMADD231PD 64(R15)(R8*1), Y8, Y3 \
-	VFMADD231PD 96(R15)(R8*1), Y8, Y4 \
-	VFMADD231PD 128(R15)(R8*1), Y8, Y5 \
-	VFMADD231PD 160(R15)(R8*1), Y8, Y6 \
-	VFMADD231PD 192(R15)(R8*1), Y8, Y7 \
-	VFMADD231PD 224(R15)(R8*1), Y8, Y0 \
-	VBROADCASTSD 272(BX), Y8 \
-	VFMADD231PD 0(R14)(R9*2), Y8, Y1 \
-	VFMADD231PD 32(R15)(R8*2), Y8, Y2 \
-	VFMADD231PD 64(R14)(R9*2), Y8, Y3 \
-	VFMADD231PD 96(R15)(R8*2), Y8, Y4 \
-	VFMADD231PD 128(R14)(R9*2), Y8, Y5 \
-	VFMADD231PD 160(R15)(R8*2), Y8, Y6 \
-	VFMADD231PD 192(R14)(R9*2), Y8, Y7 \
-	VFMADD231PD 224(R15)(R8*2), Y8, Y0 \
-	VMOVDDUP 32(BX), Y8 \
-	VMULPD Y1, Y8, Y1 \
-	VPERMILPD $0xff, 32(BX), Y8 \
-	VFMADD231PD Y2, Y8, Y1 \
-	VMOVDDUP 64(BX), Y2 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VPERMILPD $0xff, 64(BX), Y2 \
-	VFMADD231PD Y4, Y2, Y1 \
-	VMOVDDUP 96(BX), Y2 \
-	VFMADD231PD Y5, Y2, Y1 \
-	VPERMILPD $0xff, 96(BX), Y2 \
-	VFMADD231PD Y6, Y2, Y1 \
-	VMOVDDUP 128(BX), Y2 \
-	VFMADD231PD Y7, Y2, Y1 \
-	VPERMILPD $0xff, 128(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate16x8(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -9253,12 +13251,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 160(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -9425,102 +13424,7 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSpread1x9(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VPERMILPD $0xff, 32(BX), Y2 \
-	VMULPD Y2, Y0, Y2 \
-	VMOVDDUP 64(BX), Y3 \
-	VMULPD Y3, Y0, Y3 \
-	VPERMILPD $0xff, 64(BX), Y4 \
-	VMULPD Y4, Y0, Y4 \
-	VMOVDDUP 96(BX), Y5 \
-	VMULPD Y5, Y0, Y5 \
-	VPERMILPD $0xff, 96(BX), Y6 \
-	VMULPD Y6, Y0, Y6 \
-	VMOVDDUP 128(BX), Y7 \
-	VMULPD Y7, Y0, Y7 \
-	VPERMILPD $0xff, 128(BX), Y8 \
-	VMULPD Y8, Y0, Y8 \
-	VMOVDDUP 160(BX), Y9 \
-	ADDQ 56(DX), BX \
-	VMULPD Y9, Y0, Y0 \
-	VADDPD 0(CX), Y1, Y1 \
-	VADDPD 32(CX), Y2, Y2 \
-	VADDPD 64(CX), Y3, Y3 \
-	VADDPD 96(CX), Y4, Y4 \
-	VADDPD 128(CX), Y5, Y5 \
-	VADDPD 160(CX), Y6, Y6 \
-	VADDPD 192(CX), Y7, Y7 \
-	VADDPD 224(CX), Y8, Y8 \
-	VADDPD 256(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y4, 96(CX) \
-	VMOVUPS Y5, 128(CX) \
-	VMOVUPS Y6, 160(CX) \
-	VMOVUPS Y7, 192(CX) \
-	VMOVUPS Y8, 224(CX) \
-	VMOVUPS Y0, 256(CX) \
+	VMOVUPS X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -9572,13 +13476,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF128 (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF128 (R9), Y0 \
 	VMOVDDUP 32(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
 	VPERMILPD $0xff, 32(BX), Y2 \
@@ -10076,85 +13981,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleInterpolate1x9(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 32(BX), Y0 \
-	VMULPD 0(CX), Y0, Y0 \
-	VPERMILPD $0xff, 32(BX), Y1 \
-	VFMADD231PD 32(CX), Y1, Y0 \
-	VMOVDDUP 64(BX), Y1 \
-	VFMADD231PD 64(CX), Y1, Y0 \
-	VPERMILPD $0xff, 64(BX), Y1 \
-	VFMADD231PD 96(CX), Y1, Y0 \
-	VMOVDDUP 96(BX), Y1 \
-	VFMADD231PD 128(CX), Y1, Y0 \
-	VPERMILPD $0xff, 96(BX), Y1 \
-	VFMADD231PD 160(CX), Y1, Y0 \
-	VMOVDDUP 128(BX), Y1 \
-	VFMADD231PD 192(CX), Y1, Y0 \
-	VPERMILPD $0xff, 128(BX), Y1 \
-	VFMADD231PD 224(CX), Y1, Y0 \
-	VMOVDDUP 160(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 256(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPD Y1, Y0, Y0 \
-	VMOVUPS X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleInterpolate16x9(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -10179,12 +14005,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 192(BX), Y0 \
 	VMULPD 0(CX), Y0, Y1 \
 	VMULPD 32(CX), Y0, Y2 \
@@ -10369,7 +14196,595 @@ streamed: \
 	VFMADD231PD Y0, Y2, Y1 \
 	VPERM2F128 $0x31, Y1, Y1, Y0 \
 	VADDPD Y0, Y1, Y0 \
-	VMOVUPS X0, (DI) \
+	VMOVUPS X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane4x5x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PD 32(R9), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PD 160(R9), Y0, Y3 \
+	VMOVUPS 256(R9), Y4 \
+	VFMADD231PD 288(R9), Y0, Y4 \
+	VMOVUPS 384(R9), Y5 \
+	VFMADD231PD 416(R9), Y0, Y5 \
+	VMOVUPS 512(R9), Y6 \
+	VFMADD231PD 544(R9), Y0, Y6 \
+	VBROADCASTSD 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 640(CX), Y8 \
+	VFMADD231PD 672(CX), Y7, Y8 \
+	VMULPD Y7, Y7, Y9 \
+	VMOVUPS 768(CX), Y10 \
+	VFMADD231PD 800(CX), Y7, Y10 \
+	VMOVUPS 896(CX), Y11 \
+	VFMADD231PD 928(CX), Y7, Y11 \
+	VMULPD Y2, Y0, Y0 \
+	VMOVUPS 1024(CX), Y12 \
+	VFMADD231PD 1056(CX), Y7, Y12 \
+	VFMADD231PD 64(R9), Y2, Y1 \
+	VFMADD231PD 192(R9), Y2, Y3 \
+	VFMADD231PD 320(R9), Y2, Y4 \
+	VFMADD231PD 448(R9), Y2, Y5 \
+	VFMADD231PD 576(R9), Y2, Y6 \
+	VFMADD231PD 704(CX), Y9, Y8 \
+	VMULPD Y9, Y7, Y2 \
+	VFMADD231PD 832(CX), Y9, Y10 \
+	VFMADD231PD 960(CX), Y9, Y11 \
+	VFMADD231PD 1088(CX), Y9, Y12 \
+	VFMADD231PD 96(R9), Y0, Y1 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VFMADD231PD 352(R9), Y0, Y4 \
+	VFMADD231PD 480(R9), Y0, Y5 \
+	VFMADD231PD 608(R9), Y0, Y6 \
+	VFMADD231PD 736(CX), Y2, Y8 \
+	VFMADD231PD 864(CX), Y2, Y10 \
+	VFMADD231PD 992(CX), Y2, Y11 \
+	VFMADD231PD 1120(CX), Y2, Y12 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y6, 160(DI) \
+	VMOVUPS Y8, 192(DI) \
+	VMOVUPS Y10, 224(DI) \
+	VMOVUPS Y11, 256(DI) \
+	VMOVUPS Y12, 288(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume4x5x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 320(DI) \
+	MOVQ R14, 328(DI) \
+	MOVQ $0, 336(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PD 32(R11), Y0, Y1 \
+	VMULPD Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PD 160(R11), Y0, Y3 \
+	VMOVUPS 256(R11), Y4 \
+	VFMADD231PD 288(R11), Y0, Y4 \
+	VMOVUPS 384(R11), Y5 \
+	VFMADD231PD 416(R11), Y0, Y5 \
+	VMOVUPS 512(R11), Y6 \
+	VFMADD231PD 544(R11), Y0, Y6 \
+	VBROADCASTSD 16(BX), Y7 \
+	VMOVUPS 640(R9), Y8 \
+	VFMADD231PD 672(R9), Y7, Y8 \
+	VMULPD Y7, Y7, Y9 \
+	VMOVUPS 768(R9), Y10 \
+	VFMADD231PD 800(R9), Y7, Y10 \
+	VMOVUPS 896(R9), Y11 \
+	VFMADD231PD 928(R9), Y7, Y11 \
+	VMULPD Y2, Y0, Y0 \
+	VMOVUPS 1024(R9), Y12 \
+	VFMADD231PD 1056(R9), Y7, Y12 \
+	VFMADD231PD 64(R11), Y2, Y1 \
+	VFMADD231PD 192(R11), Y2, Y3 \
+	VFMADD231PD 320(R11), Y2, Y4 \
+	VFMADD231PD 448(R11), Y2, Y5 \
+	VFMADD231PD 576(R11), Y2, Y6 \
+	VFMADD231PD 704(R9), Y9, Y8 \
+	VMULPD Y9, Y7, Y2 \
+	VFMADD231PD 832(R9), Y9, Y10 \
+	VFMADD231PD 960(R9), Y9, Y11 \
+	VBROADCASTSD 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 1152(CX), Y13 \
+	VFMADD231PD 1184(CX), Y7, Y13 \
+	VFMADD231PD 1088(R9), Y9, Y12 \
+	VFMADD231PD 96(R11), Y0, Y1 \
+	VMULPD Y7, Y7, Y9 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VFMADD231PD 352(R11), Y0, Y4 \
+	VFMADD231PD 480(R11), Y0, Y5 \
+	VFMADD231PD 608(R11), Y0, Y6 \
+	VFMADD231PD 736(R9), Y2, Y8 \
+	VMOVUPS 1280(CX), Y0 \
+	VFMADD231PD 1312(CX), Y7, Y0 \
+	VFMADD231PD 864(R9), Y2, Y10 \
+	VFMADD231PD 992(R9), Y2, Y11 \
+	VFMADD231PD 1216(CX), Y9, Y13 \
+	VFMADD231PD 1120(R9), Y2, Y12 \
+	VMOVUPS Y1, 32(DI) \
+	VMULPD Y9, Y7, Y1 \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y6, 160(DI) \
+	VMOVUPS Y8, 192(DI) \
+	VFMADD231PD 1344(CX), Y9, Y0 \
+	VMOVUPS Y10, 224(DI) \
+	VMOVUPS Y11, 256(DI) \
+	VFMADD231PD 1248(CX), Y1, Y13 \
+	VMOVUPS Y12, 288(DI) \
+	VMOVUPS 1408(CX), Y2 \
+	VFMADD231PD 1440(CX), Y7, Y2 \
+	VMOVUPS 1536(CX), Y3 \
+	VFMADD231PD 1568(CX), Y7, Y3 \
+	VFMADD231PD 1376(CX), Y1, Y0 \
+	VMOVUPS Y13, 352(DI) \
+	VFMADD231PD 1472(CX), Y9, Y2 \
+	VFMADD231PD 1600(CX), Y9, Y3 \
+	VMOVUPS Y0, 384(DI) \
+	VFMADD231PD 1504(CX), Y1, Y2 \
+	VFMADD231PD 1632(CX), Y1, Y3 \
+	VMOVUPS Y2, 416(DI) \
+	VMOVUPS Y3, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighPlane4x5x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R9), Y2 \
+	VFMADD231PD 32(R9), Y0, Y2 \
+	VMOVUPS 192(R9), Y3 \
+	VFMADD231PD 224(R9), Y0, Y3 \
+	VMOVUPS 384(R9), Y4 \
+	VFMADD231PD 416(R9), Y0, Y4 \
+	VMOVUPS 576(R9), Y5 \
+	VFMADD231PD 608(R9), Y0, Y5 \
+	VMOVUPS 768(R9), Y6 \
+	VFMADD231PD 800(R9), Y0, Y6 \
+	VBROADCASTSD 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMULPD Y7, Y7, Y8 \
+	VMOVUPS 960(CX), Y9 \
+	VFMADD231PD 992(CX), Y7, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R9), Y1, Y2 \
+	VFMADD231PD 256(R9), Y1, Y3 \
+	VFMADD231PD 448(R9), Y1, Y4 \
+	VFMADD231PD 640(R9), Y1, Y5 \
+	VFMADD231PD 832(R9), Y1, Y6 \
+	VMULPD Y8, Y8, Y11 \
+	VMULPD Y0, Y1, Y1 \
+	VMULPD Y8, Y7, Y12 \
+	VFMADD231PD 1024(CX), Y8, Y9 \
+	VMOVUPS 1152(CX), Y13 \
+	VFMADD231PD 1184(CX), Y7, Y13 \
+	VFMADD231PD 96(R9), Y0, Y2 \
+	VFMADD231PD 288(R9), Y0, Y3 \
+	VFMADD231PD 480(R9), Y0, Y4 \
+	VFMADD231PD 672(R9), Y0, Y5 \
+	VFMADD231PD 864(R9), Y0, Y6 \
+	VMULPD Y12, Y8, Y0 \
+	VFMADD231PD 1056(CX), Y12, Y9 \
+	VFMADD231PD 1216(CX), Y8, Y13 \
+	VFMADD231PD 128(R9), Y10, Y2 \
+	VFMADD231PD 320(R9), Y10, Y3 \
+	VFMADD231PD 512(R9), Y10, Y4 \
+	VFMADD231PD 704(R9), Y10, Y5 \
+	VFMADD231PD 896(R9), Y10, Y6 \
+	VMOVUPS 1344(CX), Y10 \
+	VFMADD231PD 1376(CX), Y7, Y10 \
+	VFMADD231PD 1088(CX), Y11, Y9 \
+	VFMADD231PD 1248(CX), Y12, Y13 \
+	VFMADD231PD 160(R9), Y1, Y2 \
+	VFMADD231PD 352(R9), Y1, Y3 \
+	VFMADD231PD 544(R9), Y1, Y4 \
+	VFMADD231PD 736(R9), Y1, Y5 \
+	VFMADD231PD 928(R9), Y1, Y6 \
+	VFMADD231PD 1408(CX), Y8, Y10 \
+	VMOVUPS 1536(CX), Y1 \
+	VFMADD231PD 1568(CX), Y7, Y1 \
+	VFMADD231PD 1120(CX), Y0, Y9 \
+	VFMADD231PD 1280(CX), Y11, Y13 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y6, 160(DI) \
+	VFMADD231PD 1440(CX), Y12, Y10 \
+	VFMADD231PD 1600(CX), Y8, Y1 \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1312(CX), Y0, Y13 \
+	VFMADD231PD 1472(CX), Y11, Y10 \
+	VFMADD231PD 1632(CX), Y12, Y1 \
+	VMOVUPS Y13, 224(DI) \
+	VFMADD231PD 1504(CX), Y0, Y10 \
+	VFMADD231PD 1664(CX), Y11, Y1 \
+	VMOVUPS Y10, 256(DI) \
+	VFMADD231PD 1696(CX), Y0, Y1 \
+	VMOVUPS Y1, 288(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWeighVolume4x5x5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 320(DI) \
+	MOVQ R14, 328(DI) \
+	MOVQ $0, 336(DI) \
+	VBROADCASTSD 24(BX), Y0 \
+	VMULPD Y0, Y0, Y1 \
+	VMOVUPS 0(R11), Y2 \
+	VFMADD231PD 32(R11), Y0, Y2 \
+	VMOVUPS 192(R11), Y3 \
+	VFMADD231PD 224(R11), Y0, Y3 \
+	VMOVUPS 384(R11), Y4 \
+	VFMADD231PD 416(R11), Y0, Y4 \
+	VMOVUPS 576(R11), Y5 \
+	VFMADD231PD 608(R11), Y0, Y5 \
+	VMOVUPS 768(R11), Y6 \
+	VFMADD231PD 800(R11), Y0, Y6 \
+	VBROADCASTSD 16(BX), Y7 \
+	VMULPD Y7, Y7, Y8 \
+	VMOVUPS 960(R9), Y9 \
+	VFMADD231PD 992(R9), Y7, Y9 \
+	VMULPD Y1, Y1, Y10 \
+	VMULPD Y1, Y0, Y0 \
+	VFMADD231PD 64(R11), Y1, Y2 \
+	VFMADD231PD 256(R11), Y1, Y3 \
+	VFMADD231PD 448(R11), Y1, Y4 \
+	VFMADD231PD 640(R11), Y1, Y5 \
+	VFMADD231PD 832(R11), Y1, Y6 \
+	VMULPD Y8, Y8, Y11 \
+	VMULPD Y0, Y1, Y1 \
+	VMULPD Y8, Y7, Y12 \
+	VFMADD231PD 1024(R9), Y8, Y9 \
+	VMOVUPS 1152(R9), Y13 \
+	VFMADD231PD 1184(R9), Y7, Y13 \
+	VFMADD231PD 96(R11), Y0, Y2 \
+	VFMADD231PD 288(R11), Y0, Y3 \
+	VFMADD231PD 480(R11), Y0, Y4 \
+	VFMADD231PD 672(R11), Y0, Y5 \
+	VFMADD231PD 864(R11), Y0, Y6 \
+	VMULPD Y12, Y8, Y0 \
+	VFMADD231PD 1056(R9), Y12, Y9 \
+	VFMADD231PD 1216(R9), Y8, Y13 \
+	VFMADD231PD 128(R11), Y10, Y2 \
+	VFMADD231PD 320(R11), Y10, Y3 \
+	VFMADD231PD 512(R11), Y10, Y4 \
+	VFMADD231PD 704(R11), Y10, Y5 \
+	VFMADD231PD 896(R11), Y10, Y6 \
+	VMOVUPS 1344(R9), Y10 \
+	VFMADD231PD 1376(R9), Y7, Y10 \
+	VFMADD231PD 1088(R9), Y11, Y9 \
+	VFMADD231PD 1248(R9), Y12, Y13 \
+	VFMADD231PD 160(R11), Y1, Y2 \
+	VFMADD231PD 352(R11), Y1, Y3 \
+	VFMADD231PD 544(R11), Y1, Y4 \
+	VFMADD231PD 736(R11), Y1, Y5 \
+	VFMADD231PD 928(R11), Y1, Y6 \
+	VFMADD231PD 1408(R9), Y8, Y10 \
+	VMOVUPS 1536(R9), Y1 \
+	VFMADD231PD 1568(R9), Y7, Y1 \
+	VBROADCASTSD 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMULPD Y7, Y7, Y14 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 128(DI) \
+	VMOVUPS Y6, 160(DI) \
+	VFMADD231PD 1120(R9), Y0, Y9 \
+	VFMADD231PD 1280(R9), Y11, Y13 \
+	VFMADD231PD 1440(R9), Y12, Y10 \
+	VFMADD231PD 1600(R9), Y8, Y1 \
+	VMULPD Y14, Y14, Y2 \
+	VMULPD Y14, Y7, Y3 \
+	VMOVUPS 1728(CX), Y4 \
+	VFMADD231PD 1760(CX), Y7, Y4 \
+	VMOVUPS 1920(CX), Y5 \
+	VFMADD231PD 1952(CX), Y7, Y5 \
+	VMOVUPS 2112(CX), Y6 \
+	VFMADD231PD 2144(CX), Y7, Y6 \
+	VMOVUPS Y9, 192(DI) \
+	VFMADD231PD 1312(R9), Y0, Y13 \
+	VFMADD231PD 1472(R9), Y11, Y10 \
+	VFMADD231PD 1632(R9), Y12, Y1 \
+	VMULPD Y3, Y14, Y8 \
+	VMOVUPS 2304(CX), Y9 \
+	VFMADD231PD 2336(CX), Y7, Y9 \
+	VFMADD231PD 1792(CX), Y14, Y4 \
+	VFMADD231PD 1984(CX), Y14, Y5 \
+	VFMADD231PD 2176(CX), Y14, Y6 \
+	VMOVUPS Y13, 224(DI) \
+	VFMADD231PD 1504(R9), Y0, Y10 \
+	VFMADD231PD 1664(R9), Y11, Y1 \
+	VFMADD231PD 2368(CX), Y14, Y9 \
+	VFMADD231PD 1824(CX), Y3, Y4 \
+	VFMADD231PD 2016(CX), Y3, Y5 \
+	VFMADD231PD 2208(CX), Y3, Y6 \
+	VMOVUPS Y10, 256(DI) \
+	VFMADD231PD 1696(R9), Y0, Y1 \
+	VFMADD231PD 2400(CX), Y3, Y9 \
+	VFMADD231PD 1856(CX), Y2, Y4 \
+	VFMADD231PD 2048(CX), Y2, Y5 \
+	VFMADD231PD 2240(CX), Y2, Y6 \
+	VMOVUPS Y1, 288(DI) \
+	VFMADD231PD 2432(CX), Y2, Y9 \
+	VFMADD231PD 1888(CX), Y8, Y4 \
+	VFMADD231PD 2080(CX), Y8, Y5 \
+	VFMADD231PD 2272(CX), Y8, Y6 \
+	VFMADD231PD 2464(CX), Y8, Y9 \
+	VMOVUPS Y4, 352(DI) \
+	VMOVUPS Y5, 384(DI) \
+	VMOVUPS Y6, 416(DI) \
+	VMOVUPS Y9, 448(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \

@@ -66,13 +66,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	ADDQ 56(DX), BX \
 	VMULPS Y1, Y0, Y0 \
@@ -129,12 +130,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VMOVSLDUP 32(BX), Y0 \
 	ADDQ 56(DX), BX \
 	VMULPS 0(CX), Y0, Y0 \
@@ -142,7 +144,7 @@ streamed: \
 	VADDPS Y1, Y0, Y0 \
 	VUNPCKHPD Y0, Y0, Y1 \
 	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -170,7 +172,7 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWeigh1x1(SB), NOSPLIT, $80-56
+TEXT ·avx2SingleWeighLine0x1x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -193,11 +195,21 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVBLZX (BX), CX \
+	MOVBLZX 8(BX), CX \
 	IMULQ R8, CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
-	VBROADCASTSS 0(BX), Y0 \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 8(BX), Y0 \
 	ADDQ 56(DX), BX \
 	VMOVUPS 0(CX), Y1 \
 	VFMADD231PS 32(CX), Y0, Y1 \
@@ -205,7 +217,7 @@ streamed: \
 	VMULPS Y2, Y0, Y0 \
 	VFMADD231PS 64(CX), Y2, Y1 \
 	VFMADD231PS 96(CX), Y0, Y1 \
-	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -257,13 +269,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -273,6 +286,442 @@ streamed: \
 	VADDPS 32(CX), Y0, Y0 \
 	VMOVUPS Y1, 0(CX) \
 	VMOVUPS Y0, 32(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterpolate1x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVSLDUP 32(BX), Y0 \
+	VMULPS 0(CX), Y0, Y0 \
+	VMOVSHDUP 32(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS 32(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSpread1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
+	VMOVSLDUP 32(BX), Y1 \
+	VMULPS Y1, Y0, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	VMULPS Y2, Y0, Y2 \
+	VMOVSLDUP 64(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMULPS Y3, Y0, Y0 \
+	VADDPS 0(CX), Y1, Y1 \
+	VADDPS 32(CX), Y2, Y2 \
+	VADDPS 64(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y0, 64(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterpolate1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVSLDUP 32(BX), Y0 \
+	VMULPS 0(CX), Y0, Y0 \
+	VMOVSHDUP 32(BX), Y1 \
+	VFMADD231PS 32(CX), Y1, Y0 \
+	VMOVSLDUP 64(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS 64(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighLine0x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 8(BX), Y0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Y1 \
+	VFMADD231PS 32(CX), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VMOVUPS 128(CX), Y3 \
+	VFMADD231PS 160(CX), Y0, Y3 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(CX), Y2, Y1 \
+	VFMADD231PS 192(CX), Y2, Y3 \
+	VFMADD231PS 96(CX), Y0, Y1 \
+	VFMADD231PS 224(CX), Y0, Y3 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSpread1x4(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
+	VMOVSLDUP 32(BX), Y1 \
+	VMULPS Y1, Y0, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	VMULPS Y2, Y0, Y2 \
+	VMOVSLDUP 64(BX), Y3 \
+	VMULPS Y3, Y0, Y3 \
+	VMOVSHDUP 64(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMULPS Y4, Y0, Y0 \
+	VADDPS 0(CX), Y1, Y1 \
+	VADDPS 32(CX), Y2, Y2 \
+	VADDPS 64(CX), Y3, Y3 \
+	VADDPS 96(CX), Y0, Y0 \
+	VMOVUPS Y1, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y3, 64(CX) \
+	VMOVUPS Y0, 96(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterpolate1x4(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVSLDUP 32(BX), Y0 \
+	VMULPS 0(CX), Y0, Y0 \
+	VMOVSHDUP 32(BX), Y1 \
+	VFMADD231PS 32(CX), Y1, Y0 \
+	VMOVSLDUP 64(BX), Y1 \
+	VFMADD231PS 64(CX), Y1, Y0 \
+	VMOVSHDUP 64(BX), Y1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS 96(CX), Y1, Y0 \
+	VPERM2F128 $0x31, Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -324,13 +773,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -350,6 +800,262 @@ streamed: \
 	VMOVUPS Y2, 32(CX) \
 	VMOVUPS Y1, 0(CX)(R10*1) \
 	VMOVUPS Y0, 32(CX)(R10*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterpolate2x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 64(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y0 \
+	VBROADCASTSS 68(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
+	VMOVSLDUP 32(BX), Y2 \
+	VMULPS Y1, Y2, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighPlane1x1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 12(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PS 32(R9), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VBROADCASTSS 8(BX), Y3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 128(CX), Y4 \
+	VFMADD231PS 160(CX), Y3, Y4 \
+	VMULPS Y3, Y3, Y5 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(R9), Y2, Y1 \
+	VMULPS Y5, Y3, Y2 \
+	VFMADD231PS 192(CX), Y5, Y4 \
+	VFMADD231PS 96(R9), Y0, Y1 \
+	VFMADD231PS 224(CX), Y2, Y4 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y4, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighVolume1x1x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 16(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 96(DI) \
+	MOVQ R14, 104(DI) \
+	MOVQ $0, 112(DI) \
+	VBROADCASTSS 16(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PS 32(R11), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VBROADCASTSS 12(BX), Y3 \
+	VMOVUPS 128(R9), Y4 \
+	VFMADD231PS 160(R9), Y3, Y4 \
+	VMULPS Y3, Y3, Y5 \
+	VBROADCASTSS 8(BX), Y6 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Y7 \
+	VFMADD231PS 288(CX), Y6, Y7 \
+	VMULPS Y6, Y6, Y8 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(R11), Y2, Y1 \
+	VMULPS Y5, Y3, Y2 \
+	VFMADD231PS 192(R9), Y5, Y4 \
+	VMULPS Y8, Y6, Y3 \
+	VFMADD231PS 320(CX), Y8, Y7 \
+	VFMADD231PS 96(R11), Y0, Y1 \
+	VFMADD231PS 224(R9), Y2, Y4 \
+	VFMADD231PS 352(CX), Y3, Y7 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y4, 64(DI) \
+	VMOVUPS Y7, 128(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -401,13 +1107,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -461,6 +1168,83 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate3x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 64(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y0 \
+	VBROADCASTSS 68(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
+	VBROADCASTSS 72(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
+	VMOVSLDUP 32(BX), Y2 \
+	VMULPS Y1, Y2, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread4x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -485,13 +1269,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -552,6 +1337,86 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate4x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 64(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y0 \
+	VBROADCASTSS 68(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
+	VBROADCASTSS 72(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
+	VBROADCASTSS 76(BX), Y2 \
+	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
+	VMOVSLDUP 32(BX), Y2 \
+	VMULPS Y1, Y2, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread5x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -576,13 +1441,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -650,6 +1516,89 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate5x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 64(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y0 \
+	VBROADCASTSS 68(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
+	VBROADCASTSS 72(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
+	VBROADCASTSS 76(BX), Y2 \
+	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
+	VBROADCASTSS 80(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*4), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y2, Y0 \
+	VMOVSLDUP 32(BX), Y2 \
+	VMULPS Y1, Y2, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread6x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -674,13 +1623,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -756,616 +1706,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSpread7x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	VMULPS Y2, Y0, Y0 \
-	VBROADCASTSS 64(BX), Y2 \
-	VMULPS Y2, Y1, Y3 \
-	VMULPS Y2, Y0, Y2 \
-	VBROADCASTSS 68(BX), Y4 \
-	VMULPS Y4, Y1, Y5 \
-	VMULPS Y4, Y0, Y4 \
-	VBROADCASTSS 72(BX), Y6 \
-	VMULPS Y6, Y1, Y7 \
-	VMULPS Y6, Y0, Y6 \
-	VBROADCASTSS 76(BX), Y8 \
-	VMULPS Y8, Y1, Y9 \
-	VMULPS Y8, Y0, Y8 \
-	VBROADCASTSS 80(BX), Y10 \
-	VMULPS Y10, Y1, Y11 \
-	VADDPS 0(CX), Y3, Y3 \
-	VADDPS 32(CX), Y2, Y2 \
-	VADDPS 0(CX)(R10*1), Y5, Y5 \
-	VADDPS 32(CX)(R10*1), Y4, Y4 \
-	VADDPS 0(CX)(R10*2), Y7, Y7 \
-	VADDPS 32(CX)(R10*2), Y6, Y6 \
-	VADDPS 0(CX)(R11*1), Y9, Y9 \
-	VADDPS 32(CX)(R11*1), Y8, Y8 \
-	VADDPS 0(CX)(R10*4), Y11, Y11 \
-	VMOVUPS Y3, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y5, 0(CX)(R10*1) \
-	VMOVUPS Y4, 32(CX)(R10*1) \
-	VMOVUPS Y7, 0(CX)(R10*2) \
-	VMOVUPS Y6, 32(CX)(R10*2) \
-	VMOVUPS Y9, 0(CX)(R11*1) \
-	VMOVUPS Y8, 32(CX)(R11*1) \
-	VMOVUPS Y11, 0(CX)(R10*4) \
-	VMULPS Y10, Y0, Y2 \
-	VBROADCASTSS 84(BX), Y3 \
-	VMULPS Y3, Y1, Y4 \
-	VMULPS Y3, Y0, Y3 \
-	VBROADCASTSS 88(BX), Y5 \
-	ADDQ 56(DX), BX \
-	VMULPS Y5, Y1, Y1 \
-	VMULPS Y5, Y0, Y0 \
-	VADDPS 32(CX)(R10*4), Y2, Y2 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPS 0(R13)(R10*1), Y4, Y4 \
-	VADDPS 32(R13)(R10*1), Y3, Y3 \
-	VADDPS 0(CX)(R11*2), Y1, Y1 \
-	VADDPS 32(CX)(R11*2), Y0, Y0 \
-	VMOVUPS Y2, 32(CX)(R10*4) \
-	VMOVUPS Y4, 0(R13)(R10*1) \
-	VMOVUPS Y3, 32(R13)(R10*1) \
-	VMOVUPS Y1, 0(CX)(R11*2) \
-	VMOVUPS Y0, 32(CX)(R11*2) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleSpread8x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	VMULPS Y2, Y0, Y0 \
-	VBROADCASTSS 64(BX), Y2 \
-	VMULPS Y2, Y1, Y3 \
-	VMULPS Y2, Y0, Y2 \
-	VBROADCASTSS 68(BX), Y4 \
-	VMULPS Y4, Y1, Y5 \
-	VMULPS Y4, Y0, Y4 \
-	VBROADCASTSS 72(BX), Y6 \
-	VMULPS Y6, Y1, Y7 \
-	VMULPS Y6, Y0, Y6 \
-	VBROADCASTSS 76(BX), Y8 \
-	VMULPS Y8, Y1, Y9 \
-	VMULPS Y8, Y0, Y8 \
-	VBROADCASTSS 80(BX), Y10 \
-	VMULPS Y10, Y1, Y11 \
-	VADDPS 0(CX), Y3, Y3 \
-	VADDPS 32(CX), Y2, Y2 \
-	VADDPS 0(CX)(R10*1), Y5, Y5 \
-	VADDPS 32(CX)(R10*1), Y4, Y4 \
-	VADDPS 0(CX)(R10*2), Y7, Y7 \
-	VADDPS 32(CX)(R10*2), Y6, Y6 \
-	VADDPS 0(CX)(R11*1), Y9, Y9 \
-	VADDPS 32(CX)(R11*1), Y8, Y8 \
-	VADDPS 0(CX)(R10*4), Y11, Y11 \
-	VMOVUPS Y3, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y5, 0(CX)(R10*1) \
-	VMOVUPS Y4, 32(CX)(R10*1) \
-	VMOVUPS Y7, 0(CX)(R10*2) \
-	VMOVUPS Y6, 32(CX)(R10*2) \
-	VMOVUPS Y9, 0(CX)(R11*1) \
-	VMOVUPS Y8, 32(CX)(R11*1) \
-	VMOVUPS Y11, 0(CX)(R10*4) \
-	VMULPS Y10, Y0, Y2 \
-	VBROADCASTSS 84(BX), Y3 \
-	VMULPS Y3, Y1, Y4 \
-	VMULPS Y3, Y0, Y3 \
-	VBROADCASTSS 88(BX), Y5 \
-	VMULPS Y5, Y1, Y6 \
-	VMULPS Y5, Y0, Y5 \
-	VBROADCASTSS 92(BX), Y7 \
-	ADDQ 56(DX), BX \
-	VMULPS Y7, Y1, Y1 \
-	VMULPS Y7, Y0, Y0 \
-	VADDPS 32(CX)(R10*4), Y2, Y2 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPS 0(R13)(R10*1), Y4, Y4 \
-	VADDPS 32(R13)(R10*1), Y3, Y3 \
-	VADDPS 0(CX)(R11*2), Y6, Y6 \
-	VADDPS 32(CX)(R11*2), Y5, Y5 \
-	VADDPS 0(R13)(R11*1), Y1, Y1 \
-	VADDPS 32(R13)(R11*1), Y0, Y0 \
-	VMOVUPS Y2, 32(CX)(R10*4) \
-	VMOVUPS Y4, 0(R13)(R10*1) \
-	VMOVUPS Y3, 32(R13)(R10*1) \
-	VMOVUPS Y6, 0(CX)(R11*2) \
-	VMOVUPS Y5, 32(CX)(R11*2) \
-	VMOVUPS Y1, 0(R13)(R11*1) \
-	VMOVUPS Y0, 32(R13)(R11*1) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate1x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y0 \
-	VMULPS 0(CX), Y0, Y0 \
-	VMOVSHDUP 32(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS 32(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate2x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 64(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y0 \
-	VBROADCASTSS 68(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
-	VMOVSLDUP 32(BX), Y2 \
-	VMULPS Y1, Y2, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate3x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 64(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y0 \
-	VBROADCASTSS 68(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
-	VBROADCASTSS 72(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
-	VMOVSLDUP 32(BX), Y2 \
-	VMULPS Y1, Y2, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate4x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 64(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y0 \
-	VBROADCASTSS 68(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
-	VBROADCASTSS 72(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
-	VBROADCASTSS 76(BX), Y2 \
-	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
-	VMOVSLDUP 32(BX), Y2 \
-	VMULPS Y1, Y2, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate5x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 64(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y0 \
-	VBROADCASTSS 68(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
-	VBROADCASTSS 72(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
-	VBROADCASTSS 76(BX), Y2 \
-	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
-	VBROADCASTSS 80(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*4), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y2, Y0 \
-	VMOVSLDUP 32(BX), Y2 \
-	VMULPS Y1, Y2, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2SingleInterpolate6x2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1390,12 +1730,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSS 64(BX), Y0 \
 	VMULPS 0(CX), Y0, Y1 \
 	VMULPS 32(CX), Y0, Y0 \
@@ -1424,327 +1765,7 @@ streamed: \
 	VADDPS Y0, Y1, Y0 \
 	VUNPCKHPD Y0, Y0, Y1 \
 	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate7x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 64(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y0 \
-	VBROADCASTSS 68(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
-	VBROADCASTSS 72(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
-	VBROADCASTSS 76(BX), Y2 \
-	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
-	VBROADCASTSS 80(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*4), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y2, Y0 \
-	VBROADCASTSS 84(BX), Y2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(R13)(R8*1), Y2, Y0 \
-	VBROADCASTSS 88(BX), Y2 \
-	VFMADD231PS 0(CX)(R9*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R9*2), Y2, Y0 \
-	VMOVSLDUP 32(BX), Y2 \
-	VMULPS Y1, Y2, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate8x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 64(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y0 \
-	VBROADCASTSS 68(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
-	VBROADCASTSS 72(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
-	VBROADCASTSS 76(BX), Y2 \
-	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
-	VBROADCASTSS 80(BX), Y2 \
-	VFMADD231PS 0(CX)(R8*4), Y2, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y2, Y0 \
-	VBROADCASTSS 84(BX), Y2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Y2, Y1 \
-	VFMADD231PS 32(R13)(R8*1), Y2, Y0 \
-	VBROADCASTSS 88(BX), Y2 \
-	VFMADD231PS 0(CX)(R9*2), Y2, Y1 \
-	VFMADD231PS 32(CX)(R9*2), Y2, Y0 \
-	VBROADCASTSS 92(BX), Y2 \
-	VFMADD231PS 0(R13)(R9*1), Y2, Y1 \
-	VFMADD231PS 32(R13)(R9*1), Y2, Y0 \
-	VMOVSLDUP 32(BX), Y2 \
-	VMULPS Y1, Y2, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleWeigh1x2(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 0(BX), Y0 \
-	ADDQ 56(DX), BX \
-	VMOVUPS 0(CX), Y1 \
-	VFMADD231PS 64(CX), Y0, Y1 \
-	VMULPS Y0, Y0, Y2 \
-	VMOVUPS 32(CX), Y3 \
-	VFMADD231PS 96(CX), Y0, Y3 \
-	VMULPS Y2, Y0, Y0 \
-	VFMADD231PS 128(CX), Y2, Y1 \
-	VFMADD231PS 160(CX), Y2, Y3 \
-	VFMADD231PS 192(CX), Y0, Y1 \
-	VFMADD231PS 224(CX), Y0, Y3 \
-	VMOVUPS Y1, 0(DI) \
-	VMOVUPS Y3, 32(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleSpread1x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	VMULPS Y2, Y0, Y2 \
-	VMOVSLDUP 64(BX), Y3 \
-	ADDQ 56(DX), BX \
-	VMULPS Y3, Y0, Y0 \
-	VADDPS 0(CX), Y1, Y1 \
-	VADDPS 32(CX), Y2, Y2 \
-	VADDPS 64(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y0, 64(CX) \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -1796,13 +1817,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -1898,6 +1920,497 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate6x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 96(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y2 \
+	VMULPS 64(CX), Y0, Y0 \
+	VBROADCASTSS 100(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
+	VBROADCASTSS 104(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
+	VBROADCASTSS 108(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
+	VBROADCASTSS 112(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
+	VBROADCASTSS 116(BX), Y3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
+	VMOVSLDUP 32(BX), Y3 \
+	VMULPS Y1, Y3, Y1 \
+	VMOVSHDUP 32(BX), Y3 \
+	VFMADD231PS Y2, Y3, Y1 \
+	VMOVSLDUP 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighPlane1x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 12(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PS 32(R9), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PS 160(R9), Y0, Y3 \
+	VBROADCASTSS 8(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Y5 \
+	VFMADD231PS 288(CX), Y4, Y5 \
+	VMULPS Y4, Y4, Y6 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(R9), Y2, Y1 \
+	VMULPS Y6, Y4, Y4 \
+	VFMADD231PS 192(R9), Y2, Y3 \
+	VFMADD231PS 320(CX), Y6, Y5 \
+	VFMADD231PS 96(R9), Y0, Y1 \
+	VFMADD231PS 224(R9), Y0, Y3 \
+	VFMADD231PS 352(CX), Y4, Y5 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighVolume1x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 16(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 128(DI) \
+	MOVQ R14, 136(DI) \
+	MOVQ $0, 144(DI) \
+	VBROADCASTSS 16(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PS 32(R11), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PS 160(R11), Y0, Y3 \
+	VBROADCASTSS 12(BX), Y4 \
+	VMOVUPS 256(R9), Y5 \
+	VFMADD231PS 288(R9), Y4, Y5 \
+	VMULPS Y4, Y4, Y6 \
+	VBROADCASTSS 8(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 384(CX), Y8 \
+	VFMADD231PS 416(CX), Y7, Y8 \
+	VMULPS Y7, Y7, Y9 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(R11), Y2, Y1 \
+	VMULPS Y6, Y4, Y4 \
+	VFMADD231PS 192(R11), Y2, Y3 \
+	VFMADD231PS 320(R9), Y6, Y5 \
+	VMULPS Y9, Y7, Y2 \
+	VFMADD231PS 448(CX), Y9, Y8 \
+	VFMADD231PS 96(R11), Y0, Y1 \
+	VFMADD231PS 224(R11), Y0, Y3 \
+	VFMADD231PS 352(R9), Y4, Y5 \
+	VFMADD231PS 480(CX), Y2, Y8 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	VMOVUPS Y8, 160(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSpread7x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
+	VMOVSLDUP 32(BX), Y1 \
+	VMULPS Y1, Y0, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	VMULPS Y2, Y0, Y0 \
+	VBROADCASTSS 64(BX), Y2 \
+	VMULPS Y2, Y1, Y3 \
+	VMULPS Y2, Y0, Y2 \
+	VBROADCASTSS 68(BX), Y4 \
+	VMULPS Y4, Y1, Y5 \
+	VMULPS Y4, Y0, Y4 \
+	VBROADCASTSS 72(BX), Y6 \
+	VMULPS Y6, Y1, Y7 \
+	VMULPS Y6, Y0, Y6 \
+	VBROADCASTSS 76(BX), Y8 \
+	VMULPS Y8, Y1, Y9 \
+	VMULPS Y8, Y0, Y8 \
+	VBROADCASTSS 80(BX), Y10 \
+	VMULPS Y10, Y1, Y11 \
+	VADDPS 0(CX), Y3, Y3 \
+	VADDPS 32(CX), Y2, Y2 \
+	VADDPS 0(CX)(R10*1), Y5, Y5 \
+	VADDPS 32(CX)(R10*1), Y4, Y4 \
+	VADDPS 0(CX)(R10*2), Y7, Y7 \
+	VADDPS 32(CX)(R10*2), Y6, Y6 \
+	VADDPS 0(CX)(R11*1), Y9, Y9 \
+	VADDPS 32(CX)(R11*1), Y8, Y8 \
+	VADDPS 0(CX)(R10*4), Y11, Y11 \
+	VMOVUPS Y3, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y5, 0(CX)(R10*1) \
+	VMOVUPS Y4, 32(CX)(R10*1) \
+	VMOVUPS Y7, 0(CX)(R10*2) \
+	VMOVUPS Y6, 32(CX)(R10*2) \
+	VMOVUPS Y9, 0(CX)(R11*1) \
+	VMOVUPS Y8, 32(CX)(R11*1) \
+	VMOVUPS Y11, 0(CX)(R10*4) \
+	VMULPS Y10, Y0, Y2 \
+	VBROADCASTSS 84(BX), Y3 \
+	VMULPS Y3, Y1, Y4 \
+	VMULPS Y3, Y0, Y3 \
+	VBROADCASTSS 88(BX), Y5 \
+	ADDQ 56(DX), BX \
+	VMULPS Y5, Y1, Y1 \
+	VMULPS Y5, Y0, Y0 \
+	VADDPS 32(CX)(R10*4), Y2, Y2 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPS 0(R13)(R10*1), Y4, Y4 \
+	VADDPS 32(R13)(R10*1), Y3, Y3 \
+	VADDPS 0(CX)(R11*2), Y1, Y1 \
+	VADDPS 32(CX)(R11*2), Y0, Y0 \
+	VMOVUPS Y2, 32(CX)(R10*4) \
+	VMOVUPS Y4, 0(R13)(R10*1) \
+	VMOVUPS Y3, 32(R13)(R10*1) \
+	VMOVUPS Y1, 0(CX)(R11*2) \
+	VMOVUPS Y0, 32(CX)(R11*2) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterpolate7x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 64(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y0 \
+	VBROADCASTSS 68(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
+	VBROADCASTSS 72(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
+	VBROADCASTSS 76(BX), Y2 \
+	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
+	VBROADCASTSS 80(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*4), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y2, Y0 \
+	VBROADCASTSS 84(BX), Y2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(R13)(R8*1), Y2, Y0 \
+	VBROADCASTSS 88(BX), Y2 \
+	VFMADD231PS 0(CX)(R9*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R9*2), Y2, Y0 \
+	VMOVSLDUP 32(BX), Y2 \
+	VMULPS Y1, Y2, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread7x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1922,13 +2435,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -2034,6 +2548,319 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate7x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 96(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y2 \
+	VMULPS 64(CX), Y0, Y0 \
+	VBROADCASTSS 100(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
+	VBROADCASTSS 104(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
+	VBROADCASTSS 108(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
+	VBROADCASTSS 112(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
+	VBROADCASTSS 116(BX), Y3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
+	VBROADCASTSS 120(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*2), Y3, Y0 \
+	VMOVSLDUP 32(BX), Y3 \
+	VMULPS Y1, Y3, Y1 \
+	VMOVSHDUP 32(BX), Y3 \
+	VFMADD231PS Y2, Y3, Y1 \
+	VMOVSLDUP 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSpread8x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
+	VMOVSLDUP 32(BX), Y1 \
+	VMULPS Y1, Y0, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	VMULPS Y2, Y0, Y0 \
+	VBROADCASTSS 64(BX), Y2 \
+	VMULPS Y2, Y1, Y3 \
+	VMULPS Y2, Y0, Y2 \
+	VBROADCASTSS 68(BX), Y4 \
+	VMULPS Y4, Y1, Y5 \
+	VMULPS Y4, Y0, Y4 \
+	VBROADCASTSS 72(BX), Y6 \
+	VMULPS Y6, Y1, Y7 \
+	VMULPS Y6, Y0, Y6 \
+	VBROADCASTSS 76(BX), Y8 \
+	VMULPS Y8, Y1, Y9 \
+	VMULPS Y8, Y0, Y8 \
+	VBROADCASTSS 80(BX), Y10 \
+	VMULPS Y10, Y1, Y11 \
+	VADDPS 0(CX), Y3, Y3 \
+	VADDPS 32(CX), Y2, Y2 \
+	VADDPS 0(CX)(R10*1), Y5, Y5 \
+	VADDPS 32(CX)(R10*1), Y4, Y4 \
+	VADDPS 0(CX)(R10*2), Y7, Y7 \
+	VADDPS 32(CX)(R10*2), Y6, Y6 \
+	VADDPS 0(CX)(R11*1), Y9, Y9 \
+	VADDPS 32(CX)(R11*1), Y8, Y8 \
+	VADDPS 0(CX)(R10*4), Y11, Y11 \
+	VMOVUPS Y3, 0(CX) \
+	VMOVUPS Y2, 32(CX) \
+	VMOVUPS Y5, 0(CX)(R10*1) \
+	VMOVUPS Y4, 32(CX)(R10*1) \
+	VMOVUPS Y7, 0(CX)(R10*2) \
+	VMOVUPS Y6, 32(CX)(R10*2) \
+	VMOVUPS Y9, 0(CX)(R11*1) \
+	VMOVUPS Y8, 32(CX)(R11*1) \
+	VMOVUPS Y11, 0(CX)(R10*4) \
+	VMULPS Y10, Y0, Y2 \
+	VBROADCASTSS 84(BX), Y3 \
+	VMULPS Y3, Y1, Y4 \
+	VMULPS Y3, Y0, Y3 \
+	VBROADCASTSS 88(BX), Y5 \
+	VMULPS Y5, Y1, Y6 \
+	VMULPS Y5, Y0, Y5 \
+	VBROADCASTSS 92(BX), Y7 \
+	ADDQ 56(DX), BX \
+	VMULPS Y7, Y1, Y1 \
+	VMULPS Y7, Y0, Y0 \
+	VADDPS 32(CX)(R10*4), Y2, Y2 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPS 0(R13)(R10*1), Y4, Y4 \
+	VADDPS 32(R13)(R10*1), Y3, Y3 \
+	VADDPS 0(CX)(R11*2), Y6, Y6 \
+	VADDPS 32(CX)(R11*2), Y5, Y5 \
+	VADDPS 0(R13)(R11*1), Y1, Y1 \
+	VADDPS 32(R13)(R11*1), Y0, Y0 \
+	VMOVUPS Y2, 32(CX)(R10*4) \
+	VMOVUPS Y4, 0(R13)(R10*1) \
+	VMOVUPS Y3, 32(R13)(R10*1) \
+	VMOVUPS Y6, 0(CX)(R11*2) \
+	VMOVUPS Y5, 32(CX)(R11*2) \
+	VMOVUPS Y1, 0(R13)(R11*1) \
+	VMOVUPS Y0, 32(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterpolate8x2(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 64(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y0 \
+	VBROADCASTSS 68(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y2, Y0 \
+	VBROADCASTSS 72(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y2, Y0 \
+	VBROADCASTSS 76(BX), Y2 \
+	VFMADD231PS 0(CX)(R9*1), Y2, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y2, Y0 \
+	VBROADCASTSS 80(BX), Y2 \
+	VFMADD231PS 0(CX)(R8*4), Y2, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y2, Y0 \
+	VBROADCASTSS 84(BX), Y2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Y2, Y1 \
+	VFMADD231PS 32(R13)(R8*1), Y2, Y0 \
+	VBROADCASTSS 88(BX), Y2 \
+	VFMADD231PS 0(CX)(R9*2), Y2, Y1 \
+	VFMADD231PS 32(CX)(R9*2), Y2, Y0 \
+	VBROADCASTSS 92(BX), Y2 \
+	VFMADD231PS 0(R13)(R9*1), Y2, Y1 \
+	VFMADD231PS 32(R13)(R9*1), Y2, Y0 \
+	VMOVSLDUP 32(BX), Y2 \
+	VMULPS Y1, Y2, Y1 \
+	VMOVSHDUP 32(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread8x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2058,13 +2885,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -2180,6 +3008,109 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate8x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 96(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y2 \
+	VMULPS 64(CX), Y0, Y0 \
+	VBROADCASTSS 100(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
+	VBROADCASTSS 104(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
+	VBROADCASTSS 108(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
+	VBROADCASTSS 112(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
+	VBROADCASTSS 116(BX), Y3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
+	VBROADCASTSS 120(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*2), Y3, Y0 \
+	VBROADCASTSS 124(BX), Y3 \
+	VFMADD231PS 0(R13)(R9*1), Y3, Y1 \
+	VFMADD231PS 32(R13)(R9*1), Y3, Y2 \
+	VFMADD231PS 64(R13)(R9*1), Y3, Y0 \
+	VMOVSLDUP 32(BX), Y3 \
+	VMULPS Y1, Y3, Y1 \
+	VMOVSHDUP 32(BX), Y3 \
+	VFMADD231PS Y2, Y3, Y1 \
+	VMOVSLDUP 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread9x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2204,13 +3135,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -2336,6 +3268,320 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleInterpolate9x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 96(BX), Y0 \
+	VMULPS 0(CX), Y0, Y1 \
+	VMULPS 32(CX), Y0, Y2 \
+	VMULPS 64(CX), Y0, Y0 \
+	VBROADCASTSS 100(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
+	VBROADCASTSS 104(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
+	VBROADCASTSS 108(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
+	VBROADCASTSS 112(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
+	VBROADCASTSS 116(BX), Y3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
+	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
+	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
+	VBROADCASTSS 120(BX), Y3 \
+	VFMADD231PS 0(CX)(R9*2), Y3, Y1 \
+	VFMADD231PS 32(CX)(R9*2), Y3, Y2 \
+	VFMADD231PS 64(CX)(R9*2), Y3, Y0 \
+	VBROADCASTSS 124(BX), Y3 \
+	VFMADD231PS 0(R13)(R9*1), Y3, Y1 \
+	VFMADD231PS 32(R13)(R9*1), Y3, Y2 \
+	VFMADD231PS 64(R13)(R9*1), Y3, Y0 \
+	VBROADCASTSS 128(BX), Y3 \
+	VFMADD231PS 0(CX)(R8*8), Y3, Y1 \
+	VFMADD231PS 32(CX)(R8*8), Y3, Y2 \
+	VFMADD231PS 64(CX)(R8*8), Y3, Y0 \
+	VMOVSLDUP 32(BX), Y3 \
+	VMULPS Y1, Y3, Y1 \
+	VMOVSHDUP 32(BX), Y3 \
+	VFMADD231PS Y2, Y3, Y1 \
+	VMOVSLDUP 64(BX), Y2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Y0, Y2, Y1 \
+	VPERM2F128 $0x31, Y1, Y1, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VUNPCKHPD Y0, Y0, Y1 \
+	VADDPS Y1, Y0, Y0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighPlane2x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 12(BX), Y0 \
+	VMOVUPS 0(R9), Y1 \
+	VFMADD231PS 32(R9), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VMOVUPS 128(R9), Y3 \
+	VFMADD231PS 160(R9), Y0, Y3 \
+	VBROADCASTSS 8(BX), Y4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Y5 \
+	VFMADD231PS 288(CX), Y4, Y5 \
+	VMULPS Y4, Y4, Y6 \
+	VMOVUPS 384(CX), Y7 \
+	VFMADD231PS 416(CX), Y4, Y7 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(R9), Y2, Y1 \
+	VMULPS Y6, Y4, Y4 \
+	VFMADD231PS 192(R9), Y2, Y3 \
+	VFMADD231PS 320(CX), Y6, Y5 \
+	VFMADD231PS 448(CX), Y6, Y7 \
+	VFMADD231PS 96(R9), Y0, Y1 \
+	VFMADD231PS 224(R9), Y0, Y3 \
+	VFMADD231PS 352(CX), Y4, Y5 \
+	VFMADD231PS 480(CX), Y4, Y7 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeighVolume2x2x3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 16(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $5, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 160(DI) \
+	MOVQ R14, 168(DI) \
+	MOVQ $0, 176(DI) \
+	VBROADCASTSS 16(BX), Y0 \
+	VMOVUPS 0(R11), Y1 \
+	VFMADD231PS 32(R11), Y0, Y1 \
+	VMULPS Y0, Y0, Y2 \
+	VMOVUPS 128(R11), Y3 \
+	VFMADD231PS 160(R11), Y0, Y3 \
+	VBROADCASTSS 12(BX), Y4 \
+	VMOVUPS 256(R9), Y5 \
+	VFMADD231PS 288(R9), Y4, Y5 \
+	VMULPS Y4, Y4, Y6 \
+	VMOVUPS 384(R9), Y7 \
+	VFMADD231PS 416(R9), Y4, Y7 \
+	VBROADCASTSS 8(BX), Y8 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Y9 \
+	VFMADD231PS 544(CX), Y8, Y9 \
+	VMULPS Y8, Y8, Y10 \
+	VMOVUPS 640(CX), Y11 \
+	VFMADD231PS 672(CX), Y8, Y11 \
+	VMULPS Y2, Y0, Y0 \
+	VFMADD231PS 64(R11), Y2, Y1 \
+	VMULPS Y6, Y4, Y4 \
+	VFMADD231PS 192(R11), Y2, Y3 \
+	VFMADD231PS 320(R9), Y6, Y5 \
+	VMULPS Y10, Y8, Y2 \
+	VFMADD231PS 448(R9), Y6, Y7 \
+	VFMADD231PS 576(CX), Y10, Y9 \
+	VFMADD231PS 704(CX), Y10, Y11 \
+	VFMADD231PS 96(R11), Y0, Y1 \
+	VFMADD231PS 224(R11), Y0, Y3 \
+	VFMADD231PS 352(R9), Y4, Y5 \
+	VFMADD231PS 480(R9), Y4, Y7 \
+	VFMADD231PS 608(CX), Y2, Y9 \
+	VFMADD231PS 736(CX), Y2, Y11 \
+	VMOVUPS Y1, 32(DI) \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y5, 96(DI) \
+	VMOVUPS Y7, 128(DI) \
+	VMOVUPS Y9, 192(DI) \
+	VMOVUPS Y11, 224(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleSpread10x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2360,13 +3606,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -2503,475 +3750,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleInterpolate1x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y0 \
-	VMULPS 0(CX), Y0, Y0 \
-	VMOVSHDUP 32(BX), Y1 \
-	VFMADD231PS 32(CX), Y1, Y0 \
-	VMOVSLDUP 64(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS 64(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate6x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 96(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y2 \
-	VMULPS 64(CX), Y0, Y0 \
-	VBROADCASTSS 100(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
-	VBROADCASTSS 104(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
-	VBROADCASTSS 108(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
-	VBROADCASTSS 112(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
-	VBROADCASTSS 116(BX), Y3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
-	VMOVSLDUP 32(BX), Y3 \
-	VMULPS Y1, Y3, Y1 \
-	VMOVSHDUP 32(BX), Y3 \
-	VFMADD231PS Y2, Y3, Y1 \
-	VMOVSLDUP 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate7x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 96(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y2 \
-	VMULPS 64(CX), Y0, Y0 \
-	VBROADCASTSS 100(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
-	VBROADCASTSS 104(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
-	VBROADCASTSS 108(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
-	VBROADCASTSS 112(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
-	VBROADCASTSS 116(BX), Y3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
-	VBROADCASTSS 120(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*2), Y3, Y0 \
-	VMOVSLDUP 32(BX), Y3 \
-	VMULPS Y1, Y3, Y1 \
-	VMOVSHDUP 32(BX), Y3 \
-	VFMADD231PS Y2, Y3, Y1 \
-	VMOVSLDUP 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate8x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 96(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y2 \
-	VMULPS 64(CX), Y0, Y0 \
-	VBROADCASTSS 100(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
-	VBROADCASTSS 104(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
-	VBROADCASTSS 108(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
-	VBROADCASTSS 112(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
-	VBROADCASTSS 116(BX), Y3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
-	VBROADCASTSS 120(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*2), Y3, Y0 \
-	VBROADCASTSS 124(BX), Y3 \
-	VFMADD231PS 0(R13)(R9*1), Y3, Y1 \
-	VFMADD231PS 32(R13)(R9*1), Y3, Y2 \
-	VFMADD231PS 64(R13)(R9*1), Y3, Y0 \
-	VMOVSLDUP 32(BX), Y3 \
-	VMULPS Y1, Y3, Y1 \
-	VMOVSHDUP 32(BX), Y3 \
-	VFMADD231PS Y2, Y3, Y1 \
-	VMOVSLDUP 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleInterpolate9x3(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 96(BX), Y0 \
-	VMULPS 0(CX), Y0, Y1 \
-	VMULPS 32(CX), Y0, Y2 \
-	VMULPS 64(CX), Y0, Y0 \
-	VBROADCASTSS 100(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*1), Y3, Y0 \
-	VBROADCASTSS 104(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*2), Y3, Y0 \
-	VBROADCASTSS 108(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*1), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*1), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*1), Y3, Y0 \
-	VBROADCASTSS 112(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*4), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*4), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*4), Y3, Y0 \
-	VBROADCASTSS 116(BX), Y3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Y3, Y1 \
-	VFMADD231PS 32(R13)(R8*1), Y3, Y2 \
-	VFMADD231PS 64(R13)(R8*1), Y3, Y0 \
-	VBROADCASTSS 120(BX), Y3 \
-	VFMADD231PS 0(CX)(R9*2), Y3, Y1 \
-	VFMADD231PS 32(CX)(R9*2), Y3, Y2 \
-	VFMADD231PS 64(CX)(R9*2), Y3, Y0 \
-	VBROADCASTSS 124(BX), Y3 \
-	VFMADD231PS 0(R13)(R9*1), Y3, Y1 \
-	VFMADD231PS 32(R13)(R9*1), Y3, Y2 \
-	VFMADD231PS 64(R13)(R9*1), Y3, Y0 \
-	VBROADCASTSS 128(BX), Y3 \
-	VFMADD231PS 0(CX)(R8*8), Y3, Y1 \
-	VFMADD231PS 32(CX)(R8*8), Y3, Y2 \
-	VFMADD231PS 64(CX)(R8*8), Y3, Y0 \
-	VMOVSLDUP 32(BX), Y3 \
-	VMULPS Y1, Y3, Y1 \
-	VMOVSHDUP 32(BX), Y3 \
-	VFMADD231PS Y2, Y3, Y1 \
-	VMOVSLDUP 64(BX), Y2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Y0, Y2, Y1 \
-	VPERM2F128 $0x31, Y1, Y1, Y0 \
-	VADDPS Y0, Y1, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2SingleInterpolate10x3(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2996,12 +3774,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSS 96(BX), Y0 \
 	VMULPS 0(CX), Y0, Y1 \
 	VMULPS 32(CX), Y0, Y2 \
@@ -3055,82 +3834,7 @@ streamed: \
 	VADDPS Y0, Y1, Y0 \
 	VUNPCKHPD Y0, Y0, Y1 \
 	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleSpread1x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VMOVSHDUP 32(BX), Y2 \
-	VMULPS Y2, Y0, Y2 \
-	VMOVSLDUP 64(BX), Y3 \
-	VMULPS Y3, Y0, Y3 \
-	VMOVSHDUP 64(BX), Y4 \
-	ADDQ 56(DX), BX \
-	VMULPS Y4, Y0, Y0 \
-	VADDPS 0(CX), Y1, Y1 \
-	VADDPS 32(CX), Y2, Y2 \
-	VADDPS 64(CX), Y3, Y3 \
-	VADDPS 96(CX), Y0, Y0 \
-	VMOVUPS Y1, 0(CX) \
-	VMOVUPS Y2, 32(CX) \
-	VMOVUPS Y3, 64(CX) \
-	VMOVUPS Y0, 96(CX) \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -3182,13 +3886,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Y0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Y0 \
 	VMOVSLDUP 32(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
 	VMOVSHDUP 32(BX), Y2 \
@@ -3357,77 +4062,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleInterpolate1x4(SB), NOSPLIT, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 32(BX), Y0 \
-	VMULPS 0(CX), Y0, Y0 \
-	VMOVSHDUP 32(BX), Y1 \
-	VFMADD231PS 32(CX), Y1, Y0 \
-	VMOVSLDUP 64(BX), Y1 \
-	VFMADD231PS 64(CX), Y1, Y0 \
-	VMOVSHDUP 64(BX), Y1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS 96(CX), Y1, Y0 \
-	VPERM2F128 $0x31, Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VUNPCKHPD Y0, Y0, Y1 \
-	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2SingleInterpolate10x4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -3452,12 +4086,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $5, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSS 96(BX), Y0 \
 	VMULPS 0(CX), Y0, Y1 \
 	VMULPS 32(CX), Y0, Y2 \
@@ -3523,7 +4158,7 @@ streamed: \
 	VADDPS Y0, Y1, Y0 \
 	VUNPCKHPD Y0, Y0, Y1 \
 	VADDPS Y1, Y0, Y0 \
-	VMOVSD X0, (DI) \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \

@@ -66,13 +66,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	ADDQ 56(DX), BX \
 	VMULPD Z1, Z0, Z0 \
@@ -129,12 +130,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VMOVDDUP 64(BX), Z0 \
 	ADDQ 56(DX), BX \
 	VMULPD 0(CX), Z0, Z0 \
@@ -143,7 +145,7 @@ streamed: \
 	VADDPD Z0, Z1, Z0 \
 	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
 	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
+	VEXTRACTF32X4 $0, Z0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -171,7 +173,7 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleWeigh1x1(SB), 0, $144-56
+TEXT ·avx512DoubleWeighLine0x1x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -194,11 +196,94 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVBLZX (BX), CX \
+	MOVBLZX 8(BX), CX \
 	IMULQ R8, CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Z0 \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Z1 \
+	VFMADD231PD 64(CX), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(CX), Z2, Z1 \
+	VFMADD231PD 192(CX), Z0, Z1 \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighLine0x1x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Z0 \
 	ADDQ 56(DX), BX \
 	VMULPD Z0, Z0, Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -210,7 +295,7 @@ streamed: \
 	VFMADD231PD 192(CX), Z0, Z2 \
 	VFMADD231PD 256(CX), Z3, Z2 \
 	VFMADD231PD 320(CX), Z1, Z2 \
-	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z2, 64(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -262,13 +347,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -278,6 +364,858 @@ streamed: \
 	VADDPD 64(CX), Z0, Z0 \
 	VMOVUPS Z1, 0(CX) \
 	VMOVUPS Z0, 64(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate1x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 64(BX), Z0 \
+	VMULPD 0(CX), Z0, Z0 \
+	VPERMILPD $0xff, 64(BX), Z1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 64(CX), Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
+	VADDPD Z0, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPD Z3, Z0, Z0 \
+	VADDPD 0(CX), Z1, Z1 \
+	VADDPD 64(CX), Z2, Z2 \
+	VADDPD 128(CX), Z0, Z0 \
+	VMOVUPS Z1, 0(CX) \
+	VMOVUPS Z2, 64(CX) \
+	VMOVUPS Z0, 128(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 64(BX), Z0 \
+	VMULPD 0(CX), Z0, Z0 \
+	VPERMILPD $0xff, 64(BX), Z1 \
+	VFMADD231PD 64(CX), Z1, Z0 \
+	VMOVDDUP 128(BX), Z1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 128(CX), Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
+	VADDPD Z0, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighLine0x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Z1 \
+	VFMADD231PD 64(CX), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VFMADD231PD 320(CX), Z0, Z3 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(CX), Z2, Z1 \
+	VFMADD231PD 384(CX), Z2, Z3 \
+	VFMADD231PD 192(CX), Z0, Z1 \
+	VFMADD231PD 448(CX), Z0, Z3 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighLine0x2x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VFMADD231PD 64(CX), Z0, Z2 \
+	VMOVUPS 384(CX), Z3 \
+	VFMADD231PD 448(CX), Z0, Z3 \
+	VMULPD Z1, Z1, Z4 \
+	VMULPD Z1, Z0, Z0 \
+	VFMADD231PD 128(CX), Z1, Z2 \
+	VFMADD231PD 512(CX), Z1, Z3 \
+	VMULPD Z0, Z1, Z1 \
+	VFMADD231PD 192(CX), Z0, Z2 \
+	VFMADD231PD 576(CX), Z0, Z3 \
+	VFMADD231PD 256(CX), Z4, Z2 \
+	VFMADD231PD 640(CX), Z4, Z3 \
+	VFMADD231PD 320(CX), Z1, Z2 \
+	VFMADD231PD 704(CX), Z1, Z3 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread1x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	VMULPD Z3, Z0, Z3 \
+	VPERMILPD $0xff, 128(BX), Z4 \
+	ADDQ 56(DX), BX \
+	VMULPD Z4, Z0, Z0 \
+	VADDPD 0(CX), Z1, Z1 \
+	VADDPD 64(CX), Z2, Z2 \
+	VADDPD 128(CX), Z3, Z3 \
+	VADDPD 192(CX), Z0, Z0 \
+	VMOVUPS Z1, 0(CX) \
+	VMOVUPS Z2, 64(CX) \
+	VMOVUPS Z3, 128(CX) \
+	VMOVUPS Z0, 192(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate1x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 64(BX), Z0 \
+	VMULPD 0(CX), Z0, Z0 \
+	VPERMILPD $0xff, 64(BX), Z1 \
+	VFMADD231PD 64(CX), Z1, Z0 \
+	VMOVDDUP 128(BX), Z1 \
+	VFMADD231PD 128(CX), Z1, Z0 \
+	VPERMILPD $0xff, 128(BX), Z1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 192(CX), Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
+	VADDPD Z0, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread1x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	VMULPD Z3, Z0, Z3 \
+	VPERMILPD $0xff, 128(BX), Z4 \
+	VMULPD Z4, Z0, Z4 \
+	VMOVDDUP 192(BX), Z5 \
+	ADDQ 56(DX), BX \
+	VMULPD Z5, Z0, Z0 \
+	VADDPD 0(CX), Z1, Z1 \
+	VADDPD 64(CX), Z2, Z2 \
+	VADDPD 128(CX), Z3, Z3 \
+	VADDPD 192(CX), Z4, Z4 \
+	VADDPD 256(CX), Z0, Z0 \
+	VMOVUPS Z1, 0(CX) \
+	VMOVUPS Z2, 64(CX) \
+	VMOVUPS Z3, 128(CX) \
+	VMOVUPS Z4, 192(CX) \
+	VMOVUPS Z0, 256(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate1x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVDDUP 64(BX), Z0 \
+	VMULPD 0(CX), Z0, Z0 \
+	VPERMILPD $0xff, 64(BX), Z1 \
+	VFMADD231PD 64(CX), Z1, Z0 \
+	VMOVDDUP 128(BX), Z1 \
+	VFMADD231PD 128(CX), Z1, Z0 \
+	VPERMILPD $0xff, 128(BX), Z1 \
+	VFMADD231PD 192(CX), Z1, Z0 \
+	VMOVDDUP 192(BX), Z1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD 256(CX), Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
+	VADDPD Z0, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighLine0x3x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Z1 \
+	VFMADD231PD 64(CX), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VFMADD231PD 320(CX), Z0, Z3 \
+	VMOVUPS 512(CX), Z4 \
+	VFMADD231PD 576(CX), Z0, Z4 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(CX), Z2, Z1 \
+	VFMADD231PD 384(CX), Z2, Z3 \
+	VFMADD231PD 640(CX), Z2, Z4 \
+	VFMADD231PD 192(CX), Z0, Z1 \
+	VFMADD231PD 448(CX), Z0, Z3 \
+	VFMADD231PD 704(CX), Z0, Z4 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z4, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighLine0x3x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 8(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VFMADD231PD 64(CX), Z0, Z2 \
+	VMOVUPS 384(CX), Z3 \
+	VFMADD231PD 448(CX), Z0, Z3 \
+	VMOVUPS 768(CX), Z4 \
+	VFMADD231PD 832(CX), Z0, Z4 \
+	VMULPD Z1, Z1, Z5 \
+	VMULPD Z1, Z0, Z0 \
+	VFMADD231PD 128(CX), Z1, Z2 \
+	VFMADD231PD 512(CX), Z1, Z3 \
+	VFMADD231PD 896(CX), Z1, Z4 \
+	VMULPD Z0, Z1, Z1 \
+	VFMADD231PD 192(CX), Z0, Z2 \
+	VFMADD231PD 576(CX), Z0, Z3 \
+	VFMADD231PD 960(CX), Z0, Z4 \
+	VFMADD231PD 256(CX), Z5, Z2 \
+	VFMADD231PD 640(CX), Z5, Z3 \
+	VFMADD231PD 1024(CX), Z5, Z4 \
+	VFMADD231PD 320(CX), Z1, Z2 \
+	VFMADD231PD 704(CX), Z1, Z3 \
+	VFMADD231PD 1088(CX), Z1, Z4 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z4, 192(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -329,13 +1267,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -355,6 +1294,465 @@ streamed: \
 	VMOVUPS Z2, 64(CX) \
 	VMOVUPS Z1, 0(CX)(R10*1) \
 	VMOVUPS Z0, 64(CX)(R10*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate2x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z0 \
+	VBROADCASTSD 136(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
+	VMOVDDUP 64(BX), Z2 \
+	VMULPD Z1, Z2, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane1x1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMOVUPS 0(R9), Z1 \
+	VFMADD231PD 64(R9), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VBROADCASTSD 8(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Z4 \
+	VFMADD231PD 320(CX), Z3, Z4 \
+	VMULPD Z3, Z3, Z5 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R9), Z2, Z1 \
+	VMULPD Z5, Z3, Z2 \
+	VFMADD231PD 384(CX), Z5, Z4 \
+	VFMADD231PD 192(R9), Z0, Z1 \
+	VFMADD231PD 448(CX), Z2, Z4 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z4, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume1x1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 192(DI) \
+	MOVQ R14, 200(DI) \
+	MOVQ $0, 208(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMOVUPS 0(R11), Z1 \
+	VFMADD231PD 64(R11), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VBROADCASTSD 16(BX), Z3 \
+	VMOVUPS 256(R9), Z4 \
+	VFMADD231PD 320(R9), Z3, Z4 \
+	VMULPD Z3, Z3, Z5 \
+	VBROADCASTSD 8(BX), Z6 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Z7 \
+	VFMADD231PD 576(CX), Z6, Z7 \
+	VMULPD Z6, Z6, Z8 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R11), Z2, Z1 \
+	VMULPD Z5, Z3, Z2 \
+	VFMADD231PD 384(R9), Z5, Z4 \
+	VMULPD Z8, Z6, Z3 \
+	VFMADD231PD 640(CX), Z8, Z7 \
+	VFMADD231PD 192(R11), Z0, Z1 \
+	VFMADD231PD 448(R9), Z2, Z4 \
+	VFMADD231PD 704(CX), Z3, Z7 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z4, 128(DI) \
+	VMOVUPS Z7, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane1x1x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R9), Z2 \
+	VFMADD231PD 64(R9), Z0, Z2 \
+	VBROADCASTSD 8(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPD Z3, Z3, Z4 \
+	VMOVUPS 384(CX), Z5 \
+	VFMADD231PD 448(CX), Z3, Z5 \
+	VMULPD Z1, Z1, Z6 \
+	VMULPD Z1, Z0, Z0 \
+	VMULPD Z4, Z4, Z7 \
+	VMULPD Z4, Z3, Z3 \
+	VFMADD231PD 128(R9), Z1, Z2 \
+	VFMADD231PD 512(CX), Z4, Z5 \
+	VMULPD Z0, Z1, Z1 \
+	VMULPD Z3, Z4, Z4 \
+	VFMADD231PD 192(R9), Z0, Z2 \
+	VFMADD231PD 576(CX), Z3, Z5 \
+	VFMADD231PD 256(R9), Z6, Z2 \
+	VFMADD231PD 640(CX), Z7, Z5 \
+	VFMADD231PD 320(R9), Z1, Z2 \
+	VFMADD231PD 704(CX), Z4, Z5 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z5, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume1x1x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 192(DI) \
+	MOVQ R14, 200(DI) \
+	MOVQ $0, 208(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R11), Z2 \
+	VFMADD231PD 64(R11), Z0, Z2 \
+	VBROADCASTSD 16(BX), Z3 \
+	VMULPD Z3, Z3, Z4 \
+	VMOVUPS 384(R9), Z5 \
+	VFMADD231PD 448(R9), Z3, Z5 \
+	VBROADCASTSD 8(BX), Z6 \
+	ADDQ 56(DX), BX \
+	VMULPD Z6, Z6, Z7 \
+	VMOVUPS 768(CX), Z8 \
+	VFMADD231PD 832(CX), Z6, Z8 \
+	VMULPD Z1, Z1, Z9 \
+	VMULPD Z1, Z0, Z0 \
+	VMULPD Z4, Z4, Z10 \
+	VMULPD Z4, Z3, Z3 \
+	VFMADD231PD 128(R11), Z1, Z2 \
+	VMULPD Z7, Z7, Z11 \
+	VFMADD231PD 512(R9), Z4, Z5 \
+	VMULPD Z7, Z6, Z6 \
+	VFMADD231PD 896(CX), Z7, Z8 \
+	VMULPD Z0, Z1, Z1 \
+	VMULPD Z3, Z4, Z4 \
+	VFMADD231PD 192(R11), Z0, Z2 \
+	VMULPD Z6, Z7, Z0 \
+	VFMADD231PD 576(R9), Z3, Z5 \
+	VFMADD231PD 960(CX), Z6, Z8 \
+	VFMADD231PD 256(R11), Z9, Z2 \
+	VFMADD231PD 640(R9), Z10, Z5 \
+	VFMADD231PD 1024(CX), Z11, Z8 \
+	VFMADD231PD 320(R11), Z1, Z2 \
+	VFMADD231PD 704(R9), Z4, Z5 \
+	VFMADD231PD 1088(CX), Z0, Z8 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z5, 128(DI) \
+	VMOVUPS Z8, 256(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -406,13 +1804,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -466,6 +1865,84 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate3x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z0 \
+	VBROADCASTSD 136(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSD 144(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
+	VMOVDDUP 64(BX), Z2 \
+	VMULPD Z1, Z2, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread4x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -490,13 +1967,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -557,6 +2035,87 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate4x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z0 \
+	VBROADCASTSD 136(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSD 144(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSD 152(BX), Z2 \
+	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
+	VMOVDDUP 64(BX), Z2 \
+	VMULPD Z1, Z2, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread5x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -581,13 +2140,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -655,6 +2215,90 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate5x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z0 \
+	VBROADCASTSD 136(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSD 144(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSD 152(BX), Z2 \
+	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSD 160(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z2, Z0 \
+	VMOVDDUP 64(BX), Z2 \
+	VMULPD Z1, Z2, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread6x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -679,13 +2323,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -761,621 +2406,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleSpread7x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z0 \
-	VBROADCASTSD 128(BX), Z2 \
-	VMULPD Z2, Z1, Z3 \
-	VMULPD Z2, Z0, Z2 \
-	VBROADCASTSD 136(BX), Z4 \
-	VMULPD Z4, Z1, Z5 \
-	VMULPD Z4, Z0, Z4 \
-	VBROADCASTSD 144(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 152(BX), Z8 \
-	VMULPD Z8, Z1, Z9 \
-	VMULPD Z8, Z0, Z8 \
-	VBROADCASTSD 160(BX), Z10 \
-	VMULPD Z10, Z1, Z11 \
-	VADDPD 0(CX), Z3, Z3 \
-	VADDPD 64(CX), Z2, Z2 \
-	VADDPD 0(CX)(R10*1), Z5, Z5 \
-	VADDPD 64(CX)(R10*1), Z4, Z4 \
-	VADDPD 0(CX)(R10*2), Z7, Z7 \
-	VADDPD 64(CX)(R10*2), Z6, Z6 \
-	VADDPD 0(CX)(R11*1), Z9, Z9 \
-	VADDPD 64(CX)(R11*1), Z8, Z8 \
-	VADDPD 0(CX)(R10*4), Z11, Z11 \
-	VMOVUPS Z3, 0(CX) \
-	VMOVUPS Z2, 64(CX) \
-	VMOVUPS Z5, 0(CX)(R10*1) \
-	VMOVUPS Z4, 64(CX)(R10*1) \
-	VMOVUPS Z7, 0(CX)(R10*2) \
-	VMOVUPS Z6, 64(CX)(R10*2) \
-	VMOVUPS Z9, 0(CX)(R11*1) \
-	VMOVUPS Z8, 64(CX)(R11*1) \
-	VMOVUPS Z11, 0(CX)(R10*4) \
-	VMULPD Z10, Z0, Z2 \
-	VBROADCASTSD 168(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 176(BX), Z5 \
-	ADDQ 56(DX), BX \
-	VMULPD Z5, Z1, Z1 \
-	VMULPD Z5, Z0, Z0 \
-	VADDPD 64(CX)(R10*4), Z2, Z2 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPD 0(R13)(R10*1), Z4, Z4 \
-	VADDPD 64(R13)(R10*1), Z3, Z3 \
-	VADDPD 0(CX)(R11*2), Z1, Z1 \
-	VADDPD 64(CX)(R11*2), Z0, Z0 \
-	VMOVUPS Z2, 64(CX)(R10*4) \
-	VMOVUPS Z4, 0(R13)(R10*1) \
-	VMOVUPS Z3, 64(R13)(R10*1) \
-	VMOVUPS Z1, 0(CX)(R11*2) \
-	VMOVUPS Z0, 64(CX)(R11*2) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSpread8x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z0 \
-	VBROADCASTSD 128(BX), Z2 \
-	VMULPD Z2, Z1, Z3 \
-	VMULPD Z2, Z0, Z2 \
-	VBROADCASTSD 136(BX), Z4 \
-	VMULPD Z4, Z1, Z5 \
-	VMULPD Z4, Z0, Z4 \
-	VBROADCASTSD 144(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 152(BX), Z8 \
-	VMULPD Z8, Z1, Z9 \
-	VMULPD Z8, Z0, Z8 \
-	VBROADCASTSD 160(BX), Z10 \
-	VMULPD Z10, Z1, Z11 \
-	VADDPD 0(CX), Z3, Z3 \
-	VADDPD 64(CX), Z2, Z2 \
-	VADDPD 0(CX)(R10*1), Z5, Z5 \
-	VADDPD 64(CX)(R10*1), Z4, Z4 \
-	VADDPD 0(CX)(R10*2), Z7, Z7 \
-	VADDPD 64(CX)(R10*2), Z6, Z6 \
-	VADDPD 0(CX)(R11*1), Z9, Z9 \
-	VADDPD 64(CX)(R11*1), Z8, Z8 \
-	VADDPD 0(CX)(R10*4), Z11, Z11 \
-	VMOVUPS Z3, 0(CX) \
-	VMOVUPS Z2, 64(CX) \
-	VMOVUPS Z5, 0(CX)(R10*1) \
-	VMOVUPS Z4, 64(CX)(R10*1) \
-	VMOVUPS Z7, 0(CX)(R10*2) \
-	VMOVUPS Z6, 64(CX)(R10*2) \
-	VMOVUPS Z9, 0(CX)(R11*1) \
-	VMOVUPS Z8, 64(CX)(R11*1) \
-	VMOVUPS Z11, 0(CX)(R10*4) \
-	VMULPD Z10, Z0, Z2 \
-	VBROADCASTSD 168(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 176(BX), Z5 \
-	VMULPD Z5, Z1, Z6 \
-	VMULPD Z5, Z0, Z5 \
-	VBROADCASTSD 184(BX), Z7 \
-	ADDQ 56(DX), BX \
-	VMULPD Z7, Z1, Z1 \
-	VMULPD Z7, Z0, Z0 \
-	VADDPD 64(CX)(R10*4), Z2, Z2 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPD 0(R13)(R10*1), Z4, Z4 \
-	VADDPD 64(R13)(R10*1), Z3, Z3 \
-	VADDPD 0(CX)(R11*2), Z6, Z6 \
-	VADDPD 64(CX)(R11*2), Z5, Z5 \
-	VADDPD 0(R13)(R11*1), Z1, Z1 \
-	VADDPD 64(R13)(R11*1), Z0, Z0 \
-	VMOVUPS Z2, 64(CX)(R10*4) \
-	VMOVUPS Z4, 0(R13)(R10*1) \
-	VMOVUPS Z3, 64(R13)(R10*1) \
-	VMOVUPS Z6, 0(CX)(R11*2) \
-	VMOVUPS Z5, 64(CX)(R11*2) \
-	VMOVUPS Z1, 0(R13)(R11*1) \
-	VMOVUPS Z0, 64(R13)(R11*1) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate1x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z0 \
-	VMULPD 0(CX), Z0, Z0 \
-	VPERMILPD $0xff, 64(BX), Z1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 64(CX), Z1, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
-	VADDPD Z0, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate2x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z0 \
-	VBROADCASTSD 136(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
-	VMOVDDUP 64(BX), Z2 \
-	VMULPD Z1, Z2, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate3x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z0 \
-	VBROADCASTSD 136(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSD 144(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
-	VMOVDDUP 64(BX), Z2 \
-	VMULPD Z1, Z2, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate4x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z0 \
-	VBROADCASTSD 136(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSD 144(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSD 152(BX), Z2 \
-	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
-	VMOVDDUP 64(BX), Z2 \
-	VMULPD Z1, Z2, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate5x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z0 \
-	VBROADCASTSD 136(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSD 144(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSD 152(BX), Z2 \
-	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSD 160(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z2, Z0 \
-	VMOVDDUP 64(BX), Z2 \
-	VMULPD Z1, Z2, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512DoubleInterpolate6x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1400,12 +2430,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 128(BX), Z0 \
 	VMULPD 0(CX), Z0, Z1 \
 	VMULPD 64(CX), Z0, Z0 \
@@ -1435,335 +2466,7 @@ streamed: \
 	VADDPD Z1, Z0, Z0 \
 	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
 	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate7x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z0 \
-	VBROADCASTSD 136(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSD 144(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSD 152(BX), Z2 \
-	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSD 160(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z2, Z0 \
-	VBROADCASTSD 168(BX), Z2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z2, Z0 \
-	VBROADCASTSD 176(BX), Z2 \
-	VFMADD231PD 0(CX)(R9*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z2, Z0 \
-	VMOVDDUP 64(BX), Z2 \
-	VMULPD Z1, Z2, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate8x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 128(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z0 \
-	VBROADCASTSD 136(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSD 144(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSD 152(BX), Z2 \
-	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSD 160(BX), Z2 \
-	VFMADD231PD 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z2, Z0 \
-	VBROADCASTSD 168(BX), Z2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z2, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z2, Z0 \
-	VBROADCASTSD 176(BX), Z2 \
-	VFMADD231PD 0(CX)(R9*2), Z2, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z2, Z0 \
-	VBROADCASTSD 184(BX), Z2 \
-	VFMADD231PD 0(R13)(R9*1), Z2, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z2, Z0 \
-	VMOVDDUP 64(BX), Z2 \
-	VMULPD Z1, Z2, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleWeigh1x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Z0 \
-	ADDQ 56(DX), BX \
-	VMULPD Z0, Z0, Z1 \
-	VMOVUPS 0(CX), Z2 \
-	VFMADD231PD 128(CX), Z0, Z2 \
-	VMOVUPS 64(CX), Z3 \
-	VFMADD231PD 192(CX), Z0, Z3 \
-	VMULPD Z1, Z1, Z4 \
-	VMULPD Z1, Z0, Z0 \
-	VFMADD231PD 256(CX), Z1, Z2 \
-	VFMADD231PD 320(CX), Z1, Z3 \
-	VMULPD Z0, Z1, Z1 \
-	VFMADD231PD 384(CX), Z0, Z2 \
-	VFMADD231PD 448(CX), Z0, Z3 \
-	VFMADD231PD 512(CX), Z4, Z2 \
-	VFMADD231PD 576(CX), Z4, Z3 \
-	VFMADD231PD 640(CX), Z1, Z2 \
-	VFMADD231PD 704(CX), Z1, Z3 \
-	VMOVUPS Z2, 0(DI) \
-	VMOVUPS Z3, 64(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSpread1x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	ADDQ 56(DX), BX \
-	VMULPD Z3, Z0, Z0 \
-	VADDPD 0(CX), Z1, Z1 \
-	VADDPD 64(CX), Z2, Z2 \
-	VADDPD 128(CX), Z0, Z0 \
-	VMOVUPS Z1, 0(CX) \
-	VMOVUPS Z2, 64(CX) \
-	VMOVUPS Z0, 128(CX) \
+	VEXTRACTF32X4 $0, Z0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -1815,13 +2518,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -1917,6 +2621,715 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate6x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
+	VBROADCASTSD 208(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
+	VBROADCASTSD 216(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
+	VBROADCASTSD 224(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
+	VBROADCASTSD 232(BX), Z3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
+	VMOVDDUP 64(BX), Z3 \
+	VMULPD Z1, Z3, Z1 \
+	VPERMILPD $0xff, 64(BX), Z3 \
+	VFMADD231PD Z2, Z3, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane1x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMOVUPS 0(R9), Z1 \
+	VFMADD231PD 64(R9), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(R9), Z3 \
+	VFMADD231PD 320(R9), Z0, Z3 \
+	VBROADCASTSD 8(BX), Z4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Z5 \
+	VFMADD231PD 576(CX), Z4, Z5 \
+	VMULPD Z4, Z4, Z6 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R9), Z2, Z1 \
+	VMULPD Z6, Z4, Z4 \
+	VFMADD231PD 384(R9), Z2, Z3 \
+	VFMADD231PD 640(CX), Z6, Z5 \
+	VFMADD231PD 192(R9), Z0, Z1 \
+	VFMADD231PD 448(R9), Z0, Z3 \
+	VFMADD231PD 704(CX), Z4, Z5 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z5, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume1x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 256(DI) \
+	MOVQ R14, 264(DI) \
+	MOVQ $0, 272(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMOVUPS 0(R11), Z1 \
+	VFMADD231PD 64(R11), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(R11), Z3 \
+	VFMADD231PD 320(R11), Z0, Z3 \
+	VBROADCASTSD 16(BX), Z4 \
+	VMOVUPS 512(R9), Z5 \
+	VFMADD231PD 576(R9), Z4, Z5 \
+	VMULPD Z4, Z4, Z6 \
+	VBROADCASTSD 8(BX), Z7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 768(CX), Z8 \
+	VFMADD231PD 832(CX), Z7, Z8 \
+	VMULPD Z7, Z7, Z9 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R11), Z2, Z1 \
+	VMULPD Z6, Z4, Z4 \
+	VFMADD231PD 384(R11), Z2, Z3 \
+	VFMADD231PD 640(R9), Z6, Z5 \
+	VMULPD Z9, Z7, Z2 \
+	VFMADD231PD 896(CX), Z9, Z8 \
+	VFMADD231PD 192(R11), Z0, Z1 \
+	VFMADD231PD 448(R11), Z0, Z3 \
+	VFMADD231PD 704(R9), Z4, Z5 \
+	VFMADD231PD 960(CX), Z2, Z8 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z8, 320(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane1x2x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R9), Z2 \
+	VFMADD231PD 64(R9), Z0, Z2 \
+	VMOVUPS 384(R9), Z3 \
+	VFMADD231PD 448(R9), Z0, Z3 \
+	VBROADCASTSD 8(BX), Z4 \
+	ADDQ 56(DX), BX \
+	VMULPD Z4, Z4, Z5 \
+	VMOVUPS 768(CX), Z6 \
+	VFMADD231PD 832(CX), Z4, Z6 \
+	VMULPD Z1, Z1, Z7 \
+	VMULPD Z1, Z0, Z0 \
+	VMULPD Z5, Z5, Z8 \
+	VFMADD231PD 128(R9), Z1, Z2 \
+	VFMADD231PD 512(R9), Z1, Z3 \
+	VMULPD Z5, Z4, Z4 \
+	VFMADD231PD 896(CX), Z5, Z6 \
+	VMULPD Z0, Z1, Z1 \
+	VMULPD Z4, Z5, Z5 \
+	VFMADD231PD 192(R9), Z0, Z2 \
+	VFMADD231PD 576(R9), Z0, Z3 \
+	VFMADD231PD 960(CX), Z4, Z6 \
+	VFMADD231PD 256(R9), Z7, Z2 \
+	VFMADD231PD 640(R9), Z7, Z3 \
+	VFMADD231PD 1024(CX), Z8, Z6 \
+	VFMADD231PD 320(R9), Z1, Z2 \
+	VFMADD231PD 704(R9), Z1, Z3 \
+	VFMADD231PD 1088(CX), Z5, Z6 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z6, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume1x2x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 256(DI) \
+	MOVQ R14, 264(DI) \
+	MOVQ $0, 272(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R11), Z2 \
+	VFMADD231PD 64(R11), Z0, Z2 \
+	VMOVUPS 384(R11), Z3 \
+	VFMADD231PD 448(R11), Z0, Z3 \
+	VBROADCASTSD 16(BX), Z4 \
+	VMULPD Z4, Z4, Z5 \
+	VMOVUPS 768(R9), Z6 \
+	VFMADD231PD 832(R9), Z4, Z6 \
+	VBROADCASTSD 8(BX), Z7 \
+	ADDQ 56(DX), BX \
+	VMULPD Z7, Z7, Z8 \
+	VMOVUPS 1152(CX), Z9 \
+	VFMADD231PD 1216(CX), Z7, Z9 \
+	VMULPD Z1, Z1, Z10 \
+	VMULPD Z1, Z0, Z0 \
+	VMULPD Z5, Z5, Z11 \
+	VFMADD231PD 128(R11), Z1, Z2 \
+	VFMADD231PD 512(R11), Z1, Z3 \
+	VMULPD Z5, Z4, Z4 \
+	VFMADD231PD 896(R9), Z5, Z6 \
+	VMULPD Z8, Z8, Z12 \
+	VMULPD Z8, Z7, Z7 \
+	VMULPD Z0, Z1, Z1 \
+	VFMADD231PD 1280(CX), Z8, Z9 \
+	VMULPD Z4, Z5, Z5 \
+	VFMADD231PD 192(R11), Z0, Z2 \
+	VFMADD231PD 576(R11), Z0, Z3 \
+	VMULPD Z7, Z8, Z0 \
+	VFMADD231PD 960(R9), Z4, Z6 \
+	VFMADD231PD 1344(CX), Z7, Z9 \
+	VFMADD231PD 256(R11), Z10, Z2 \
+	VFMADD231PD 640(R11), Z10, Z3 \
+	VFMADD231PD 1024(R9), Z11, Z6 \
+	VFMADD231PD 1408(CX), Z12, Z9 \
+	VFMADD231PD 320(R11), Z1, Z2 \
+	VFMADD231PD 704(R11), Z1, Z3 \
+	VFMADD231PD 1088(R9), Z5, Z6 \
+	VFMADD231PD 1472(CX), Z0, Z9 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z6, 192(DI) \
+	VMOVUPS Z9, 320(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread7x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z0 \
+	VBROADCASTSD 128(BX), Z2 \
+	VMULPD Z2, Z1, Z3 \
+	VMULPD Z2, Z0, Z2 \
+	VBROADCASTSD 136(BX), Z4 \
+	VMULPD Z4, Z1, Z5 \
+	VMULPD Z4, Z0, Z4 \
+	VBROADCASTSD 144(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 152(BX), Z8 \
+	VMULPD Z8, Z1, Z9 \
+	VMULPD Z8, Z0, Z8 \
+	VBROADCASTSD 160(BX), Z10 \
+	VMULPD Z10, Z1, Z11 \
+	VADDPD 0(CX), Z3, Z3 \
+	VADDPD 64(CX), Z2, Z2 \
+	VADDPD 0(CX)(R10*1), Z5, Z5 \
+	VADDPD 64(CX)(R10*1), Z4, Z4 \
+	VADDPD 0(CX)(R10*2), Z7, Z7 \
+	VADDPD 64(CX)(R10*2), Z6, Z6 \
+	VADDPD 0(CX)(R11*1), Z9, Z9 \
+	VADDPD 64(CX)(R11*1), Z8, Z8 \
+	VADDPD 0(CX)(R10*4), Z11, Z11 \
+	VMOVUPS Z3, 0(CX) \
+	VMOVUPS Z2, 64(CX) \
+	VMOVUPS Z5, 0(CX)(R10*1) \
+	VMOVUPS Z4, 64(CX)(R10*1) \
+	VMOVUPS Z7, 0(CX)(R10*2) \
+	VMOVUPS Z6, 64(CX)(R10*2) \
+	VMOVUPS Z9, 0(CX)(R11*1) \
+	VMOVUPS Z8, 64(CX)(R11*1) \
+	VMOVUPS Z11, 0(CX)(R10*4) \
+	VMULPD Z10, Z0, Z2 \
+	VBROADCASTSD 168(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 176(BX), Z5 \
+	ADDQ 56(DX), BX \
+	VMULPD Z5, Z1, Z1 \
+	VMULPD Z5, Z0, Z0 \
+	VADDPD 64(CX)(R10*4), Z2, Z2 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPD 0(R13)(R10*1), Z4, Z4 \
+	VADDPD 64(R13)(R10*1), Z3, Z3 \
+	VADDPD 0(CX)(R11*2), Z1, Z1 \
+	VADDPD 64(CX)(R11*2), Z0, Z0 \
+	VMOVUPS Z2, 64(CX)(R10*4) \
+	VMOVUPS Z4, 0(R13)(R10*1) \
+	VMOVUPS Z3, 64(R13)(R10*1) \
+	VMOVUPS Z1, 0(CX)(R11*2) \
+	VMOVUPS Z0, 64(CX)(R11*2) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate7x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z0 \
+	VBROADCASTSD 136(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSD 144(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSD 152(BX), Z2 \
+	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSD 160(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z2, Z0 \
+	VBROADCASTSD 168(BX), Z2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z2, Z0 \
+	VBROADCASTSD 176(BX), Z2 \
+	VFMADD231PD 0(CX)(R9*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z2, Z0 \
+	VMOVDDUP 64(BX), Z2 \
+	VMULPD Z1, Z2, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread7x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1941,13 +3354,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -2053,6 +3467,321 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate7x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
+	VBROADCASTSD 208(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
+	VBROADCASTSD 216(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
+	VBROADCASTSD 224(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
+	VBROADCASTSD 232(BX), Z3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
+	VBROADCASTSD 240(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
+	VMOVDDUP 64(BX), Z3 \
+	VMULPD Z1, Z3, Z1 \
+	VPERMILPD $0xff, 64(BX), Z3 \
+	VFMADD231PD Z2, Z3, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread8x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z0 \
+	VBROADCASTSD 128(BX), Z2 \
+	VMULPD Z2, Z1, Z3 \
+	VMULPD Z2, Z0, Z2 \
+	VBROADCASTSD 136(BX), Z4 \
+	VMULPD Z4, Z1, Z5 \
+	VMULPD Z4, Z0, Z4 \
+	VBROADCASTSD 144(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 152(BX), Z8 \
+	VMULPD Z8, Z1, Z9 \
+	VMULPD Z8, Z0, Z8 \
+	VBROADCASTSD 160(BX), Z10 \
+	VMULPD Z10, Z1, Z11 \
+	VADDPD 0(CX), Z3, Z3 \
+	VADDPD 64(CX), Z2, Z2 \
+	VADDPD 0(CX)(R10*1), Z5, Z5 \
+	VADDPD 64(CX)(R10*1), Z4, Z4 \
+	VADDPD 0(CX)(R10*2), Z7, Z7 \
+	VADDPD 64(CX)(R10*2), Z6, Z6 \
+	VADDPD 0(CX)(R11*1), Z9, Z9 \
+	VADDPD 64(CX)(R11*1), Z8, Z8 \
+	VADDPD 0(CX)(R10*4), Z11, Z11 \
+	VMOVUPS Z3, 0(CX) \
+	VMOVUPS Z2, 64(CX) \
+	VMOVUPS Z5, 0(CX)(R10*1) \
+	VMOVUPS Z4, 64(CX)(R10*1) \
+	VMOVUPS Z7, 0(CX)(R10*2) \
+	VMOVUPS Z6, 64(CX)(R10*2) \
+	VMOVUPS Z9, 0(CX)(R11*1) \
+	VMOVUPS Z8, 64(CX)(R11*1) \
+	VMOVUPS Z11, 0(CX)(R10*4) \
+	VMULPD Z10, Z0, Z2 \
+	VBROADCASTSD 168(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 176(BX), Z5 \
+	VMULPD Z5, Z1, Z6 \
+	VMULPD Z5, Z0, Z5 \
+	VBROADCASTSD 184(BX), Z7 \
+	ADDQ 56(DX), BX \
+	VMULPD Z7, Z1, Z1 \
+	VMULPD Z7, Z0, Z0 \
+	VADDPD 64(CX)(R10*4), Z2, Z2 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPD 0(R13)(R10*1), Z4, Z4 \
+	VADDPD 64(R13)(R10*1), Z3, Z3 \
+	VADDPD 0(CX)(R11*2), Z6, Z6 \
+	VADDPD 64(CX)(R11*2), Z5, Z5 \
+	VADDPD 0(R13)(R11*1), Z1, Z1 \
+	VADDPD 64(R13)(R11*1), Z0, Z0 \
+	VMOVUPS Z2, 64(CX)(R10*4) \
+	VMOVUPS Z4, 0(R13)(R10*1) \
+	VMOVUPS Z3, 64(R13)(R10*1) \
+	VMOVUPS Z6, 0(CX)(R11*2) \
+	VMOVUPS Z5, 64(CX)(R11*2) \
+	VMOVUPS Z1, 0(R13)(R11*1) \
+	VMOVUPS Z0, 64(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate8x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 128(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z0 \
+	VBROADCASTSD 136(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSD 144(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSD 152(BX), Z2 \
+	VFMADD231PD 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSD 160(BX), Z2 \
+	VFMADD231PD 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z2, Z0 \
+	VBROADCASTSD 168(BX), Z2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z2, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z2, Z0 \
+	VBROADCASTSD 176(BX), Z2 \
+	VFMADD231PD 0(CX)(R9*2), Z2, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z2, Z0 \
+	VBROADCASTSD 184(BX), Z2 \
+	VFMADD231PD 0(R13)(R9*1), Z2, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z2, Z0 \
+	VMOVDDUP 64(BX), Z2 \
+	VMULPD Z1, Z2, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread8x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2077,13 +3806,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -2199,6 +3929,110 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate8x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
+	VBROADCASTSD 208(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
+	VBROADCASTSD 216(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
+	VBROADCASTSD 224(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
+	VBROADCASTSD 232(BX), Z3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
+	VBROADCASTSD 240(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
+	VBROADCASTSD 248(BX), Z3 \
+	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
+	VMOVDDUP 64(BX), Z3 \
+	VMULPD Z1, Z3, Z1 \
+	VPERMILPD $0xff, 64(BX), Z3 \
+	VFMADD231PD Z2, Z3, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread9x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2223,13 +4057,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -2355,6 +4190,558 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate9x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
+	VBROADCASTSD 208(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
+	VBROADCASTSD 216(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
+	VBROADCASTSD 224(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
+	VBROADCASTSD 232(BX), Z3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
+	VBROADCASTSD 240(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
+	VBROADCASTSD 248(BX), Z3 \
+	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
+	VBROADCASTSD 256(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*8), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z3, Z0 \
+	VMOVDDUP 64(BX), Z3 \
+	VMULPD Z1, Z3, Z1 \
+	VPERMILPD $0xff, 64(BX), Z3 \
+	VFMADD231PD Z2, Z3, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane2x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMOVUPS 0(R9), Z1 \
+	VFMADD231PD 64(R9), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(R9), Z3 \
+	VFMADD231PD 320(R9), Z0, Z3 \
+	VBROADCASTSD 8(BX), Z4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Z5 \
+	VFMADD231PD 576(CX), Z4, Z5 \
+	VMULPD Z4, Z4, Z6 \
+	VMOVUPS 768(CX), Z7 \
+	VFMADD231PD 832(CX), Z4, Z7 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R9), Z2, Z1 \
+	VMULPD Z6, Z4, Z4 \
+	VFMADD231PD 384(R9), Z2, Z3 \
+	VFMADD231PD 640(CX), Z6, Z5 \
+	VFMADD231PD 896(CX), Z6, Z7 \
+	VFMADD231PD 192(R9), Z0, Z1 \
+	VFMADD231PD 448(R9), Z0, Z3 \
+	VFMADD231PD 704(CX), Z4, Z5 \
+	VFMADD231PD 960(CX), Z4, Z7 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z7, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume2x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 320(DI) \
+	MOVQ R14, 328(DI) \
+	MOVQ $0, 336(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMOVUPS 0(R11), Z1 \
+	VFMADD231PD 64(R11), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(R11), Z3 \
+	VFMADD231PD 320(R11), Z0, Z3 \
+	VBROADCASTSD 16(BX), Z4 \
+	VMOVUPS 512(R9), Z5 \
+	VFMADD231PD 576(R9), Z4, Z5 \
+	VMULPD Z4, Z4, Z6 \
+	VMOVUPS 768(R9), Z7 \
+	VFMADD231PD 832(R9), Z4, Z7 \
+	VBROADCASTSD 8(BX), Z8 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 1024(CX), Z9 \
+	VFMADD231PD 1088(CX), Z8, Z9 \
+	VMULPD Z8, Z8, Z10 \
+	VMOVUPS 1280(CX), Z11 \
+	VFMADD231PD 1344(CX), Z8, Z11 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R11), Z2, Z1 \
+	VMULPD Z6, Z4, Z4 \
+	VFMADD231PD 384(R11), Z2, Z3 \
+	VFMADD231PD 640(R9), Z6, Z5 \
+	VMULPD Z10, Z8, Z2 \
+	VFMADD231PD 896(R9), Z6, Z7 \
+	VFMADD231PD 1152(CX), Z10, Z9 \
+	VFMADD231PD 1408(CX), Z10, Z11 \
+	VFMADD231PD 192(R11), Z0, Z1 \
+	VFMADD231PD 448(R11), Z0, Z3 \
+	VFMADD231PD 704(R9), Z4, Z5 \
+	VFMADD231PD 960(R9), Z4, Z7 \
+	VFMADD231PD 1216(CX), Z2, Z9 \
+	VFMADD231PD 1472(CX), Z2, Z11 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z7, 256(DI) \
+	VMOVUPS Z9, 384(DI) \
+	VMOVUPS Z11, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane2x2x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R9), Z2 \
+	VFMADD231PD 64(R9), Z0, Z2 \
+	VMOVUPS 384(R9), Z3 \
+	VFMADD231PD 448(R9), Z0, Z3 \
+	VBROADCASTSD 8(BX), Z4 \
+	ADDQ 56(DX), BX \
+	VMULPD Z4, Z4, Z5 \
+	VMOVUPS 768(CX), Z6 \
+	VFMADD231PD 832(CX), Z4, Z6 \
+	VMOVUPS 1152(CX), Z7 \
+	VFMADD231PD 1216(CX), Z4, Z7 \
+	VMULPD Z1, Z1, Z8 \
+	VMULPD Z1, Z0, Z0 \
+	VMULPD Z5, Z5, Z9 \
+	VFMADD231PD 128(R9), Z1, Z2 \
+	VFMADD231PD 512(R9), Z1, Z3 \
+	VMULPD Z5, Z4, Z4 \
+	VFMADD231PD 896(CX), Z5, Z6 \
+	VFMADD231PD 1280(CX), Z5, Z7 \
+	VMULPD Z0, Z1, Z1 \
+	VMULPD Z4, Z5, Z5 \
+	VFMADD231PD 192(R9), Z0, Z2 \
+	VFMADD231PD 576(R9), Z0, Z3 \
+	VFMADD231PD 960(CX), Z4, Z6 \
+	VFMADD231PD 1344(CX), Z4, Z7 \
+	VFMADD231PD 256(R9), Z8, Z2 \
+	VFMADD231PD 640(R9), Z8, Z3 \
+	VFMADD231PD 1024(CX), Z9, Z6 \
+	VFMADD231PD 1408(CX), Z9, Z7 \
+	VFMADD231PD 320(R9), Z1, Z2 \
+	VFMADD231PD 704(R9), Z1, Z3 \
+	VFMADD231PD 1088(CX), Z5, Z6 \
+	VFMADD231PD 1472(CX), Z5, Z7 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z6, 192(DI) \
+	VMOVUPS Z7, 256(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume2x2x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 320(DI) \
+	MOVQ R14, 328(DI) \
+	MOVQ $0, 336(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R11), Z2 \
+	VFMADD231PD 64(R11), Z0, Z2 \
+	VMOVUPS 384(R11), Z3 \
+	VFMADD231PD 448(R11), Z0, Z3 \
+	VBROADCASTSD 16(BX), Z4 \
+	VMULPD Z4, Z4, Z5 \
+	VMOVUPS 768(R9), Z6 \
+	VFMADD231PD 832(R9), Z4, Z6 \
+	VMOVUPS 1152(R9), Z7 \
+	VFMADD231PD 1216(R9), Z4, Z7 \
+	VBROADCASTSD 8(BX), Z8 \
+	ADDQ 56(DX), BX \
+	VMULPD Z8, Z8, Z9 \
+	VMOVUPS 1536(CX), Z10 \
+	VFMADD231PD 1600(CX), Z8, Z10 \
+	VMOVUPS 1920(CX), Z11 \
+	VFMADD231PD 1984(CX), Z8, Z11 \
+	VMULPD Z1, Z1, Z12 \
+	VMULPD Z1, Z0, Z0 \
+	VMULPD Z5, Z5, Z13 \
+	VFMADD231PD 128(R11), Z1, Z2 \
+	VFMADD231PD 512(R11), Z1, Z3 \
+	VMULPD Z5, Z4, Z4 \
+	VFMADD231PD 896(R9), Z5, Z6 \
+	VFMADD231PD 1280(R9), Z5, Z7 \
+	VMULPD Z9, Z9, Z14 \
+	VMULPD Z0, Z1, Z1 \
+	VMULPD Z9, Z8, Z8 \
+	VFMADD231PD 1664(CX), Z9, Z10 \
+	VFMADD231PD 2048(CX), Z9, Z11 \
+	VMULPD Z4, Z5, Z5 \
+	VFMADD231PD 192(R11), Z0, Z2 \
+	VFMADD231PD 576(R11), Z0, Z3 \
+	VFMADD231PD 960(R9), Z4, Z6 \
+	VFMADD231PD 1344(R9), Z4, Z7 \
+	VMULPD Z8, Z9, Z0 \
+	VFMADD231PD 1728(CX), Z8, Z10 \
+	VFMADD231PD 2112(CX), Z8, Z11 \
+	VFMADD231PD 256(R11), Z12, Z2 \
+	VFMADD231PD 640(R11), Z12, Z3 \
+	VFMADD231PD 1024(R9), Z13, Z6 \
+	VFMADD231PD 1408(R9), Z13, Z7 \
+	VFMADD231PD 1792(CX), Z14, Z10 \
+	VFMADD231PD 2176(CX), Z14, Z11 \
+	VFMADD231PD 320(R11), Z1, Z2 \
+	VFMADD231PD 704(R11), Z1, Z3 \
+	VFMADD231PD 1088(R9), Z5, Z6 \
+	VFMADD231PD 1472(R9), Z5, Z7 \
+	VFMADD231PD 1856(CX), Z0, Z10 \
+	VFMADD231PD 2240(CX), Z0, Z11 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z6, 192(DI) \
+	VMOVUPS Z7, 256(DI) \
+	VMOVUPS Z10, 384(DI) \
+	VMOVUPS Z11, 448(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread10x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2379,13 +4766,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -2522,844 +4910,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleSpread11x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	VMULPD Z3, Z0, Z0 \
-	VBROADCASTSD 192(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 200(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 208(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 0(CX), Z4, Z4 \
-	VADDPD 64(CX), Z5, Z5 \
-	VADDPD 128(CX), Z3, Z3 \
-	VADDPD 0(CX)(R10*1), Z7, Z7 \
-	VADDPD 64(CX)(R10*1), Z8, Z8 \
-	VADDPD 128(CX)(R10*1), Z6, Z6 \
-	VADDPD 0(CX)(R10*2), Z10, Z10 \
-	VADDPD 64(CX)(R10*2), Z11, Z11 \
-	VADDPD 128(CX)(R10*2), Z9, Z9 \
-	VMOVUPS Z4, 0(CX) \
-	VMOVUPS Z5, 64(CX) \
-	VMOVUPS Z3, 128(CX) \
-	VMOVUPS Z7, 0(CX)(R10*1) \
-	VMOVUPS Z8, 64(CX)(R10*1) \
-	VMOVUPS Z6, 128(CX)(R10*1) \
-	VMOVUPS Z10, 0(CX)(R10*2) \
-	VMOVUPS Z11, 64(CX)(R10*2) \
-	VMOVUPS Z9, 128(CX)(R10*2) \
-	VBROADCASTSD 216(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 224(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 232(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 0(CX)(R11*1), Z4, Z4 \
-	VADDPD 64(CX)(R11*1), Z5, Z5 \
-	VADDPD 128(CX)(R11*1), Z3, Z3 \
-	VADDPD 0(CX)(R10*4), Z7, Z7 \
-	VADDPD 64(CX)(R10*4), Z8, Z8 \
-	VADDPD 128(CX)(R10*4), Z6, Z6 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPD 0(R13)(R10*1), Z10, Z10 \
-	VADDPD 64(R13)(R10*1), Z11, Z11 \
-	VADDPD 128(R13)(R10*1), Z9, Z9 \
-	VMOVUPS Z4, 0(CX)(R11*1) \
-	VMOVUPS Z5, 64(CX)(R11*1) \
-	VMOVUPS Z3, 128(CX)(R11*1) \
-	VMOVUPS Z7, 0(CX)(R10*4) \
-	VMOVUPS Z8, 64(CX)(R10*4) \
-	VMOVUPS Z6, 128(CX)(R10*4) \
-	VMOVUPS Z10, 0(R13)(R10*1) \
-	VMOVUPS Z11, 64(R13)(R10*1) \
-	VMOVUPS Z9, 128(R13)(R10*1) \
-	VBROADCASTSD 240(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 248(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 256(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 0(CX)(R11*2), Z4, Z4 \
-	VADDPD 64(CX)(R11*2), Z5, Z5 \
-	VADDPD 128(CX)(R11*2), Z3, Z3 \
-	VADDPD 0(R13)(R11*1), Z7, Z7 \
-	VADDPD 64(R13)(R11*1), Z8, Z8 \
-	VADDPD 128(R13)(R11*1), Z6, Z6 \
-	VADDPD 0(CX)(R10*8), Z10, Z10 \
-	VADDPD 64(CX)(R10*8), Z11, Z11 \
-	VADDPD 128(CX)(R10*8), Z9, Z9 \
-	VMOVUPS Z4, 0(CX)(R11*2) \
-	VMOVUPS Z5, 64(CX)(R11*2) \
-	VMOVUPS Z3, 128(CX)(R11*2) \
-	VMOVUPS Z7, 0(R13)(R11*1) \
-	VMOVUPS Z8, 64(R13)(R11*1) \
-	VMOVUPS Z6, 128(R13)(R11*1) \
-	VMOVUPS Z10, 0(CX)(R10*8) \
-	VMOVUPS Z11, 64(CX)(R10*8) \
-	VMOVUPS Z9, 128(CX)(R10*8) \
-	VBROADCASTSD 264(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 272(BX), Z6 \
-	ADDQ 56(DX), BX \
-	VMULPD Z6, Z1, Z1 \
-	VMULPD Z6, Z2, Z2 \
-	VMULPD Z6, Z0, Z0 \
-	LEAQ 0(CX)(R10*8), R14 \
-	VADDPD 0(R14)(R10*1), Z4, Z4 \
-	VADDPD 64(R14)(R10*1), Z5, Z5 \
-	VADDPD 128(R14)(R10*1), Z3, Z3 \
-	VADDPD 0(R13)(R11*2), Z1, Z1 \
-	VADDPD 64(R14)(R10*2), Z2, Z2 \
-	VADDPD 128(R13)(R11*2), Z0, Z0 \
-	VMOVUPS Z4, 0(R14)(R10*1) \
-	VMOVUPS Z5, 64(R14)(R10*1) \
-	VMOVUPS Z3, 128(R14)(R10*1) \
-	VMOVUPS Z1, 0(R13)(R11*2) \
-	VMOVUPS Z2, 64(R14)(R10*2) \
-	VMOVUPS Z0, 128(R13)(R11*2) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSpread12x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	VMULPD Z3, Z0, Z0 \
-	VBROADCASTSD 192(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 200(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 208(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 0(CX), Z4, Z4 \
-	VADDPD 64(CX), Z5, Z5 \
-	VADDPD 128(CX), Z3, Z3 \
-	VADDPD 0(CX)(R10*1), Z7, Z7 \
-	VADDPD 64(CX)(R10*1), Z8, Z8 \
-	VADDPD 128(CX)(R10*1), Z6, Z6 \
-	VADDPD 0(CX)(R10*2), Z10, Z10 \
-	VADDPD 64(CX)(R10*2), Z11, Z11 \
-	VADDPD 128(CX)(R10*2), Z9, Z9 \
-	VMOVUPS Z4, 0(CX) \
-	VMOVUPS Z5, 64(CX) \
-	VMOVUPS Z3, 128(CX) \
-	VMOVUPS Z7, 0(CX)(R10*1) \
-	VMOVUPS Z8, 64(CX)(R10*1) \
-	VMOVUPS Z6, 128(CX)(R10*1) \
-	VMOVUPS Z10, 0(CX)(R10*2) \
-	VMOVUPS Z11, 64(CX)(R10*2) \
-	VMOVUPS Z9, 128(CX)(R10*2) \
-	VBROADCASTSD 216(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 224(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 232(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 0(CX)(R11*1), Z4, Z4 \
-	VADDPD 64(CX)(R11*1), Z5, Z5 \
-	VADDPD 128(CX)(R11*1), Z3, Z3 \
-	VADDPD 0(CX)(R10*4), Z7, Z7 \
-	VADDPD 64(CX)(R10*4), Z8, Z8 \
-	VADDPD 128(CX)(R10*4), Z6, Z6 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPD 0(R13)(R10*1), Z10, Z10 \
-	VADDPD 64(R13)(R10*1), Z11, Z11 \
-	VADDPD 128(R13)(R10*1), Z9, Z9 \
-	VMOVUPS Z4, 0(CX)(R11*1) \
-	VMOVUPS Z5, 64(CX)(R11*1) \
-	VMOVUPS Z3, 128(CX)(R11*1) \
-	VMOVUPS Z7, 0(CX)(R10*4) \
-	VMOVUPS Z8, 64(CX)(R10*4) \
-	VMOVUPS Z6, 128(CX)(R10*4) \
-	VMOVUPS Z10, 0(R13)(R10*1) \
-	VMOVUPS Z11, 64(R13)(R10*1) \
-	VMOVUPS Z9, 128(R13)(R10*1) \
-	VBROADCASTSD 240(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 248(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 256(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 0(CX)(R11*2), Z4, Z4 \
-	VADDPD 64(CX)(R11*2), Z5, Z5 \
-	VADDPD 128(CX)(R11*2), Z3, Z3 \
-	VADDPD 0(R13)(R11*1), Z7, Z7 \
-	VADDPD 64(R13)(R11*1), Z8, Z8 \
-	VADDPD 128(R13)(R11*1), Z6, Z6 \
-	VADDPD 0(CX)(R10*8), Z10, Z10 \
-	VADDPD 64(CX)(R10*8), Z11, Z11 \
-	VADDPD 128(CX)(R10*8), Z9, Z9 \
-	VMOVUPS Z4, 0(CX)(R11*2) \
-	VMOVUPS Z5, 64(CX)(R11*2) \
-	VMOVUPS Z3, 128(CX)(R11*2) \
-	VMOVUPS Z7, 0(R13)(R11*1) \
-	VMOVUPS Z8, 64(R13)(R11*1) \
-	VMOVUPS Z6, 128(R13)(R11*1) \
-	VMOVUPS Z10, 0(CX)(R10*8) \
-	VMOVUPS Z11, 64(CX)(R10*8) \
-	VMOVUPS Z9, 128(CX)(R10*8) \
-	VBROADCASTSD 264(BX), Z3 \
-	VMULPD Z3, Z1, Z4 \
-	VMULPD Z3, Z2, Z5 \
-	VMULPD Z3, Z0, Z3 \
-	VBROADCASTSD 272(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 280(BX), Z9 \
-	ADDQ 56(DX), BX \
-	VMULPD Z9, Z1, Z1 \
-	VMULPD Z9, Z2, Z2 \
-	VMULPD Z9, Z0, Z0 \
-	LEAQ 0(CX)(R10*8), R14 \
-	VADDPD 0(R14)(R10*1), Z4, Z4 \
-	VADDPD 64(R14)(R10*1), Z5, Z5 \
-	VADDPD 128(R14)(R10*1), Z3, Z3 \
-	VADDPD 0(R13)(R11*2), Z7, Z7 \
-	VADDPD 64(R14)(R10*2), Z8, Z8 \
-	VADDPD 128(R13)(R11*2), Z6, Z6 \
-	VADDPD 0(R14)(R11*1), Z1, Z1 \
-	VADDPD 64(R14)(R11*1), Z2, Z2 \
-	VADDPD 128(R14)(R11*1), Z0, Z0 \
-	VMOVUPS Z4, 0(R14)(R10*1) \
-	VMOVUPS Z5, 64(R14)(R10*1) \
-	VMOVUPS Z3, 128(R14)(R10*1) \
-	VMOVUPS Z7, 0(R13)(R11*2) \
-	VMOVUPS Z8, 64(R14)(R10*2) \
-	VMOVUPS Z6, 128(R13)(R11*2) \
-	VMOVUPS Z1, 0(R14)(R11*1) \
-	VMOVUPS Z2, 64(R14)(R11*1) \
-	VMOVUPS Z0, 128(R14)(R11*1) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate1x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z0 \
-	VMULPD 0(CX), Z0, Z0 \
-	VPERMILPD $0xff, 64(BX), Z1 \
-	VFMADD231PD 64(CX), Z1, Z0 \
-	VMOVDDUP 128(BX), Z1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 128(CX), Z1, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
-	VADDPD Z0, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate6x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
-	VBROADCASTSD 208(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
-	VBROADCASTSD 216(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
-	VBROADCASTSD 224(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
-	VBROADCASTSD 232(BX), Z3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
-	VMOVDDUP 64(BX), Z3 \
-	VMULPD Z1, Z3, Z1 \
-	VPERMILPD $0xff, 64(BX), Z3 \
-	VFMADD231PD Z2, Z3, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate7x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
-	VBROADCASTSD 208(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
-	VBROADCASTSD 216(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
-	VBROADCASTSD 224(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
-	VBROADCASTSD 232(BX), Z3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
-	VBROADCASTSD 240(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
-	VMOVDDUP 64(BX), Z3 \
-	VMULPD Z1, Z3, Z1 \
-	VPERMILPD $0xff, 64(BX), Z3 \
-	VFMADD231PD Z2, Z3, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate8x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
-	VBROADCASTSD 208(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
-	VBROADCASTSD 216(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
-	VBROADCASTSD 224(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
-	VBROADCASTSD 232(BX), Z3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
-	VBROADCASTSD 240(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
-	VBROADCASTSD 248(BX), Z3 \
-	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
-	VMOVDDUP 64(BX), Z3 \
-	VMULPD Z1, Z3, Z1 \
-	VPERMILPD $0xff, 64(BX), Z3 \
-	VFMADD231PD Z2, Z3, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate9x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
-	VBROADCASTSD 208(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
-	VBROADCASTSD 216(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
-	VBROADCASTSD 224(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
-	VBROADCASTSD 232(BX), Z3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
-	VBROADCASTSD 240(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
-	VBROADCASTSD 248(BX), Z3 \
-	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
-	VBROADCASTSD 256(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*8), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z3, Z0 \
-	VMOVDDUP 64(BX), Z3 \
-	VMULPD Z1, Z3, Z1 \
-	VPERMILPD $0xff, 64(BX), Z3 \
-	VFMADD231PD Z2, Z3, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512DoubleInterpolate10x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -3384,12 +4934,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 192(BX), Z0 \
 	VMULPD 0(CX), Z0, Z1 \
 	VMULPD 64(CX), Z0, Z2 \
@@ -3444,399 +4995,7 @@ streamed: \
 	VADDPD Z1, Z0, Z0 \
 	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
 	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate11x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
-	VBROADCASTSD 208(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
-	VBROADCASTSD 216(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
-	VBROADCASTSD 224(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
-	VBROADCASTSD 232(BX), Z3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
-	VBROADCASTSD 240(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
-	VBROADCASTSD 248(BX), Z3 \
-	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
-	VBROADCASTSD 256(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*8), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z3, Z0 \
-	VBROADCASTSD 264(BX), Z3 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z3, Z0 \
-	VBROADCASTSD 272(BX), Z3 \
-	VFMADD231PD 0(R13)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z3, Z0 \
-	VMOVDDUP 64(BX), Z3 \
-	VMULPD Z1, Z3, Z1 \
-	VPERMILPD $0xff, 64(BX), Z3 \
-	VFMADD231PD Z2, Z3, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate12x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
-	VBROADCASTSD 208(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
-	VBROADCASTSD 216(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
-	VBROADCASTSD 224(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
-	VBROADCASTSD 232(BX), Z3 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
-	VBROADCASTSD 240(BX), Z3 \
-	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
-	VBROADCASTSD 248(BX), Z3 \
-	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
-	VBROADCASTSD 256(BX), Z3 \
-	VFMADD231PD 0(CX)(R8*8), Z3, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z3, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z3, Z0 \
-	VBROADCASTSD 264(BX), Z3 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z3, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z3, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z3, Z0 \
-	VBROADCASTSD 272(BX), Z3 \
-	VFMADD231PD 0(R13)(R9*2), Z3, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z3, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z3, Z0 \
-	VBROADCASTSD 280(BX), Z3 \
-	VFMADD231PD 0(R14)(R9*1), Z3, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z3, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z3, Z0 \
-	VMOVDDUP 64(BX), Z3 \
-	VMULPD Z1, Z3, Z1 \
-	VPERMILPD $0xff, 64(BX), Z3 \
-	VFMADD231PD Z2, Z3, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleWeigh1x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 0(BX), Z0 \
-	ADDQ 56(DX), BX \
-	VMULPD Z0, Z0, Z1 \
-	VMOVUPS 0(CX), Z2 \
-	VFMADD231PD 192(CX), Z0, Z2 \
-	VMOVUPS 64(CX), Z3 \
-	VFMADD231PD 256(CX), Z0, Z3 \
-	VMOVUPS 128(CX), Z4 \
-	VFMADD231PD 320(CX), Z0, Z4 \
-	VMULPD Z1, Z1, Z5 \
-	VMULPD Z1, Z0, Z0 \
-	VFMADD231PD 384(CX), Z1, Z2 \
-	VFMADD231PD 448(CX), Z1, Z3 \
-	VFMADD231PD 512(CX), Z1, Z4 \
-	VMULPD Z0, Z1, Z1 \
-	VFMADD231PD 576(CX), Z0, Z2 \
-	VFMADD231PD 640(CX), Z0, Z3 \
-	VFMADD231PD 704(CX), Z0, Z4 \
-	VFMADD231PD 768(CX), Z5, Z2 \
-	VFMADD231PD 832(CX), Z5, Z3 \
-	VFMADD231PD 896(CX), Z5, Z4 \
-	VFMADD231PD 960(CX), Z1, Z2 \
-	VFMADD231PD 1024(CX), Z1, Z3 \
-	VFMADD231PD 1088(CX), Z1, Z4 \
-	VMOVUPS Z2, 0(DI) \
-	VMOVUPS Z3, 64(DI) \
-	VMOVUPS Z4, 128(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSpread1x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	VMULPD Z3, Z0, Z3 \
-	VPERMILPD $0xff, 128(BX), Z4 \
-	ADDQ 56(DX), BX \
-	VMULPD Z4, Z0, Z0 \
-	VADDPD 0(CX), Z1, Z1 \
-	VADDPD 64(CX), Z2, Z2 \
-	VADDPD 128(CX), Z3, Z3 \
-	VADDPD 192(CX), Z0, Z0 \
-	VMOVUPS Z1, 0(CX) \
-	VMOVUPS Z2, 64(CX) \
-	VMOVUPS Z3, 128(CX) \
-	VMOVUPS Z0, 192(CX) \
+	VEXTRACTF32X4 $0, Z0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -3888,13 +5047,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -4063,6 +5223,426 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate10x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
+	VBROADCASTSD 208(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
+	VBROADCASTSD 216(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
+	VBROADCASTSD 224(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
+	VBROADCASTSD 232(BX), Z4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
+	VBROADCASTSD 240(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
+	VBROADCASTSD 248(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
+	VBROADCASTSD 256(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
+	VBROADCASTSD 264(BX), Z4 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z1, Z4, Z1 \
+	VPERMILPD $0xff, 64(BX), Z4 \
+	VFMADD231PD Z2, Z4, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread11x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	VMULPD Z3, Z0, Z0 \
+	VBROADCASTSD 192(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 200(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 208(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 0(CX), Z4, Z4 \
+	VADDPD 64(CX), Z5, Z5 \
+	VADDPD 128(CX), Z3, Z3 \
+	VADDPD 0(CX)(R10*1), Z7, Z7 \
+	VADDPD 64(CX)(R10*1), Z8, Z8 \
+	VADDPD 128(CX)(R10*1), Z6, Z6 \
+	VADDPD 0(CX)(R10*2), Z10, Z10 \
+	VADDPD 64(CX)(R10*2), Z11, Z11 \
+	VADDPD 128(CX)(R10*2), Z9, Z9 \
+	VMOVUPS Z4, 0(CX) \
+	VMOVUPS Z5, 64(CX) \
+	VMOVUPS Z3, 128(CX) \
+	VMOVUPS Z7, 0(CX)(R10*1) \
+	VMOVUPS Z8, 64(CX)(R10*1) \
+	VMOVUPS Z6, 128(CX)(R10*1) \
+	VMOVUPS Z10, 0(CX)(R10*2) \
+	VMOVUPS Z11, 64(CX)(R10*2) \
+	VMOVUPS Z9, 128(CX)(R10*2) \
+	VBROADCASTSD 216(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 224(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 232(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 0(CX)(R11*1), Z4, Z4 \
+	VADDPD 64(CX)(R11*1), Z5, Z5 \
+	VADDPD 128(CX)(R11*1), Z3, Z3 \
+	VADDPD 0(CX)(R10*4), Z7, Z7 \
+	VADDPD 64(CX)(R10*4), Z8, Z8 \
+	VADDPD 128(CX)(R10*4), Z6, Z6 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPD 0(R13)(R10*1), Z10, Z10 \
+	VADDPD 64(R13)(R10*1), Z11, Z11 \
+	VADDPD 128(R13)(R10*1), Z9, Z9 \
+	VMOVUPS Z4, 0(CX)(R11*1) \
+	VMOVUPS Z5, 64(CX)(R11*1) \
+	VMOVUPS Z3, 128(CX)(R11*1) \
+	VMOVUPS Z7, 0(CX)(R10*4) \
+	VMOVUPS Z8, 64(CX)(R10*4) \
+	VMOVUPS Z6, 128(CX)(R10*4) \
+	VMOVUPS Z10, 0(R13)(R10*1) \
+	VMOVUPS Z11, 64(R13)(R10*1) \
+	VMOVUPS Z9, 128(R13)(R10*1) \
+	VBROADCASTSD 240(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 248(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 256(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 0(CX)(R11*2), Z4, Z4 \
+	VADDPD 64(CX)(R11*2), Z5, Z5 \
+	VADDPD 128(CX)(R11*2), Z3, Z3 \
+	VADDPD 0(R13)(R11*1), Z7, Z7 \
+	VADDPD 64(R13)(R11*1), Z8, Z8 \
+	VADDPD 128(R13)(R11*1), Z6, Z6 \
+	VADDPD 0(CX)(R10*8), Z10, Z10 \
+	VADDPD 64(CX)(R10*8), Z11, Z11 \
+	VADDPD 128(CX)(R10*8), Z9, Z9 \
+	VMOVUPS Z4, 0(CX)(R11*2) \
+	VMOVUPS Z5, 64(CX)(R11*2) \
+	VMOVUPS Z3, 128(CX)(R11*2) \
+	VMOVUPS Z7, 0(R13)(R11*1) \
+	VMOVUPS Z8, 64(R13)(R11*1) \
+	VMOVUPS Z6, 128(R13)(R11*1) \
+	VMOVUPS Z10, 0(CX)(R10*8) \
+	VMOVUPS Z11, 64(CX)(R10*8) \
+	VMOVUPS Z9, 128(CX)(R10*8) \
+	VBROADCASTSD 264(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 272(BX), Z6 \
+	ADDQ 56(DX), BX \
+	VMULPD Z6, Z1, Z1 \
+	VMULPD Z6, Z2, Z2 \
+	VMULPD Z6, Z0, Z0 \
+	LEAQ 0(CX)(R10*8), R14 \
+	VADDPD 0(R14)(R10*1), Z4, Z4 \
+	VADDPD 64(R14)(R10*1), Z5, Z5 \
+	VADDPD 128(R14)(R10*1), Z3, Z3 \
+	VADDPD 0(R13)(R11*2), Z1, Z1 \
+	VADDPD 64(R14)(R10*2), Z2, Z2 \
+	VADDPD 128(R13)(R11*2), Z0, Z0 \
+	VMOVUPS Z4, 0(R14)(R10*1) \
+	VMOVUPS Z5, 64(R14)(R10*1) \
+	VMOVUPS Z3, 128(R14)(R10*1) \
+	VMOVUPS Z1, 0(R13)(R11*2) \
+	VMOVUPS Z2, 64(R14)(R10*2) \
+	VMOVUPS Z0, 128(R13)(R11*2) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate11x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
+	VBROADCASTSD 208(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
+	VBROADCASTSD 216(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
+	VBROADCASTSD 224(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
+	VBROADCASTSD 232(BX), Z3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
+	VBROADCASTSD 240(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
+	VBROADCASTSD 248(BX), Z3 \
+	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
+	VBROADCASTSD 256(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*8), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z3, Z0 \
+	VBROADCASTSD 264(BX), Z3 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z3, Z0 \
+	VBROADCASTSD 272(BX), Z3 \
+	VFMADD231PD 0(R13)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z3, Z0 \
+	VMOVDDUP 64(BX), Z3 \
+	VMULPD Z1, Z3, Z1 \
+	VPERMILPD $0xff, 64(BX), Z3 \
+	VFMADD231PD Z2, Z3, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread11x4(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -4087,13 +5667,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -4275,6 +5856,445 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate11x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
+	VBROADCASTSD 208(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
+	VBROADCASTSD 216(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
+	VBROADCASTSD 224(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
+	VBROADCASTSD 232(BX), Z4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
+	VBROADCASTSD 240(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
+	VBROADCASTSD 248(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
+	VBROADCASTSD 256(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
+	VBROADCASTSD 264(BX), Z4 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
+	VBROADCASTSD 272(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z1, Z4, Z1 \
+	VPERMILPD $0xff, 64(BX), Z4 \
+	VFMADD231PD Z2, Z4, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread12x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	VMULPD Z3, Z0, Z0 \
+	VBROADCASTSD 192(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 200(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 208(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 0(CX), Z4, Z4 \
+	VADDPD 64(CX), Z5, Z5 \
+	VADDPD 128(CX), Z3, Z3 \
+	VADDPD 0(CX)(R10*1), Z7, Z7 \
+	VADDPD 64(CX)(R10*1), Z8, Z8 \
+	VADDPD 128(CX)(R10*1), Z6, Z6 \
+	VADDPD 0(CX)(R10*2), Z10, Z10 \
+	VADDPD 64(CX)(R10*2), Z11, Z11 \
+	VADDPD 128(CX)(R10*2), Z9, Z9 \
+	VMOVUPS Z4, 0(CX) \
+	VMOVUPS Z5, 64(CX) \
+	VMOVUPS Z3, 128(CX) \
+	VMOVUPS Z7, 0(CX)(R10*1) \
+	VMOVUPS Z8, 64(CX)(R10*1) \
+	VMOVUPS Z6, 128(CX)(R10*1) \
+	VMOVUPS Z10, 0(CX)(R10*2) \
+	VMOVUPS Z11, 64(CX)(R10*2) \
+	VMOVUPS Z9, 128(CX)(R10*2) \
+	VBROADCASTSD 216(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 224(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 232(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 0(CX)(R11*1), Z4, Z4 \
+	VADDPD 64(CX)(R11*1), Z5, Z5 \
+	VADDPD 128(CX)(R11*1), Z3, Z3 \
+	VADDPD 0(CX)(R10*4), Z7, Z7 \
+	VADDPD 64(CX)(R10*4), Z8, Z8 \
+	VADDPD 128(CX)(R10*4), Z6, Z6 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPD 0(R13)(R10*1), Z10, Z10 \
+	VADDPD 64(R13)(R10*1), Z11, Z11 \
+	VADDPD 128(R13)(R10*1), Z9, Z9 \
+	VMOVUPS Z4, 0(CX)(R11*1) \
+	VMOVUPS Z5, 64(CX)(R11*1) \
+	VMOVUPS Z3, 128(CX)(R11*1) \
+	VMOVUPS Z7, 0(CX)(R10*4) \
+	VMOVUPS Z8, 64(CX)(R10*4) \
+	VMOVUPS Z6, 128(CX)(R10*4) \
+	VMOVUPS Z10, 0(R13)(R10*1) \
+	VMOVUPS Z11, 64(R13)(R10*1) \
+	VMOVUPS Z9, 128(R13)(R10*1) \
+	VBROADCASTSD 240(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 248(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 256(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 0(CX)(R11*2), Z4, Z4 \
+	VADDPD 64(CX)(R11*2), Z5, Z5 \
+	VADDPD 128(CX)(R11*2), Z3, Z3 \
+	VADDPD 0(R13)(R11*1), Z7, Z7 \
+	VADDPD 64(R13)(R11*1), Z8, Z8 \
+	VADDPD 128(R13)(R11*1), Z6, Z6 \
+	VADDPD 0(CX)(R10*8), Z10, Z10 \
+	VADDPD 64(CX)(R10*8), Z11, Z11 \
+	VADDPD 128(CX)(R10*8), Z9, Z9 \
+	VMOVUPS Z4, 0(CX)(R11*2) \
+	VMOVUPS Z5, 64(CX)(R11*2) \
+	VMOVUPS Z3, 128(CX)(R11*2) \
+	VMOVUPS Z7, 0(R13)(R11*1) \
+	VMOVUPS Z8, 64(R13)(R11*1) \
+	VMOVUPS Z6, 128(R13)(R11*1) \
+	VMOVUPS Z10, 0(CX)(R10*8) \
+	VMOVUPS Z11, 64(CX)(R10*8) \
+	VMOVUPS Z9, 128(CX)(R10*8) \
+	VBROADCASTSD 264(BX), Z3 \
+	VMULPD Z3, Z1, Z4 \
+	VMULPD Z3, Z2, Z5 \
+	VMULPD Z3, Z0, Z3 \
+	VBROADCASTSD 272(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 280(BX), Z9 \
+	ADDQ 56(DX), BX \
+	VMULPD Z9, Z1, Z1 \
+	VMULPD Z9, Z2, Z2 \
+	VMULPD Z9, Z0, Z0 \
+	LEAQ 0(CX)(R10*8), R14 \
+	VADDPD 0(R14)(R10*1), Z4, Z4 \
+	VADDPD 64(R14)(R10*1), Z5, Z5 \
+	VADDPD 128(R14)(R10*1), Z3, Z3 \
+	VADDPD 0(R13)(R11*2), Z7, Z7 \
+	VADDPD 64(R14)(R10*2), Z8, Z8 \
+	VADDPD 128(R13)(R11*2), Z6, Z6 \
+	VADDPD 0(R14)(R11*1), Z1, Z1 \
+	VADDPD 64(R14)(R11*1), Z2, Z2 \
+	VADDPD 128(R14)(R11*1), Z0, Z0 \
+	VMOVUPS Z4, 0(R14)(R10*1) \
+	VMOVUPS Z5, 64(R14)(R10*1) \
+	VMOVUPS Z3, 128(R14)(R10*1) \
+	VMOVUPS Z7, 0(R13)(R11*2) \
+	VMOVUPS Z8, 64(R14)(R10*2) \
+	VMOVUPS Z6, 128(R13)(R11*2) \
+	VMOVUPS Z1, 0(R14)(R11*1) \
+	VMOVUPS Z2, 64(R14)(R11*1) \
+	VMOVUPS Z0, 128(R14)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate12x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z3, Z0 \
+	VBROADCASTSD 208(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z3, Z0 \
+	VBROADCASTSD 216(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z3, Z0 \
+	VBROADCASTSD 224(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*4), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z3, Z0 \
+	VBROADCASTSD 232(BX), Z3 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z3, Z0 \
+	VBROADCASTSD 240(BX), Z3 \
+	VFMADD231PD 0(CX)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z3, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z3, Z0 \
+	VBROADCASTSD 248(BX), Z3 \
+	VFMADD231PD 0(R13)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z3, Z0 \
+	VBROADCASTSD 256(BX), Z3 \
+	VFMADD231PD 0(CX)(R8*8), Z3, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z3, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z3, Z0 \
+	VBROADCASTSD 264(BX), Z3 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z3, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z3, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z3, Z0 \
+	VBROADCASTSD 272(BX), Z3 \
+	VFMADD231PD 0(R13)(R9*2), Z3, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z3, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z3, Z0 \
+	VBROADCASTSD 280(BX), Z3 \
+	VFMADD231PD 0(R14)(R9*1), Z3, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z3, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z3, Z0 \
+	VMOVDDUP 64(BX), Z3 \
+	VMULPD Z1, Z3, Z1 \
+	VPERMILPD $0xff, 64(BX), Z3 \
+	VFMADD231PD Z2, Z3, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread12x4(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -4299,13 +6319,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -4500,6 +6521,141 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate12x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
+	VBROADCASTSD 208(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
+	VBROADCASTSD 216(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
+	VBROADCASTSD 224(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
+	VBROADCASTSD 232(BX), Z4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
+	VBROADCASTSD 240(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
+	VBROADCASTSD 248(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
+	VBROADCASTSD 256(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
+	VBROADCASTSD 264(BX), Z4 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
+	VBROADCASTSD 272(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
+	VBROADCASTSD 280(BX), Z4 \
+	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z1, Z4, Z1 \
+	VPERMILPD $0xff, 64(BX), Z4 \
+	VFMADD231PD Z2, Z4, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread13x4(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -4524,13 +6680,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -4738,6 +6895,146 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate13x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
+	VBROADCASTSD 208(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
+	VBROADCASTSD 216(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
+	VBROADCASTSD 224(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
+	VBROADCASTSD 232(BX), Z4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
+	VBROADCASTSD 240(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
+	VBROADCASTSD 248(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
+	VBROADCASTSD 256(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
+	VBROADCASTSD 264(BX), Z4 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
+	VBROADCASTSD 272(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
+	VBROADCASTSD 280(BX), Z4 \
+	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
+	VBROADCASTSD 288(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*4), Z4, Z0 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z1, Z4, Z1 \
+	VPERMILPD $0xff, 64(BX), Z4 \
+	VFMADD231PD Z2, Z4, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread14x4(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -4762,13 +7059,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -4990,1147 +7288,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleSpread15x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	VMULPD Z3, Z0, Z3 \
-	VPERMILPD $0xff, 128(BX), Z4 \
-	VMULPD Z4, Z0, Z0 \
-	VBROADCASTSD 192(BX), Z4 \
-	VMULPD Z4, Z1, Z5 \
-	VMULPD Z4, Z2, Z6 \
-	VMULPD Z4, Z3, Z7 \
-	VMULPD Z4, Z0, Z4 \
-	VBROADCASTSD 200(BX), Z8 \
-	VMULPD Z8, Z1, Z9 \
-	VMULPD Z8, Z2, Z10 \
-	VMULPD Z8, Z3, Z11 \
-	VMULPD Z8, Z0, Z8 \
-	VBROADCASTSD 208(BX), Z12 \
-	VMULPD Z12, Z1, Z13 \
-	VADDPD 0(CX), Z5, Z5 \
-	VADDPD 64(CX), Z6, Z6 \
-	VADDPD 128(CX), Z7, Z7 \
-	VADDPD 192(CX), Z4, Z4 \
-	VADDPD 0(CX)(R10*1), Z9, Z9 \
-	VADDPD 64(CX)(R10*1), Z10, Z10 \
-	VADDPD 128(CX)(R10*1), Z11, Z11 \
-	VADDPD 192(CX)(R10*1), Z8, Z8 \
-	VADDPD 0(CX)(R10*2), Z13, Z13 \
-	VMOVUPS Z5, 0(CX) \
-	VMOVUPS Z6, 64(CX) \
-	VMOVUPS Z7, 128(CX) \
-	VMOVUPS Z4, 192(CX) \
-	VMOVUPS Z9, 0(CX)(R10*1) \
-	VMOVUPS Z10, 64(CX)(R10*1) \
-	VMOVUPS Z11, 128(CX)(R10*1) \
-	VMOVUPS Z8, 192(CX)(R10*1) \
-	VMOVUPS Z13, 0(CX)(R10*2) \
-	VMULPD Z12, Z2, Z4 \
-	VMULPD Z12, Z3, Z5 \
-	VMULPD Z12, Z0, Z6 \
-	VBROADCASTSD 216(BX), Z7 \
-	VMULPD Z7, Z1, Z8 \
-	VMULPD Z7, Z2, Z9 \
-	VMULPD Z7, Z3, Z10 \
-	VMULPD Z7, Z0, Z7 \
-	VBROADCASTSD 224(BX), Z11 \
-	VMULPD Z11, Z1, Z12 \
-	VMULPD Z11, Z2, Z13 \
-	VADDPD 64(CX)(R10*2), Z4, Z4 \
-	VADDPD 128(CX)(R10*2), Z5, Z5 \
-	VADDPD 192(CX)(R10*2), Z6, Z6 \
-	VADDPD 0(CX)(R11*1), Z8, Z8 \
-	VADDPD 64(CX)(R11*1), Z9, Z9 \
-	VADDPD 128(CX)(R11*1), Z10, Z10 \
-	VADDPD 192(CX)(R11*1), Z7, Z7 \
-	VADDPD 0(CX)(R10*4), Z12, Z12 \
-	VADDPD 64(CX)(R10*4), Z13, Z13 \
-	VMOVUPS Z4, 64(CX)(R10*2) \
-	VMOVUPS Z5, 128(CX)(R10*2) \
-	VMOVUPS Z6, 192(CX)(R10*2) \
-	VMOVUPS Z8, 0(CX)(R11*1) \
-	VMOVUPS Z9, 64(CX)(R11*1) \
-	VMOVUPS Z10, 128(CX)(R11*1) \
-	VMOVUPS Z7, 192(CX)(R11*1) \
-	VMOVUPS Z12, 0(CX)(R10*4) \
-	VMOVUPS Z13, 64(CX)(R10*4) \
-	VMULPD Z11, Z3, Z4 \
-	VMULPD Z11, Z0, Z5 \
-	VBROADCASTSD 232(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z3, Z9 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 240(BX), Z10 \
-	VMULPD Z10, Z1, Z11 \
-	VMULPD Z10, Z2, Z12 \
-	VMULPD Z10, Z3, Z13 \
-	VADDPD 128(CX)(R10*4), Z4, Z4 \
-	VADDPD 192(CX)(R10*4), Z5, Z5 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPD 0(R13)(R10*1), Z7, Z7 \
-	VADDPD 64(R13)(R10*1), Z8, Z8 \
-	VADDPD 128(R13)(R10*1), Z9, Z9 \
-	VADDPD 192(R13)(R10*1), Z6, Z6 \
-	VADDPD 0(CX)(R11*2), Z11, Z11 \
-	VADDPD 64(CX)(R11*2), Z12, Z12 \
-	VADDPD 128(CX)(R11*2), Z13, Z13 \
-	VMOVUPS Z4, 128(CX)(R10*4) \
-	VMOVUPS Z5, 192(CX)(R10*4) \
-	VMOVUPS Z7, 0(R13)(R10*1) \
-	VMOVUPS Z8, 64(R13)(R10*1) \
-	VMOVUPS Z9, 128(R13)(R10*1) \
-	VMOVUPS Z6, 192(R13)(R10*1) \
-	VMOVUPS Z11, 0(CX)(R11*2) \
-	VMOVUPS Z12, 64(CX)(R11*2) \
-	VMOVUPS Z13, 128(CX)(R11*2) \
-	VMULPD Z10, Z0, Z4 \
-	VBROADCASTSD 248(BX), Z5 \
-	VMULPD Z5, Z1, Z6 \
-	VMULPD Z5, Z2, Z7 \
-	VMULPD Z5, Z3, Z8 \
-	VMULPD Z5, Z0, Z5 \
-	VBROADCASTSD 256(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z3, Z12 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 192(CX)(R11*2), Z4, Z4 \
-	VADDPD 0(R13)(R11*1), Z6, Z6 \
-	VADDPD 64(R13)(R11*1), Z7, Z7 \
-	VADDPD 128(R13)(R11*1), Z8, Z8 \
-	VADDPD 192(R13)(R11*1), Z5, Z5 \
-	VADDPD 0(CX)(R10*8), Z10, Z10 \
-	VADDPD 64(CX)(R10*8), Z11, Z11 \
-	VADDPD 128(CX)(R10*8), Z12, Z12 \
-	VADDPD 192(CX)(R10*8), Z9, Z9 \
-	VMOVUPS Z4, 192(CX)(R11*2) \
-	VMOVUPS Z6, 0(R13)(R11*1) \
-	VMOVUPS Z7, 64(R13)(R11*1) \
-	VMOVUPS Z8, 128(R13)(R11*1) \
-	VMOVUPS Z5, 192(R13)(R11*1) \
-	VMOVUPS Z10, 0(CX)(R10*8) \
-	VMOVUPS Z11, 64(CX)(R10*8) \
-	VMOVUPS Z12, 128(CX)(R10*8) \
-	VMOVUPS Z9, 192(CX)(R10*8) \
-	VBROADCASTSD 264(BX), Z4 \
-	VMULPD Z4, Z1, Z5 \
-	VMULPD Z4, Z2, Z6 \
-	VMULPD Z4, Z3, Z7 \
-	VMULPD Z4, Z0, Z4 \
-	VBROADCASTSD 272(BX), Z8 \
-	VMULPD Z8, Z1, Z9 \
-	VMULPD Z8, Z2, Z10 \
-	VMULPD Z8, Z3, Z11 \
-	VMULPD Z8, Z0, Z8 \
-	VBROADCASTSD 280(BX), Z12 \
-	VMULPD Z12, Z1, Z13 \
-	LEAQ 0(CX)(R10*8), R14 \
-	VADDPD 0(R14)(R10*1), Z5, Z5 \
-	VADDPD 64(R14)(R10*1), Z6, Z6 \
-	VADDPD 128(R14)(R10*1), Z7, Z7 \
-	VADDPD 192(R14)(R10*1), Z4, Z4 \
-	VADDPD 0(R13)(R11*2), Z9, Z9 \
-	VADDPD 64(R14)(R10*2), Z10, Z10 \
-	VADDPD 128(R13)(R11*2), Z11, Z11 \
-	VADDPD 192(R14)(R10*2), Z8, Z8 \
-	VADDPD 0(R14)(R11*1), Z13, Z13 \
-	VMOVUPS Z5, 0(R14)(R10*1) \
-	VMOVUPS Z6, 64(R14)(R10*1) \
-	VMOVUPS Z7, 128(R14)(R10*1) \
-	VMOVUPS Z4, 192(R14)(R10*1) \
-	VMOVUPS Z9, 0(R13)(R11*2) \
-	VMOVUPS Z10, 64(R14)(R10*2) \
-	VMOVUPS Z11, 128(R13)(R11*2) \
-	VMOVUPS Z8, 192(R14)(R10*2) \
-	VMOVUPS Z13, 0(R14)(R11*1) \
-	VMULPD Z12, Z2, Z4 \
-	VMULPD Z12, Z3, Z5 \
-	VMULPD Z12, Z0, Z6 \
-	VBROADCASTSD 288(BX), Z7 \
-	VMULPD Z7, Z1, Z8 \
-	VMULPD Z7, Z2, Z9 \
-	VMULPD Z7, Z3, Z10 \
-	VMULPD Z7, Z0, Z7 \
-	VBROADCASTSD 296(BX), Z11 \
-	VMULPD Z11, Z1, Z12 \
-	VMULPD Z11, Z2, Z13 \
-	VADDPD 64(R14)(R11*1), Z4, Z4 \
-	VADDPD 128(R14)(R11*1), Z5, Z5 \
-	VADDPD 192(R14)(R11*1), Z6, Z6 \
-	VADDPD 0(CX)(R11*4), Z8, Z8 \
-	VADDPD 64(CX)(R11*4), Z9, Z9 \
-	VADDPD 128(CX)(R11*4), Z10, Z10 \
-	VADDPD 192(CX)(R11*4), Z7, Z7 \
-	LEAQ 0(CX)(R11*4), R15 \
-	VADDPD 0(R15)(R10*1), Z12, Z12 \
-	VADDPD 64(R15)(R10*1), Z13, Z13 \
-	VMOVUPS Z4, 64(R14)(R11*1) \
-	VMOVUPS Z5, 128(R14)(R11*1) \
-	VMOVUPS Z6, 192(R14)(R11*1) \
-	VMOVUPS Z8, 0(CX)(R11*4) \
-	VMOVUPS Z9, 64(CX)(R11*4) \
-	VMOVUPS Z10, 128(CX)(R11*4) \
-	VMOVUPS Z7, 192(CX)(R11*4) \
-	VMOVUPS Z12, 0(R15)(R10*1) \
-	VMOVUPS Z13, 64(R15)(R10*1) \
-	VMULPD Z11, Z3, Z4 \
-	VMULPD Z11, Z0, Z5 \
-	VBROADCASTSD 304(BX), Z6 \
-	ADDQ 56(DX), BX \
-	VMULPD Z6, Z1, Z1 \
-	VMULPD Z6, Z2, Z2 \
-	VMULPD Z6, Z3, Z3 \
-	VMULPD Z6, Z0, Z0 \
-	VADDPD 128(R15)(R10*1), Z4, Z4 \
-	VADDPD 192(R15)(R10*1), Z5, Z5 \
-	VADDPD 0(R14)(R11*2), Z1, Z1 \
-	VADDPD 64(R15)(R10*2), Z2, Z2 \
-	VADDPD 128(R14)(R11*2), Z3, Z3 \
-	VADDPD 192(R15)(R10*2), Z0, Z0 \
-	VMOVUPS Z4, 128(R15)(R10*1) \
-	VMOVUPS Z5, 192(R15)(R10*1) \
-	VMOVUPS Z1, 0(R14)(R11*2) \
-	VMOVUPS Z2, 64(R15)(R10*2) \
-	VMOVUPS Z3, 128(R14)(R11*2) \
-	VMOVUPS Z0, 192(R15)(R10*2) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSpread16x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	VMULPD Z3, Z0, Z3 \
-	VPERMILPD $0xff, 128(BX), Z4 \
-	VMULPD Z4, Z0, Z0 \
-	VBROADCASTSD 192(BX), Z4 \
-	VMULPD Z4, Z1, Z5 \
-	VMULPD Z4, Z2, Z6 \
-	VMULPD Z4, Z3, Z7 \
-	VMULPD Z4, Z0, Z4 \
-	VBROADCASTSD 200(BX), Z8 \
-	VMULPD Z8, Z1, Z9 \
-	VMULPD Z8, Z2, Z10 \
-	VMULPD Z8, Z3, Z11 \
-	VMULPD Z8, Z0, Z8 \
-	VBROADCASTSD 208(BX), Z12 \
-	VMULPD Z12, Z1, Z13 \
-	VADDPD 0(CX), Z5, Z5 \
-	VADDPD 64(CX), Z6, Z6 \
-	VADDPD 128(CX), Z7, Z7 \
-	VADDPD 192(CX), Z4, Z4 \
-	VADDPD 0(CX)(R10*1), Z9, Z9 \
-	VADDPD 64(CX)(R10*1), Z10, Z10 \
-	VADDPD 128(CX)(R10*1), Z11, Z11 \
-	VADDPD 192(CX)(R10*1), Z8, Z8 \
-	VADDPD 0(CX)(R10*2), Z13, Z13 \
-	VMOVUPS Z5, 0(CX) \
-	VMOVUPS Z6, 64(CX) \
-	VMOVUPS Z7, 128(CX) \
-	VMOVUPS Z4, 192(CX) \
-	VMOVUPS Z9, 0(CX)(R10*1) \
-	VMOVUPS Z10, 64(CX)(R10*1) \
-	VMOVUPS Z11, 128(CX)(R10*1) \
-	VMOVUPS Z8, 192(CX)(R10*1) \
-	VMOVUPS Z13, 0(CX)(R10*2) \
-	VMULPD Z12, Z2, Z4 \
-	VMULPD Z12, Z3, Z5 \
-	VMULPD Z12, Z0, Z6 \
-	VBROADCASTSD 216(BX), Z7 \
-	VMULPD Z7, Z1, Z8 \
-	VMULPD Z7, Z2, Z9 \
-	VMULPD Z7, Z3, Z10 \
-	VMULPD Z7, Z0, Z7 \
-	VBROADCASTSD 224(BX), Z11 \
-	VMULPD Z11, Z1, Z12 \
-	VMULPD Z11, Z2, Z13 \
-	VADDPD 64(CX)(R10*2), Z4, Z4 \
-	VADDPD 128(CX)(R10*2), Z5, Z5 \
-	VADDPD 192(CX)(R10*2), Z6, Z6 \
-	VADDPD 0(CX)(R11*1), Z8, Z8 \
-	VADDPD 64(CX)(R11*1), Z9, Z9 \
-	VADDPD 128(CX)(R11*1), Z10, Z10 \
-	VADDPD 192(CX)(R11*1), Z7, Z7 \
-	VADDPD 0(CX)(R10*4), Z12, Z12 \
-	VADDPD 64(CX)(R10*4), Z13, Z13 \
-	VMOVUPS Z4, 64(CX)(R10*2) \
-	VMOVUPS Z5, 128(CX)(R10*2) \
-	VMOVUPS Z6, 192(CX)(R10*2) \
-	VMOVUPS Z8, 0(CX)(R11*1) \
-	VMOVUPS Z9, 64(CX)(R11*1) \
-	VMOVUPS Z10, 128(CX)(R11*1) \
-	VMOVUPS Z7, 192(CX)(R11*1) \
-	VMOVUPS Z12, 0(CX)(R10*4) \
-	VMOVUPS Z13, 64(CX)(R10*4) \
-	VMULPD Z11, Z3, Z4 \
-	VMULPD Z11, Z0, Z5 \
-	VBROADCASTSD 232(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z3, Z9 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 240(BX), Z10 \
-	VMULPD Z10, Z1, Z11 \
-	VMULPD Z10, Z2, Z12 \
-	VMULPD Z10, Z3, Z13 \
-	VADDPD 128(CX)(R10*4), Z4, Z4 \
-	VADDPD 192(CX)(R10*4), Z5, Z5 \
-	LEAQ 0(CX)(R10*4), R13 \
-	VADDPD 0(R13)(R10*1), Z7, Z7 \
-	VADDPD 64(R13)(R10*1), Z8, Z8 \
-	VADDPD 128(R13)(R10*1), Z9, Z9 \
-	VADDPD 192(R13)(R10*1), Z6, Z6 \
-	VADDPD 0(CX)(R11*2), Z11, Z11 \
-	VADDPD 64(CX)(R11*2), Z12, Z12 \
-	VADDPD 128(CX)(R11*2), Z13, Z13 \
-	VMOVUPS Z4, 128(CX)(R10*4) \
-	VMOVUPS Z5, 192(CX)(R10*4) \
-	VMOVUPS Z7, 0(R13)(R10*1) \
-	VMOVUPS Z8, 64(R13)(R10*1) \
-	VMOVUPS Z9, 128(R13)(R10*1) \
-	VMOVUPS Z6, 192(R13)(R10*1) \
-	VMOVUPS Z11, 0(CX)(R11*2) \
-	VMOVUPS Z12, 64(CX)(R11*2) \
-	VMOVUPS Z13, 128(CX)(R11*2) \
-	VMULPD Z10, Z0, Z4 \
-	VBROADCASTSD 248(BX), Z5 \
-	VMULPD Z5, Z1, Z6 \
-	VMULPD Z5, Z2, Z7 \
-	VMULPD Z5, Z3, Z8 \
-	VMULPD Z5, Z0, Z5 \
-	VBROADCASTSD 256(BX), Z9 \
-	VMULPD Z9, Z1, Z10 \
-	VMULPD Z9, Z2, Z11 \
-	VMULPD Z9, Z3, Z12 \
-	VMULPD Z9, Z0, Z9 \
-	VADDPD 192(CX)(R11*2), Z4, Z4 \
-	VADDPD 0(R13)(R11*1), Z6, Z6 \
-	VADDPD 64(R13)(R11*1), Z7, Z7 \
-	VADDPD 128(R13)(R11*1), Z8, Z8 \
-	VADDPD 192(R13)(R11*1), Z5, Z5 \
-	VADDPD 0(CX)(R10*8), Z10, Z10 \
-	VADDPD 64(CX)(R10*8), Z11, Z11 \
-	VADDPD 128(CX)(R10*8), Z12, Z12 \
-	VADDPD 192(CX)(R10*8), Z9, Z9 \
-	VMOVUPS Z4, 192(CX)(R11*2) \
-	VMOVUPS Z6, 0(R13)(R11*1) \
-	VMOVUPS Z7, 64(R13)(R11*1) \
-	VMOVUPS Z8, 128(R13)(R11*1) \
-	VMOVUPS Z5, 192(R13)(R11*1) \
-	VMOVUPS Z10, 0(CX)(R10*8) \
-	VMOVUPS Z11, 64(CX)(R10*8) \
-	VMOVUPS Z12, 128(CX)(R10*8) \
-	VMOVUPS Z9, 192(CX)(R10*8) \
-	VBROADCASTSD 264(BX), Z4 \
-	VMULPD Z4, Z1, Z5 \
-	VMULPD Z4, Z2, Z6 \
-	VMULPD Z4, Z3, Z7 \
-	VMULPD Z4, Z0, Z4 \
-	VBROADCASTSD 272(BX), Z8 \
-	VMULPD Z8, Z1, Z9 \
-	VMULPD Z8, Z2, Z10 \
-	VMULPD Z8, Z3, Z11 \
-	VMULPD Z8, Z0, Z8 \
-	VBROADCASTSD 280(BX), Z12 \
-	VMULPD Z12, Z1, Z13 \
-	LEAQ 0(CX)(R10*8), R14 \
-	VADDPD 0(R14)(R10*1), Z5, Z5 \
-	VADDPD 64(R14)(R10*1), Z6, Z6 \
-	VADDPD 128(R14)(R10*1), Z7, Z7 \
-	VADDPD 192(R14)(R10*1), Z4, Z4 \
-	VADDPD 0(R13)(R11*2), Z9, Z9 \
-	VADDPD 64(R14)(R10*2), Z10, Z10 \
-	VADDPD 128(R13)(R11*2), Z11, Z11 \
-	VADDPD 192(R14)(R10*2), Z8, Z8 \
-	VADDPD 0(R14)(R11*1), Z13, Z13 \
-	VMOVUPS Z5, 0(R14)(R10*1) \
-	VMOVUPS Z6, 64(R14)(R10*1) \
-	VMOVUPS Z7, 128(R14)(R10*1) \
-	VMOVUPS Z4, 192(R14)(R10*1) \
-	VMOVUPS Z9, 0(R13)(R11*2) \
-	VMOVUPS Z10, 64(R14)(R10*2) \
-	VMOVUPS Z11, 128(R13)(R11*2) \
-	VMOVUPS Z8, 192(R14)(R10*2) \
-	VMOVUPS Z13, 0(R14)(R11*1) \
-	VMULPD Z12, Z2, Z4 \
-	VMULPD Z12, Z3, Z5 \
-	VMULPD Z12, Z0, Z6 \
-	VBROADCASTSD 288(BX), Z7 \
-	VMULPD Z7, Z1, Z8 \
-	VMULPD Z7, Z2, Z9 \
-	VMULPD Z7, Z3, Z10 \
-	VMULPD Z7, Z0, Z7 \
-	VBROADCASTSD 296(BX), Z11 \
-	VMULPD Z11, Z1, Z12 \
-	VMULPD Z11, Z2, Z13 \
-	VADDPD 64(R14)(R11*1), Z4, Z4 \
-	VADDPD 128(R14)(R11*1), Z5, Z5 \
-	VADDPD 192(R14)(R11*1), Z6, Z6 \
-	VADDPD 0(CX)(R11*4), Z8, Z8 \
-	VADDPD 64(CX)(R11*4), Z9, Z9 \
-	VADDPD 128(CX)(R11*4), Z10, Z10 \
-	VADDPD 192(CX)(R11*4), Z7, Z7 \
-	LEAQ 0(CX)(R11*4), R15 \
-	VADDPD 0(R15)(R10*1), Z12, Z12 \
-	VADDPD 64(R15)(R10*1), Z13, Z13 \
-	VMOVUPS Z4, 64(R14)(R11*1) \
-	VMOVUPS Z5, 128(R14)(R11*1) \
-	VMOVUPS Z6, 192(R14)(R11*1) \
-	VMOVUPS Z8, 0(CX)(R11*4) \
-	VMOVUPS Z9, 64(CX)(R11*4) \
-	VMOVUPS Z10, 128(CX)(R11*4) \
-	VMOVUPS Z7, 192(CX)(R11*4) \
-	VMOVUPS Z12, 0(R15)(R10*1) \
-	VMOVUPS Z13, 64(R15)(R10*1) \
-	VMULPD Z11, Z3, Z4 \
-	VMULPD Z11, Z0, Z5 \
-	VBROADCASTSD 304(BX), Z6 \
-	VMULPD Z6, Z1, Z7 \
-	VMULPD Z6, Z2, Z8 \
-	VMULPD Z6, Z3, Z9 \
-	VMULPD Z6, Z0, Z6 \
-	VBROADCASTSD 312(BX), Z10 \
-	ADDQ 56(DX), BX \
-	VMULPD Z10, Z1, Z1 \
-	VMULPD Z10, Z2, Z2 \
-	VMULPD Z10, Z3, Z3 \
-	VADDPD 128(R15)(R10*1), Z4, Z4 \
-	VADDPD 192(R15)(R10*1), Z5, Z5 \
-	VADDPD 0(R14)(R11*2), Z7, Z7 \
-	VADDPD 64(R15)(R10*2), Z8, Z8 \
-	VADDPD 128(R14)(R11*2), Z9, Z9 \
-	VADDPD 192(R15)(R10*2), Z6, Z6 \
-	VADDPD 0(R15)(R11*1), Z1, Z1 \
-	VADDPD 64(R15)(R11*1), Z2, Z2 \
-	VADDPD 128(R15)(R11*1), Z3, Z3 \
-	VMOVUPS Z4, 128(R15)(R10*1) \
-	VMOVUPS Z5, 192(R15)(R10*1) \
-	VMOVUPS Z7, 0(R14)(R11*2) \
-	VMOVUPS Z8, 64(R15)(R10*2) \
-	VMOVUPS Z9, 128(R14)(R11*2) \
-	VMOVUPS Z6, 192(R15)(R10*2) \
-	VMOVUPS Z1, 0(R15)(R11*1) \
-	VMOVUPS Z2, 64(R15)(R11*1) \
-	VMOVUPS Z3, 128(R15)(R11*1) \
-	VMULPD Z10, Z0, Z0 \
-	VADDPD 192(R15)(R11*1), Z0, Z0 \
-	VMOVUPS Z0, 192(R15)(R11*1) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate1x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z0 \
-	VMULPD 0(CX), Z0, Z0 \
-	VPERMILPD $0xff, 64(BX), Z1 \
-	VFMADD231PD 64(CX), Z1, Z0 \
-	VMOVDDUP 128(BX), Z1 \
-	VFMADD231PD 128(CX), Z1, Z0 \
-	VPERMILPD $0xff, 128(BX), Z1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 192(CX), Z1, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
-	VADDPD Z0, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate10x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
-	VBROADCASTSD 208(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
-	VBROADCASTSD 216(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
-	VBROADCASTSD 224(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
-	VBROADCASTSD 232(BX), Z4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
-	VBROADCASTSD 240(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
-	VBROADCASTSD 248(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
-	VBROADCASTSD 256(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
-	VBROADCASTSD 264(BX), Z4 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
-	VMOVDDUP 64(BX), Z4 \
-	VMULPD Z1, Z4, Z1 \
-	VPERMILPD $0xff, 64(BX), Z4 \
-	VFMADD231PD Z2, Z4, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate11x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
-	VBROADCASTSD 208(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
-	VBROADCASTSD 216(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
-	VBROADCASTSD 224(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
-	VBROADCASTSD 232(BX), Z4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
-	VBROADCASTSD 240(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
-	VBROADCASTSD 248(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
-	VBROADCASTSD 256(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
-	VBROADCASTSD 264(BX), Z4 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
-	VBROADCASTSD 272(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
-	VMOVDDUP 64(BX), Z4 \
-	VMULPD Z1, Z4, Z1 \
-	VPERMILPD $0xff, 64(BX), Z4 \
-	VFMADD231PD Z2, Z4, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate12x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
-	VBROADCASTSD 208(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
-	VBROADCASTSD 216(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
-	VBROADCASTSD 224(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
-	VBROADCASTSD 232(BX), Z4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
-	VBROADCASTSD 240(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
-	VBROADCASTSD 248(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
-	VBROADCASTSD 256(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
-	VBROADCASTSD 264(BX), Z4 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
-	VBROADCASTSD 272(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
-	VBROADCASTSD 280(BX), Z4 \
-	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
-	VMOVDDUP 64(BX), Z4 \
-	VMULPD Z1, Z4, Z1 \
-	VPERMILPD $0xff, 64(BX), Z4 \
-	VFMADD231PD Z2, Z4, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate13x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
-	VBROADCASTSD 208(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
-	VBROADCASTSD 216(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
-	VBROADCASTSD 224(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
-	VBROADCASTSD 232(BX), Z4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
-	VBROADCASTSD 240(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
-	VBROADCASTSD 248(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
-	VBROADCASTSD 256(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
-	VBROADCASTSD 264(BX), Z4 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
-	VBROADCASTSD 272(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
-	VBROADCASTSD 280(BX), Z4 \
-	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
-	VBROADCASTSD 288(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*4), Z4, Z0 \
-	VMOVDDUP 64(BX), Z4 \
-	VMULPD Z1, Z4, Z1 \
-	VPERMILPD $0xff, 64(BX), Z4 \
-	VFMADD231PD Z2, Z4, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512DoubleInterpolate14x4(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -6155,12 +7312,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 192(BX), Z0 \
 	VMULPD 0(CX), Z0, Z1 \
 	VMULPD 64(CX), Z0, Z2 \
@@ -6248,391 +7406,7 @@ streamed: \
 	VADDPD Z1, Z0, Z0 \
 	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
 	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate15x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
-	VBROADCASTSD 208(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
-	VBROADCASTSD 216(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
-	VBROADCASTSD 224(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
-	VBROADCASTSD 232(BX), Z4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
-	VBROADCASTSD 240(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
-	VBROADCASTSD 248(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
-	VBROADCASTSD 256(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
-	VBROADCASTSD 264(BX), Z4 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
-	VBROADCASTSD 272(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
-	VBROADCASTSD 280(BX), Z4 \
-	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
-	VBROADCASTSD 288(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*4), Z4, Z0 \
-	VBROADCASTSD 296(BX), Z4 \
-	LEAQ 0(CX)(R9*4), R15 \
-	VFMADD231PD 0(R15)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R15)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R15)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R15)(R8*1), Z4, Z0 \
-	VBROADCASTSD 304(BX), Z4 \
-	VFMADD231PD 0(R14)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R15)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R14)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R15)(R8*2), Z4, Z0 \
-	VMOVDDUP 64(BX), Z4 \
-	VMULPD Z1, Z4, Z1 \
-	VPERMILPD $0xff, 64(BX), Z4 \
-	VFMADD231PD Z2, Z4, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate16x4(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 192(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z0 \
-	VBROADCASTSD 200(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
-	VBROADCASTSD 208(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
-	VBROADCASTSD 216(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
-	VBROADCASTSD 224(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
-	VBROADCASTSD 232(BX), Z4 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
-	VBROADCASTSD 240(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
-	VBROADCASTSD 248(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
-	VBROADCASTSD 256(BX), Z4 \
-	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
-	VBROADCASTSD 264(BX), Z4 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
-	VBROADCASTSD 272(BX), Z4 \
-	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
-	VBROADCASTSD 280(BX), Z4 \
-	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
-	VBROADCASTSD 288(BX), Z4 \
-	VFMADD231PD 0(CX)(R9*4), Z4, Z1 \
-	VFMADD231PD 64(CX)(R9*4), Z4, Z2 \
-	VFMADD231PD 128(CX)(R9*4), Z4, Z3 \
-	VFMADD231PD 192(CX)(R9*4), Z4, Z0 \
-	VBROADCASTSD 296(BX), Z4 \
-	LEAQ 0(CX)(R9*4), R15 \
-	VFMADD231PD 0(R15)(R8*1), Z4, Z1 \
-	VFMADD231PD 64(R15)(R8*1), Z4, Z2 \
-	VFMADD231PD 128(R15)(R8*1), Z4, Z3 \
-	VFMADD231PD 192(R15)(R8*1), Z4, Z0 \
-	VBROADCASTSD 304(BX), Z4 \
-	VFMADD231PD 0(R14)(R9*2), Z4, Z1 \
-	VFMADD231PD 64(R15)(R8*2), Z4, Z2 \
-	VFMADD231PD 128(R14)(R9*2), Z4, Z3 \
-	VFMADD231PD 192(R15)(R8*2), Z4, Z0 \
-	VBROADCASTSD 312(BX), Z4 \
-	VFMADD231PD 0(R15)(R9*1), Z4, Z1 \
-	VFMADD231PD 64(R15)(R9*1), Z4, Z2 \
-	VFMADD231PD 128(R15)(R9*1), Z4, Z3 \
-	VFMADD231PD 192(R15)(R9*1), Z4, Z0 \
-	VMOVDDUP 64(BX), Z4 \
-	VMULPD Z1, Z4, Z1 \
-	VPERMILPD $0xff, 64(BX), Z4 \
-	VFMADD231PD Z2, Z4, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSpread1x5(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z1 \
-	VMULPD Z1, Z0, Z1 \
-	VPERMILPD $0xff, 64(BX), Z2 \
-	VMULPD Z2, Z0, Z2 \
-	VMOVDDUP 128(BX), Z3 \
-	VMULPD Z3, Z0, Z3 \
-	VPERMILPD $0xff, 128(BX), Z4 \
-	VMULPD Z4, Z0, Z4 \
-	VMOVDDUP 192(BX), Z5 \
-	ADDQ 56(DX), BX \
-	VMULPD Z5, Z0, Z0 \
-	VADDPD 0(CX), Z1, Z1 \
-	VADDPD 64(CX), Z2, Z2 \
-	VADDPD 128(CX), Z3, Z3 \
-	VADDPD 192(CX), Z4, Z4 \
-	VADDPD 256(CX), Z0, Z0 \
-	VMOVUPS Z1, 0(CX) \
-	VMOVUPS Z2, 64(CX) \
-	VMOVUPS Z3, 128(CX) \
-	VMOVUPS Z4, 192(CX) \
-	VMOVUPS Z0, 256(CX) \
+	VEXTRACTF32X4 $0, Z0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -6684,13 +7458,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -6956,6 +7731,1053 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate14x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 256(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z4 \
+	VMULPD 256(CX), Z0, Z0 \
+	VBROADCASTSD 264(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*1), Z5, Z0 \
+	VBROADCASTSD 272(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*2), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*2), Z5, Z0 \
+	VBROADCASTSD 280(BX), Z5 \
+	VFMADD231PD 0(CX)(R9*1), Z5, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z5, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z5, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z5, Z4 \
+	VFMADD231PD 256(CX)(R9*1), Z5, Z0 \
+	VBROADCASTSD 288(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*4), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*4), Z5, Z0 \
+	VBROADCASTSD 296(BX), Z5 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(R13)(R8*1), Z5, Z0 \
+	VBROADCASTSD 304(BX), Z5 \
+	VFMADD231PD 0(CX)(R9*2), Z5, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z5, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z5, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z5, Z4 \
+	VFMADD231PD 256(CX)(R9*2), Z5, Z0 \
+	VBROADCASTSD 312(BX), Z5 \
+	VFMADD231PD 0(R13)(R9*1), Z5, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z5, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z5, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z5, Z4 \
+	VFMADD231PD 256(R13)(R9*1), Z5, Z0 \
+	VBROADCASTSD 320(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*8), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*8), Z5, Z0 \
+	VBROADCASTSD 328(BX), Z5 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(R14)(R8*1), Z5, Z0 \
+	VBROADCASTSD 336(BX), Z5 \
+	VFMADD231PD 0(R13)(R9*2), Z5, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z5, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z5, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z5, Z4 \
+	VFMADD231PD 256(R13)(R9*2), Z5, Z0 \
+	VBROADCASTSD 344(BX), Z5 \
+	VFMADD231PD 0(R14)(R9*1), Z5, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z5, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z5, Z3 \
+	VFMADD231PD 192(R14)(R9*1), Z5, Z4 \
+	VFMADD231PD 256(R14)(R9*1), Z5, Z0 \
+	VBROADCASTSD 352(BX), Z5 \
+	VFMADD231PD 0(CX)(R9*4), Z5, Z1 \
+	VFMADD231PD 64(CX)(R9*4), Z5, Z2 \
+	VFMADD231PD 128(CX)(R9*4), Z5, Z3 \
+	VFMADD231PD 192(CX)(R9*4), Z5, Z4 \
+	VFMADD231PD 256(CX)(R9*4), Z5, Z0 \
+	VBROADCASTSD 360(BX), Z5 \
+	LEAQ 0(CX)(R9*4), R15 \
+	VFMADD231PD 0(R15)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(R15)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(R15)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(R15)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(R15)(R8*1), Z5, Z0 \
+	VMOVDDUP 64(BX), Z5 \
+	VMULPD Z1, Z5, Z1 \
+	VPERMILPD $0xff, 64(BX), Z5 \
+	VFMADD231PD Z2, Z5, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	VFMADD231PD Z4, Z2, Z1 \
+	VMOVDDUP 192(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane2x3x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMOVUPS 0(R9), Z1 \
+	VFMADD231PD 64(R9), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(R9), Z3 \
+	VFMADD231PD 320(R9), Z0, Z3 \
+	VMOVUPS 512(R9), Z4 \
+	VFMADD231PD 576(R9), Z0, Z4 \
+	VBROADCASTSD 8(BX), Z5 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 768(CX), Z6 \
+	VFMADD231PD 832(CX), Z5, Z6 \
+	VMULPD Z5, Z5, Z7 \
+	VMOVUPS 1024(CX), Z8 \
+	VFMADD231PD 1088(CX), Z5, Z8 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R9), Z2, Z1 \
+	VFMADD231PD 384(R9), Z2, Z3 \
+	VFMADD231PD 640(R9), Z2, Z4 \
+	VFMADD231PD 896(CX), Z7, Z6 \
+	VMULPD Z7, Z5, Z2 \
+	VFMADD231PD 1152(CX), Z7, Z8 \
+	VFMADD231PD 192(R9), Z0, Z1 \
+	VFMADD231PD 448(R9), Z0, Z3 \
+	VFMADD231PD 704(R9), Z0, Z4 \
+	VFMADD231PD 960(CX), Z2, Z6 \
+	VFMADD231PD 1216(CX), Z2, Z8 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z4, 192(DI) \
+	VMOVUPS Z6, 256(DI) \
+	VMOVUPS Z8, 320(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume2x3x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 384(DI) \
+	MOVQ R14, 392(DI) \
+	MOVQ $0, 400(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMOVUPS 0(R11), Z1 \
+	VFMADD231PD 64(R11), Z0, Z1 \
+	VMULPD Z0, Z0, Z2 \
+	VMOVUPS 256(R11), Z3 \
+	VFMADD231PD 320(R11), Z0, Z3 \
+	VMOVUPS 512(R11), Z4 \
+	VFMADD231PD 576(R11), Z0, Z4 \
+	VBROADCASTSD 16(BX), Z5 \
+	VMOVUPS 768(R9), Z6 \
+	VFMADD231PD 832(R9), Z5, Z6 \
+	VMULPD Z5, Z5, Z7 \
+	VMOVUPS 1024(R9), Z8 \
+	VFMADD231PD 1088(R9), Z5, Z8 \
+	VBROADCASTSD 8(BX), Z9 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 1280(CX), Z10 \
+	VFMADD231PD 1344(CX), Z9, Z10 \
+	VMULPD Z9, Z9, Z11 \
+	VMOVUPS 1536(CX), Z12 \
+	VFMADD231PD 1600(CX), Z9, Z12 \
+	VMULPD Z2, Z0, Z0 \
+	VFMADD231PD 128(R11), Z2, Z1 \
+	VFMADD231PD 384(R11), Z2, Z3 \
+	VFMADD231PD 640(R11), Z2, Z4 \
+	VFMADD231PD 896(R9), Z7, Z6 \
+	VMULPD Z7, Z5, Z2 \
+	VFMADD231PD 1152(R9), Z7, Z8 \
+	VFMADD231PD 1408(CX), Z11, Z10 \
+	VMULPD Z11, Z9, Z5 \
+	VFMADD231PD 1664(CX), Z11, Z12 \
+	VFMADD231PD 192(R11), Z0, Z1 \
+	VFMADD231PD 448(R11), Z0, Z3 \
+	VFMADD231PD 704(R11), Z0, Z4 \
+	VFMADD231PD 960(R9), Z2, Z6 \
+	VFMADD231PD 1216(R9), Z2, Z8 \
+	VFMADD231PD 1472(CX), Z5, Z10 \
+	VFMADD231PD 1728(CX), Z5, Z12 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z4, 192(DI) \
+	VMOVUPS Z6, 256(DI) \
+	VMOVUPS Z8, 320(DI) \
+	VMOVUPS Z10, 448(DI) \
+	VMOVUPS Z12, 512(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighPlane2x3x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSD 16(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R9), Z2 \
+	VFMADD231PD 64(R9), Z0, Z2 \
+	VMOVUPS 384(R9), Z3 \
+	VFMADD231PD 448(R9), Z0, Z3 \
+	VMOVUPS 768(R9), Z4 \
+	VFMADD231PD 832(R9), Z0, Z4 \
+	VBROADCASTSD 8(BX), Z5 \
+	ADDQ 56(DX), BX \
+	VMULPD Z5, Z5, Z6 \
+	VMOVUPS 1152(CX), Z7 \
+	VFMADD231PD 1216(CX), Z5, Z7 \
+	VMOVUPS 1536(CX), Z8 \
+	VFMADD231PD 1600(CX), Z5, Z8 \
+	VMULPD Z1, Z1, Z9 \
+	VMULPD Z1, Z0, Z0 \
+	VFMADD231PD 128(R9), Z1, Z2 \
+	VFMADD231PD 512(R9), Z1, Z3 \
+	VFMADD231PD 896(R9), Z1, Z4 \
+	VMULPD Z6, Z6, Z10 \
+	VMULPD Z6, Z5, Z5 \
+	VFMADD231PD 1280(CX), Z6, Z7 \
+	VMULPD Z0, Z1, Z1 \
+	VFMADD231PD 1664(CX), Z6, Z8 \
+	VFMADD231PD 192(R9), Z0, Z2 \
+	VFMADD231PD 576(R9), Z0, Z3 \
+	VFMADD231PD 960(R9), Z0, Z4 \
+	VMULPD Z5, Z6, Z0 \
+	VFMADD231PD 1344(CX), Z5, Z7 \
+	VFMADD231PD 1728(CX), Z5, Z8 \
+	VFMADD231PD 256(R9), Z9, Z2 \
+	VFMADD231PD 640(R9), Z9, Z3 \
+	VFMADD231PD 1024(R9), Z9, Z4 \
+	VFMADD231PD 1408(CX), Z10, Z7 \
+	VFMADD231PD 1792(CX), Z10, Z8 \
+	VFMADD231PD 320(R9), Z1, Z2 \
+	VFMADD231PD 704(R9), Z1, Z3 \
+	VFMADD231PD 1088(R9), Z1, Z4 \
+	VFMADD231PD 1472(CX), Z0, Z7 \
+	VFMADD231PD 1856(CX), Z0, Z8 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z4, 192(DI) \
+	VMOVUPS Z7, 256(DI) \
+	VMOVUPS Z8, 320(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeighVolume2x3x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 16(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 24(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 384(DI) \
+	MOVQ R14, 392(DI) \
+	MOVQ $0, 400(DI) \
+	VBROADCASTSD 24(BX), Z0 \
+	VMULPD Z0, Z0, Z1 \
+	VMOVUPS 0(R11), Z2 \
+	VFMADD231PD 64(R11), Z0, Z2 \
+	VMOVUPS 384(R11), Z3 \
+	VFMADD231PD 448(R11), Z0, Z3 \
+	VMOVUPS 768(R11), Z4 \
+	VFMADD231PD 832(R11), Z0, Z4 \
+	VBROADCASTSD 16(BX), Z5 \
+	VMULPD Z5, Z5, Z6 \
+	VMOVUPS 1152(R9), Z7 \
+	VFMADD231PD 1216(R9), Z5, Z7 \
+	VMOVUPS 1536(R9), Z8 \
+	VFMADD231PD 1600(R9), Z5, Z8 \
+	VBROADCASTSD 8(BX), Z9 \
+	ADDQ 56(DX), BX \
+	VMULPD Z9, Z9, Z10 \
+	VMOVUPS 1920(CX), Z11 \
+	VFMADD231PD 1984(CX), Z9, Z11 \
+	VMULPD Z1, Z1, Z12 \
+	VMULPD Z1, Z0, Z0 \
+	VFMADD231PD 128(R11), Z1, Z2 \
+	VFMADD231PD 512(R11), Z1, Z3 \
+	VFMADD231PD 896(R11), Z1, Z4 \
+	VMULPD Z6, Z6, Z13 \
+	VMULPD Z6, Z5, Z5 \
+	VFMADD231PD 1280(R9), Z6, Z7 \
+	VMULPD Z0, Z1, Z1 \
+	VFMADD231PD 1664(R9), Z6, Z8 \
+	VMULPD Z10, Z10, Z14 \
+	VMULPD Z10, Z9, Z15 \
+	VFMADD231PD 2048(CX), Z10, Z11 \
+	VMOVUPS 2304(CX), Z16 \
+	VFMADD231PD 2368(CX), Z9, Z16 \
+	VFMADD231PD 192(R11), Z0, Z2 \
+	VFMADD231PD 576(R11), Z0, Z3 \
+	VFMADD231PD 960(R11), Z0, Z4 \
+	VMULPD Z5, Z6, Z0 \
+	VFMADD231PD 1344(R9), Z5, Z7 \
+	VMULPD Z15, Z10, Z6 \
+	VFMADD231PD 1728(R9), Z5, Z8 \
+	VFMADD231PD 2112(CX), Z15, Z11 \
+	VFMADD231PD 2432(CX), Z10, Z16 \
+	VFMADD231PD 256(R11), Z12, Z2 \
+	VFMADD231PD 640(R11), Z12, Z3 \
+	VFMADD231PD 1024(R11), Z12, Z4 \
+	VFMADD231PD 1408(R9), Z13, Z7 \
+	VFMADD231PD 1792(R9), Z13, Z8 \
+	VFMADD231PD 2176(CX), Z14, Z11 \
+	VFMADD231PD 2496(CX), Z15, Z16 \
+	VFMADD231PD 320(R11), Z1, Z2 \
+	VFMADD231PD 704(R11), Z1, Z3 \
+	VFMADD231PD 1088(R11), Z1, Z4 \
+	VFMADD231PD 1472(R9), Z0, Z7 \
+	VFMADD231PD 1856(R9), Z0, Z8 \
+	VFMADD231PD 2240(CX), Z6, Z11 \
+	VFMADD231PD 2560(CX), Z14, Z16 \
+	VMOVUPS Z2, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z4, 192(DI) \
+	VMOVUPS Z7, 256(DI) \
+	VMOVUPS Z8, 320(DI) \
+	VMOVUPS Z11, 448(DI) \
+	VFMADD231PD 2624(CX), Z6, Z16 \
+	VMOVUPS Z16, 512(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread15x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	VMULPD Z3, Z0, Z3 \
+	VPERMILPD $0xff, 128(BX), Z4 \
+	VMULPD Z4, Z0, Z0 \
+	VBROADCASTSD 192(BX), Z4 \
+	VMULPD Z4, Z1, Z5 \
+	VMULPD Z4, Z2, Z6 \
+	VMULPD Z4, Z3, Z7 \
+	VMULPD Z4, Z0, Z4 \
+	VBROADCASTSD 200(BX), Z8 \
+	VMULPD Z8, Z1, Z9 \
+	VMULPD Z8, Z2, Z10 \
+	VMULPD Z8, Z3, Z11 \
+	VMULPD Z8, Z0, Z8 \
+	VBROADCASTSD 208(BX), Z12 \
+	VMULPD Z12, Z1, Z13 \
+	VADDPD 0(CX), Z5, Z5 \
+	VADDPD 64(CX), Z6, Z6 \
+	VADDPD 128(CX), Z7, Z7 \
+	VADDPD 192(CX), Z4, Z4 \
+	VADDPD 0(CX)(R10*1), Z9, Z9 \
+	VADDPD 64(CX)(R10*1), Z10, Z10 \
+	VADDPD 128(CX)(R10*1), Z11, Z11 \
+	VADDPD 192(CX)(R10*1), Z8, Z8 \
+	VADDPD 0(CX)(R10*2), Z13, Z13 \
+	VMOVUPS Z5, 0(CX) \
+	VMOVUPS Z6, 64(CX) \
+	VMOVUPS Z7, 128(CX) \
+	VMOVUPS Z4, 192(CX) \
+	VMOVUPS Z9, 0(CX)(R10*1) \
+	VMOVUPS Z10, 64(CX)(R10*1) \
+	VMOVUPS Z11, 128(CX)(R10*1) \
+	VMOVUPS Z8, 192(CX)(R10*1) \
+	VMOVUPS Z13, 0(CX)(R10*2) \
+	VMULPD Z12, Z2, Z4 \
+	VMULPD Z12, Z3, Z5 \
+	VMULPD Z12, Z0, Z6 \
+	VBROADCASTSD 216(BX), Z7 \
+	VMULPD Z7, Z1, Z8 \
+	VMULPD Z7, Z2, Z9 \
+	VMULPD Z7, Z3, Z10 \
+	VMULPD Z7, Z0, Z7 \
+	VBROADCASTSD 224(BX), Z11 \
+	VMULPD Z11, Z1, Z12 \
+	VMULPD Z11, Z2, Z13 \
+	VADDPD 64(CX)(R10*2), Z4, Z4 \
+	VADDPD 128(CX)(R10*2), Z5, Z5 \
+	VADDPD 192(CX)(R10*2), Z6, Z6 \
+	VADDPD 0(CX)(R11*1), Z8, Z8 \
+	VADDPD 64(CX)(R11*1), Z9, Z9 \
+	VADDPD 128(CX)(R11*1), Z10, Z10 \
+	VADDPD 192(CX)(R11*1), Z7, Z7 \
+	VADDPD 0(CX)(R10*4), Z12, Z12 \
+	VADDPD 64(CX)(R10*4), Z13, Z13 \
+	VMOVUPS Z4, 64(CX)(R10*2) \
+	VMOVUPS Z5, 128(CX)(R10*2) \
+	VMOVUPS Z6, 192(CX)(R10*2) \
+	VMOVUPS Z8, 0(CX)(R11*1) \
+	VMOVUPS Z9, 64(CX)(R11*1) \
+	VMOVUPS Z10, 128(CX)(R11*1) \
+	VMOVUPS Z7, 192(CX)(R11*1) \
+	VMOVUPS Z12, 0(CX)(R10*4) \
+	VMOVUPS Z13, 64(CX)(R10*4) \
+	VMULPD Z11, Z3, Z4 \
+	VMULPD Z11, Z0, Z5 \
+	VBROADCASTSD 232(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z3, Z9 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 240(BX), Z10 \
+	VMULPD Z10, Z1, Z11 \
+	VMULPD Z10, Z2, Z12 \
+	VMULPD Z10, Z3, Z13 \
+	VADDPD 128(CX)(R10*4), Z4, Z4 \
+	VADDPD 192(CX)(R10*4), Z5, Z5 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPD 0(R13)(R10*1), Z7, Z7 \
+	VADDPD 64(R13)(R10*1), Z8, Z8 \
+	VADDPD 128(R13)(R10*1), Z9, Z9 \
+	VADDPD 192(R13)(R10*1), Z6, Z6 \
+	VADDPD 0(CX)(R11*2), Z11, Z11 \
+	VADDPD 64(CX)(R11*2), Z12, Z12 \
+	VADDPD 128(CX)(R11*2), Z13, Z13 \
+	VMOVUPS Z4, 128(CX)(R10*4) \
+	VMOVUPS Z5, 192(CX)(R10*4) \
+	VMOVUPS Z7, 0(R13)(R10*1) \
+	VMOVUPS Z8, 64(R13)(R10*1) \
+	VMOVUPS Z9, 128(R13)(R10*1) \
+	VMOVUPS Z6, 192(R13)(R10*1) \
+	VMOVUPS Z11, 0(CX)(R11*2) \
+	VMOVUPS Z12, 64(CX)(R11*2) \
+	VMOVUPS Z13, 128(CX)(R11*2) \
+	VMULPD Z10, Z0, Z4 \
+	VBROADCASTSD 248(BX), Z5 \
+	VMULPD Z5, Z1, Z6 \
+	VMULPD Z5, Z2, Z7 \
+	VMULPD Z5, Z3, Z8 \
+	VMULPD Z5, Z0, Z5 \
+	VBROADCASTSD 256(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z3, Z12 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 192(CX)(R11*2), Z4, Z4 \
+	VADDPD 0(R13)(R11*1), Z6, Z6 \
+	VADDPD 64(R13)(R11*1), Z7, Z7 \
+	VADDPD 128(R13)(R11*1), Z8, Z8 \
+	VADDPD 192(R13)(R11*1), Z5, Z5 \
+	VADDPD 0(CX)(R10*8), Z10, Z10 \
+	VADDPD 64(CX)(R10*8), Z11, Z11 \
+	VADDPD 128(CX)(R10*8), Z12, Z12 \
+	VADDPD 192(CX)(R10*8), Z9, Z9 \
+	VMOVUPS Z4, 192(CX)(R11*2) \
+	VMOVUPS Z6, 0(R13)(R11*1) \
+	VMOVUPS Z7, 64(R13)(R11*1) \
+	VMOVUPS Z8, 128(R13)(R11*1) \
+	VMOVUPS Z5, 192(R13)(R11*1) \
+	VMOVUPS Z10, 0(CX)(R10*8) \
+	VMOVUPS Z11, 64(CX)(R10*8) \
+	VMOVUPS Z12, 128(CX)(R10*8) \
+	VMOVUPS Z9, 192(CX)(R10*8) \
+	VBROADCASTSD 264(BX), Z4 \
+	VMULPD Z4, Z1, Z5 \
+	VMULPD Z4, Z2, Z6 \
+	VMULPD Z4, Z3, Z7 \
+	VMULPD Z4, Z0, Z4 \
+	VBROADCASTSD 272(BX), Z8 \
+	VMULPD Z8, Z1, Z9 \
+	VMULPD Z8, Z2, Z10 \
+	VMULPD Z8, Z3, Z11 \
+	VMULPD Z8, Z0, Z8 \
+	VBROADCASTSD 280(BX), Z12 \
+	VMULPD Z12, Z1, Z13 \
+	LEAQ 0(CX)(R10*8), R14 \
+	VADDPD 0(R14)(R10*1), Z5, Z5 \
+	VADDPD 64(R14)(R10*1), Z6, Z6 \
+	VADDPD 128(R14)(R10*1), Z7, Z7 \
+	VADDPD 192(R14)(R10*1), Z4, Z4 \
+	VADDPD 0(R13)(R11*2), Z9, Z9 \
+	VADDPD 64(R14)(R10*2), Z10, Z10 \
+	VADDPD 128(R13)(R11*2), Z11, Z11 \
+	VADDPD 192(R14)(R10*2), Z8, Z8 \
+	VADDPD 0(R14)(R11*1), Z13, Z13 \
+	VMOVUPS Z5, 0(R14)(R10*1) \
+	VMOVUPS Z6, 64(R14)(R10*1) \
+	VMOVUPS Z7, 128(R14)(R10*1) \
+	VMOVUPS Z4, 192(R14)(R10*1) \
+	VMOVUPS Z9, 0(R13)(R11*2) \
+	VMOVUPS Z10, 64(R14)(R10*2) \
+	VMOVUPS Z11, 128(R13)(R11*2) \
+	VMOVUPS Z8, 192(R14)(R10*2) \
+	VMOVUPS Z13, 0(R14)(R11*1) \
+	VMULPD Z12, Z2, Z4 \
+	VMULPD Z12, Z3, Z5 \
+	VMULPD Z12, Z0, Z6 \
+	VBROADCASTSD 288(BX), Z7 \
+	VMULPD Z7, Z1, Z8 \
+	VMULPD Z7, Z2, Z9 \
+	VMULPD Z7, Z3, Z10 \
+	VMULPD Z7, Z0, Z7 \
+	VBROADCASTSD 296(BX), Z11 \
+	VMULPD Z11, Z1, Z12 \
+	VMULPD Z11, Z2, Z13 \
+	VADDPD 64(R14)(R11*1), Z4, Z4 \
+	VADDPD 128(R14)(R11*1), Z5, Z5 \
+	VADDPD 192(R14)(R11*1), Z6, Z6 \
+	VADDPD 0(CX)(R11*4), Z8, Z8 \
+	VADDPD 64(CX)(R11*4), Z9, Z9 \
+	VADDPD 128(CX)(R11*4), Z10, Z10 \
+	VADDPD 192(CX)(R11*4), Z7, Z7 \
+	LEAQ 0(CX)(R11*4), R15 \
+	VADDPD 0(R15)(R10*1), Z12, Z12 \
+	VADDPD 64(R15)(R10*1), Z13, Z13 \
+	VMOVUPS Z4, 64(R14)(R11*1) \
+	VMOVUPS Z5, 128(R14)(R11*1) \
+	VMOVUPS Z6, 192(R14)(R11*1) \
+	VMOVUPS Z8, 0(CX)(R11*4) \
+	VMOVUPS Z9, 64(CX)(R11*4) \
+	VMOVUPS Z10, 128(CX)(R11*4) \
+	VMOVUPS Z7, 192(CX)(R11*4) \
+	VMOVUPS Z12, 0(R15)(R10*1) \
+	VMOVUPS Z13, 64(R15)(R10*1) \
+	VMULPD Z11, Z3, Z4 \
+	VMULPD Z11, Z0, Z5 \
+	VBROADCASTSD 304(BX), Z6 \
+	ADDQ 56(DX), BX \
+	VMULPD Z6, Z1, Z1 \
+	VMULPD Z6, Z2, Z2 \
+	VMULPD Z6, Z3, Z3 \
+	VMULPD Z6, Z0, Z0 \
+	VADDPD 128(R15)(R10*1), Z4, Z4 \
+	VADDPD 192(R15)(R10*1), Z5, Z5 \
+	VADDPD 0(R14)(R11*2), Z1, Z1 \
+	VADDPD 64(R15)(R10*2), Z2, Z2 \
+	VADDPD 128(R14)(R11*2), Z3, Z3 \
+	VADDPD 192(R15)(R10*2), Z0, Z0 \
+	VMOVUPS Z4, 128(R15)(R10*1) \
+	VMOVUPS Z5, 192(R15)(R10*1) \
+	VMOVUPS Z1, 0(R14)(R11*2) \
+	VMOVUPS Z2, 64(R15)(R10*2) \
+	VMOVUPS Z3, 128(R14)(R11*2) \
+	VMOVUPS Z0, 192(R15)(R10*2) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate15x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
+	VBROADCASTSD 208(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
+	VBROADCASTSD 216(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
+	VBROADCASTSD 224(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
+	VBROADCASTSD 232(BX), Z4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
+	VBROADCASTSD 240(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
+	VBROADCASTSD 248(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
+	VBROADCASTSD 256(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
+	VBROADCASTSD 264(BX), Z4 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
+	VBROADCASTSD 272(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
+	VBROADCASTSD 280(BX), Z4 \
+	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
+	VBROADCASTSD 288(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*4), Z4, Z0 \
+	VBROADCASTSD 296(BX), Z4 \
+	LEAQ 0(CX)(R9*4), R15 \
+	VFMADD231PD 0(R15)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R15)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R15)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R15)(R8*1), Z4, Z0 \
+	VBROADCASTSD 304(BX), Z4 \
+	VFMADD231PD 0(R14)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R15)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R14)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R15)(R8*2), Z4, Z0 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z1, Z4, Z1 \
+	VPERMILPD $0xff, 64(BX), Z4 \
+	VFMADD231PD Z2, Z4, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread15x5(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -6980,13 +8802,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -7268,6 +9091,609 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleInterpolate15x5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 256(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z4 \
+	VMULPD 256(CX), Z0, Z0 \
+	VBROADCASTSD 264(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*1), Z5, Z0 \
+	VBROADCASTSD 272(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*2), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*2), Z5, Z0 \
+	VBROADCASTSD 280(BX), Z5 \
+	VFMADD231PD 0(CX)(R9*1), Z5, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z5, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z5, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z5, Z4 \
+	VFMADD231PD 256(CX)(R9*1), Z5, Z0 \
+	VBROADCASTSD 288(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*4), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*4), Z5, Z0 \
+	VBROADCASTSD 296(BX), Z5 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(R13)(R8*1), Z5, Z0 \
+	VBROADCASTSD 304(BX), Z5 \
+	VFMADD231PD 0(CX)(R9*2), Z5, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z5, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z5, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z5, Z4 \
+	VFMADD231PD 256(CX)(R9*2), Z5, Z0 \
+	VBROADCASTSD 312(BX), Z5 \
+	VFMADD231PD 0(R13)(R9*1), Z5, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z5, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z5, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z5, Z4 \
+	VFMADD231PD 256(R13)(R9*1), Z5, Z0 \
+	VBROADCASTSD 320(BX), Z5 \
+	VFMADD231PD 0(CX)(R8*8), Z5, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z5, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z5, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z5, Z4 \
+	VFMADD231PD 256(CX)(R8*8), Z5, Z0 \
+	VBROADCASTSD 328(BX), Z5 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(R14)(R8*1), Z5, Z0 \
+	VBROADCASTSD 336(BX), Z5 \
+	VFMADD231PD 0(R13)(R9*2), Z5, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z5, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z5, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z5, Z4 \
+	VFMADD231PD 256(R13)(R9*2), Z5, Z0 \
+	VBROADCASTSD 344(BX), Z5 \
+	VFMADD231PD 0(R14)(R9*1), Z5, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z5, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z5, Z3 \
+	VFMADD231PD 192(R14)(R9*1), Z5, Z4 \
+	VFMADD231PD 256(R14)(R9*1), Z5, Z0 \
+	VBROADCASTSD 352(BX), Z5 \
+	VFMADD231PD 0(CX)(R9*4), Z5, Z1 \
+	VFMADD231PD 64(CX)(R9*4), Z5, Z2 \
+	VFMADD231PD 128(CX)(R9*4), Z5, Z3 \
+	VFMADD231PD 192(CX)(R9*4), Z5, Z4 \
+	VFMADD231PD 256(CX)(R9*4), Z5, Z0 \
+	VBROADCASTSD 360(BX), Z5 \
+	LEAQ 0(CX)(R9*4), R15 \
+	VFMADD231PD 0(R15)(R8*1), Z5, Z1 \
+	VFMADD231PD 64(R15)(R8*1), Z5, Z2 \
+	VFMADD231PD 128(R15)(R8*1), Z5, Z3 \
+	VFMADD231PD 192(R15)(R8*1), Z5, Z4 \
+	VFMADD231PD 256(R15)(R8*1), Z5, Z0 \
+	VBROADCASTSD 368(BX), Z5 \
+	VFMADD231PD 0(R14)(R9*2), Z5, Z1 \
+	VFMADD231PD 64(R15)(R8*2), Z5, Z2 \
+	VFMADD231PD 128(R14)(R9*2), Z5, Z3 \
+	VFMADD231PD 192(R15)(R8*2), Z5, Z4 \
+	VFMADD231PD 256(R14)(R9*2), Z5, Z0 \
+	VMOVDDUP 64(BX), Z5 \
+	VMULPD Z1, Z5, Z1 \
+	VPERMILPD $0xff, 64(BX), Z5 \
+	VFMADD231PD Z2, Z5, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	VFMADD231PD Z4, Z2, Z1 \
+	VMOVDDUP 192(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSpread16x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
+	VMOVDDUP 64(BX), Z1 \
+	VMULPD Z1, Z0, Z1 \
+	VPERMILPD $0xff, 64(BX), Z2 \
+	VMULPD Z2, Z0, Z2 \
+	VMOVDDUP 128(BX), Z3 \
+	VMULPD Z3, Z0, Z3 \
+	VPERMILPD $0xff, 128(BX), Z4 \
+	VMULPD Z4, Z0, Z0 \
+	VBROADCASTSD 192(BX), Z4 \
+	VMULPD Z4, Z1, Z5 \
+	VMULPD Z4, Z2, Z6 \
+	VMULPD Z4, Z3, Z7 \
+	VMULPD Z4, Z0, Z4 \
+	VBROADCASTSD 200(BX), Z8 \
+	VMULPD Z8, Z1, Z9 \
+	VMULPD Z8, Z2, Z10 \
+	VMULPD Z8, Z3, Z11 \
+	VMULPD Z8, Z0, Z8 \
+	VBROADCASTSD 208(BX), Z12 \
+	VMULPD Z12, Z1, Z13 \
+	VADDPD 0(CX), Z5, Z5 \
+	VADDPD 64(CX), Z6, Z6 \
+	VADDPD 128(CX), Z7, Z7 \
+	VADDPD 192(CX), Z4, Z4 \
+	VADDPD 0(CX)(R10*1), Z9, Z9 \
+	VADDPD 64(CX)(R10*1), Z10, Z10 \
+	VADDPD 128(CX)(R10*1), Z11, Z11 \
+	VADDPD 192(CX)(R10*1), Z8, Z8 \
+	VADDPD 0(CX)(R10*2), Z13, Z13 \
+	VMOVUPS Z5, 0(CX) \
+	VMOVUPS Z6, 64(CX) \
+	VMOVUPS Z7, 128(CX) \
+	VMOVUPS Z4, 192(CX) \
+	VMOVUPS Z9, 0(CX)(R10*1) \
+	VMOVUPS Z10, 64(CX)(R10*1) \
+	VMOVUPS Z11, 128(CX)(R10*1) \
+	VMOVUPS Z8, 192(CX)(R10*1) \
+	VMOVUPS Z13, 0(CX)(R10*2) \
+	VMULPD Z12, Z2, Z4 \
+	VMULPD Z12, Z3, Z5 \
+	VMULPD Z12, Z0, Z6 \
+	VBROADCASTSD 216(BX), Z7 \
+	VMULPD Z7, Z1, Z8 \
+	VMULPD Z7, Z2, Z9 \
+	VMULPD Z7, Z3, Z10 \
+	VMULPD Z7, Z0, Z7 \
+	VBROADCASTSD 224(BX), Z11 \
+	VMULPD Z11, Z1, Z12 \
+	VMULPD Z11, Z2, Z13 \
+	VADDPD 64(CX)(R10*2), Z4, Z4 \
+	VADDPD 128(CX)(R10*2), Z5, Z5 \
+	VADDPD 192(CX)(R10*2), Z6, Z6 \
+	VADDPD 0(CX)(R11*1), Z8, Z8 \
+	VADDPD 64(CX)(R11*1), Z9, Z9 \
+	VADDPD 128(CX)(R11*1), Z10, Z10 \
+	VADDPD 192(CX)(R11*1), Z7, Z7 \
+	VADDPD 0(CX)(R10*4), Z12, Z12 \
+	VADDPD 64(CX)(R10*4), Z13, Z13 \
+	VMOVUPS Z4, 64(CX)(R10*2) \
+	VMOVUPS Z5, 128(CX)(R10*2) \
+	VMOVUPS Z6, 192(CX)(R10*2) \
+	VMOVUPS Z8, 0(CX)(R11*1) \
+	VMOVUPS Z9, 64(CX)(R11*1) \
+	VMOVUPS Z10, 128(CX)(R11*1) \
+	VMOVUPS Z7, 192(CX)(R11*1) \
+	VMOVUPS Z12, 0(CX)(R10*4) \
+	VMOVUPS Z13, 64(CX)(R10*4) \
+	VMULPD Z11, Z3, Z4 \
+	VMULPD Z11, Z0, Z5 \
+	VBROADCASTSD 232(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z3, Z9 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 240(BX), Z10 \
+	VMULPD Z10, Z1, Z11 \
+	VMULPD Z10, Z2, Z12 \
+	VMULPD Z10, Z3, Z13 \
+	VADDPD 128(CX)(R10*4), Z4, Z4 \
+	VADDPD 192(CX)(R10*4), Z5, Z5 \
+	LEAQ 0(CX)(R10*4), R13 \
+	VADDPD 0(R13)(R10*1), Z7, Z7 \
+	VADDPD 64(R13)(R10*1), Z8, Z8 \
+	VADDPD 128(R13)(R10*1), Z9, Z9 \
+	VADDPD 192(R13)(R10*1), Z6, Z6 \
+	VADDPD 0(CX)(R11*2), Z11, Z11 \
+	VADDPD 64(CX)(R11*2), Z12, Z12 \
+	VADDPD 128(CX)(R11*2), Z13, Z13 \
+	VMOVUPS Z4, 128(CX)(R10*4) \
+	VMOVUPS Z5, 192(CX)(R10*4) \
+	VMOVUPS Z7, 0(R13)(R10*1) \
+	VMOVUPS Z8, 64(R13)(R10*1) \
+	VMOVUPS Z9, 128(R13)(R10*1) \
+	VMOVUPS Z6, 192(R13)(R10*1) \
+	VMOVUPS Z11, 0(CX)(R11*2) \
+	VMOVUPS Z12, 64(CX)(R11*2) \
+	VMOVUPS Z13, 128(CX)(R11*2) \
+	VMULPD Z10, Z0, Z4 \
+	VBROADCASTSD 248(BX), Z5 \
+	VMULPD Z5, Z1, Z6 \
+	VMULPD Z5, Z2, Z7 \
+	VMULPD Z5, Z3, Z8 \
+	VMULPD Z5, Z0, Z5 \
+	VBROADCASTSD 256(BX), Z9 \
+	VMULPD Z9, Z1, Z10 \
+	VMULPD Z9, Z2, Z11 \
+	VMULPD Z9, Z3, Z12 \
+	VMULPD Z9, Z0, Z9 \
+	VADDPD 192(CX)(R11*2), Z4, Z4 \
+	VADDPD 0(R13)(R11*1), Z6, Z6 \
+	VADDPD 64(R13)(R11*1), Z7, Z7 \
+	VADDPD 128(R13)(R11*1), Z8, Z8 \
+	VADDPD 192(R13)(R11*1), Z5, Z5 \
+	VADDPD 0(CX)(R10*8), Z10, Z10 \
+	VADDPD 64(CX)(R10*8), Z11, Z11 \
+	VADDPD 128(CX)(R10*8), Z12, Z12 \
+	VADDPD 192(CX)(R10*8), Z9, Z9 \
+	VMOVUPS Z4, 192(CX)(R11*2) \
+	VMOVUPS Z6, 0(R13)(R11*1) \
+	VMOVUPS Z7, 64(R13)(R11*1) \
+	VMOVUPS Z8, 128(R13)(R11*1) \
+	VMOVUPS Z5, 192(R13)(R11*1) \
+	VMOVUPS Z10, 0(CX)(R10*8) \
+	VMOVUPS Z11, 64(CX)(R10*8) \
+	VMOVUPS Z12, 128(CX)(R10*8) \
+	VMOVUPS Z9, 192(CX)(R10*8) \
+	VBROADCASTSD 264(BX), Z4 \
+	VMULPD Z4, Z1, Z5 \
+	VMULPD Z4, Z2, Z6 \
+	VMULPD Z4, Z3, Z7 \
+	VMULPD Z4, Z0, Z4 \
+	VBROADCASTSD 272(BX), Z8 \
+	VMULPD Z8, Z1, Z9 \
+	VMULPD Z8, Z2, Z10 \
+	VMULPD Z8, Z3, Z11 \
+	VMULPD Z8, Z0, Z8 \
+	VBROADCASTSD 280(BX), Z12 \
+	VMULPD Z12, Z1, Z13 \
+	LEAQ 0(CX)(R10*8), R14 \
+	VADDPD 0(R14)(R10*1), Z5, Z5 \
+	VADDPD 64(R14)(R10*1), Z6, Z6 \
+	VADDPD 128(R14)(R10*1), Z7, Z7 \
+	VADDPD 192(R14)(R10*1), Z4, Z4 \
+	VADDPD 0(R13)(R11*2), Z9, Z9 \
+	VADDPD 64(R14)(R10*2), Z10, Z10 \
+	VADDPD 128(R13)(R11*2), Z11, Z11 \
+	VADDPD 192(R14)(R10*2), Z8, Z8 \
+	VADDPD 0(R14)(R11*1), Z13, Z13 \
+	VMOVUPS Z5, 0(R14)(R10*1) \
+	VMOVUPS Z6, 64(R14)(R10*1) \
+	VMOVUPS Z7, 128(R14)(R10*1) \
+	VMOVUPS Z4, 192(R14)(R10*1) \
+	VMOVUPS Z9, 0(R13)(R11*2) \
+	VMOVUPS Z10, 64(R14)(R10*2) \
+	VMOVUPS Z11, 128(R13)(R11*2) \
+	VMOVUPS Z8, 192(R14)(R10*2) \
+	VMOVUPS Z13, 0(R14)(R11*1) \
+	VMULPD Z12, Z2, Z4 \
+	VMULPD Z12, Z3, Z5 \
+	VMULPD Z12, Z0, Z6 \
+	VBROADCASTSD 288(BX), Z7 \
+	VMULPD Z7, Z1, Z8 \
+	VMULPD Z7, Z2, Z9 \
+	VMULPD Z7, Z3, Z10 \
+	VMULPD Z7, Z0, Z7 \
+	VBROADCASTSD 296(BX), Z11 \
+	VMULPD Z11, Z1, Z12 \
+	VMULPD Z11, Z2, Z13 \
+	VADDPD 64(R14)(R11*1), Z4, Z4 \
+	VADDPD 128(R14)(R11*1), Z5, Z5 \
+	VADDPD 192(R14)(R11*1), Z6, Z6 \
+	VADDPD 0(CX)(R11*4), Z8, Z8 \
+	VADDPD 64(CX)(R11*4), Z9, Z9 \
+	VADDPD 128(CX)(R11*4), Z10, Z10 \
+	VADDPD 192(CX)(R11*4), Z7, Z7 \
+	LEAQ 0(CX)(R11*4), R15 \
+	VADDPD 0(R15)(R10*1), Z12, Z12 \
+	VADDPD 64(R15)(R10*1), Z13, Z13 \
+	VMOVUPS Z4, 64(R14)(R11*1) \
+	VMOVUPS Z5, 128(R14)(R11*1) \
+	VMOVUPS Z6, 192(R14)(R11*1) \
+	VMOVUPS Z8, 0(CX)(R11*4) \
+	VMOVUPS Z9, 64(CX)(R11*4) \
+	VMOVUPS Z10, 128(CX)(R11*4) \
+	VMOVUPS Z7, 192(CX)(R11*4) \
+	VMOVUPS Z12, 0(R15)(R10*1) \
+	VMOVUPS Z13, 64(R15)(R10*1) \
+	VMULPD Z11, Z3, Z4 \
+	VMULPD Z11, Z0, Z5 \
+	VBROADCASTSD 304(BX), Z6 \
+	VMULPD Z6, Z1, Z7 \
+	VMULPD Z6, Z2, Z8 \
+	VMULPD Z6, Z3, Z9 \
+	VMULPD Z6, Z0, Z6 \
+	VBROADCASTSD 312(BX), Z10 \
+	ADDQ 56(DX), BX \
+	VMULPD Z10, Z1, Z1 \
+	VMULPD Z10, Z2, Z2 \
+	VMULPD Z10, Z3, Z3 \
+	VADDPD 128(R15)(R10*1), Z4, Z4 \
+	VADDPD 192(R15)(R10*1), Z5, Z5 \
+	VADDPD 0(R14)(R11*2), Z7, Z7 \
+	VADDPD 64(R15)(R10*2), Z8, Z8 \
+	VADDPD 128(R14)(R11*2), Z9, Z9 \
+	VADDPD 192(R15)(R10*2), Z6, Z6 \
+	VADDPD 0(R15)(R11*1), Z1, Z1 \
+	VADDPD 64(R15)(R11*1), Z2, Z2 \
+	VADDPD 128(R15)(R11*1), Z3, Z3 \
+	VMOVUPS Z4, 128(R15)(R10*1) \
+	VMOVUPS Z5, 192(R15)(R10*1) \
+	VMOVUPS Z7, 0(R14)(R11*2) \
+	VMOVUPS Z8, 64(R15)(R10*2) \
+	VMOVUPS Z9, 128(R14)(R11*2) \
+	VMOVUPS Z6, 192(R15)(R10*2) \
+	VMOVUPS Z1, 0(R15)(R11*1) \
+	VMOVUPS Z2, 64(R15)(R11*1) \
+	VMOVUPS Z3, 128(R15)(R11*1) \
+	VMULPD Z10, Z0, Z0 \
+	VADDPD 192(R15)(R11*1), Z0, Z0 \
+	VMOVUPS Z0, 192(R15)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterpolate16x4(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSD 192(BX), Z0 \
+	VMULPD 0(CX), Z0, Z1 \
+	VMULPD 64(CX), Z0, Z2 \
+	VMULPD 128(CX), Z0, Z3 \
+	VMULPD 192(CX), Z0, Z0 \
+	VBROADCASTSD 200(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*1), Z4, Z0 \
+	VBROADCASTSD 208(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*2), Z4, Z0 \
+	VBROADCASTSD 216(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*1), Z4, Z0 \
+	VBROADCASTSD 224(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*4), Z4, Z0 \
+	VBROADCASTSD 232(BX), Z4 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PD 0(R13)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R8*1), Z4, Z0 \
+	VBROADCASTSD 240(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*2), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*2), Z4, Z0 \
+	VBROADCASTSD 248(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R13)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R13)(R9*1), Z4, Z0 \
+	VBROADCASTSD 256(BX), Z4 \
+	VFMADD231PD 0(CX)(R8*8), Z4, Z1 \
+	VFMADD231PD 64(CX)(R8*8), Z4, Z2 \
+	VFMADD231PD 128(CX)(R8*8), Z4, Z3 \
+	VFMADD231PD 192(CX)(R8*8), Z4, Z0 \
+	VBROADCASTSD 264(BX), Z4 \
+	LEAQ 0(CX)(R8*8), R14 \
+	VFMADD231PD 0(R14)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*1), Z4, Z0 \
+	VBROADCASTSD 272(BX), Z4 \
+	VFMADD231PD 0(R13)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R14)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R13)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R14)(R8*2), Z4, Z0 \
+	VBROADCASTSD 280(BX), Z4 \
+	VFMADD231PD 0(R14)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R14)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R14)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R14)(R9*1), Z4, Z0 \
+	VBROADCASTSD 288(BX), Z4 \
+	VFMADD231PD 0(CX)(R9*4), Z4, Z1 \
+	VFMADD231PD 64(CX)(R9*4), Z4, Z2 \
+	VFMADD231PD 128(CX)(R9*4), Z4, Z3 \
+	VFMADD231PD 192(CX)(R9*4), Z4, Z0 \
+	VBROADCASTSD 296(BX), Z4 \
+	LEAQ 0(CX)(R9*4), R15 \
+	VFMADD231PD 0(R15)(R8*1), Z4, Z1 \
+	VFMADD231PD 64(R15)(R8*1), Z4, Z2 \
+	VFMADD231PD 128(R15)(R8*1), Z4, Z3 \
+	VFMADD231PD 192(R15)(R8*1), Z4, Z0 \
+	VBROADCASTSD 304(BX), Z4 \
+	VFMADD231PD 0(R14)(R9*2), Z4, Z1 \
+	VFMADD231PD 64(R15)(R8*2), Z4, Z2 \
+	VFMADD231PD 128(R14)(R9*2), Z4, Z3 \
+	VFMADD231PD 192(R15)(R8*2), Z4, Z0 \
+	VBROADCASTSD 312(BX), Z4 \
+	VFMADD231PD 0(R15)(R9*1), Z4, Z1 \
+	VFMADD231PD 64(R15)(R9*1), Z4, Z2 \
+	VFMADD231PD 128(R15)(R9*1), Z4, Z3 \
+	VFMADD231PD 192(R15)(R9*1), Z4, Z0 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z1, Z4, Z1 \
+	VPERMILPD $0xff, 64(BX), Z4 \
+	VFMADD231PD Z2, Z4, Z1 \
+	VMOVDDUP 128(BX), Z2 \
+	VFMADD231PD Z3, Z2, Z1 \
+	VPERMILPD $0xff, 128(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PD Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPD Z1, Z0, Z0 \
+	VEXTRACTF32X4 $0, Z0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleSpread16x5(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -7292,13 +9718,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTF32X4 (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTF32X4 (R9), Z0 \
 	VMOVDDUP 64(BX), Z1 \
 	VMULPD Z1, Z0, Z1 \
 	VPERMILPD $0xff, 64(BX), Z2 \
@@ -7596,408 +10023,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleInterpolate1x5(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVDDUP 64(BX), Z0 \
-	VMULPD 0(CX), Z0, Z0 \
-	VPERMILPD $0xff, 64(BX), Z1 \
-	VFMADD231PD 64(CX), Z1, Z0 \
-	VMOVDDUP 128(BX), Z1 \
-	VFMADD231PD 128(CX), Z1, Z0 \
-	VPERMILPD $0xff, 128(BX), Z1 \
-	VFMADD231PD 192(CX), Z1, Z0 \
-	VMOVDDUP 192(BX), Z1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD 256(CX), Z1, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
-	VADDPD Z0, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate14x5(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 256(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z4 \
-	VMULPD 256(CX), Z0, Z0 \
-	VBROADCASTSD 264(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*1), Z5, Z0 \
-	VBROADCASTSD 272(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*2), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*2), Z5, Z0 \
-	VBROADCASTSD 280(BX), Z5 \
-	VFMADD231PD 0(CX)(R9*1), Z5, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z5, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z5, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z5, Z4 \
-	VFMADD231PD 256(CX)(R9*1), Z5, Z0 \
-	VBROADCASTSD 288(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*4), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*4), Z5, Z0 \
-	VBROADCASTSD 296(BX), Z5 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(R13)(R8*1), Z5, Z0 \
-	VBROADCASTSD 304(BX), Z5 \
-	VFMADD231PD 0(CX)(R9*2), Z5, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z5, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z5, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z5, Z4 \
-	VFMADD231PD 256(CX)(R9*2), Z5, Z0 \
-	VBROADCASTSD 312(BX), Z5 \
-	VFMADD231PD 0(R13)(R9*1), Z5, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z5, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z5, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z5, Z4 \
-	VFMADD231PD 256(R13)(R9*1), Z5, Z0 \
-	VBROADCASTSD 320(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*8), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*8), Z5, Z0 \
-	VBROADCASTSD 328(BX), Z5 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(R14)(R8*1), Z5, Z0 \
-	VBROADCASTSD 336(BX), Z5 \
-	VFMADD231PD 0(R13)(R9*2), Z5, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z5, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z5, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z5, Z4 \
-	VFMADD231PD 256(R13)(R9*2), Z5, Z0 \
-	VBROADCASTSD 344(BX), Z5 \
-	VFMADD231PD 0(R14)(R9*1), Z5, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z5, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z5, Z3 \
-	VFMADD231PD 192(R14)(R9*1), Z5, Z4 \
-	VFMADD231PD 256(R14)(R9*1), Z5, Z0 \
-	VBROADCASTSD 352(BX), Z5 \
-	VFMADD231PD 0(CX)(R9*4), Z5, Z1 \
-	VFMADD231PD 64(CX)(R9*4), Z5, Z2 \
-	VFMADD231PD 128(CX)(R9*4), Z5, Z3 \
-	VFMADD231PD 192(CX)(R9*4), Z5, Z4 \
-	VFMADD231PD 256(CX)(R9*4), Z5, Z0 \
-	VBROADCASTSD 360(BX), Z5 \
-	LEAQ 0(CX)(R9*4), R15 \
-	VFMADD231PD 0(R15)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(R15)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(R15)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(R15)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(R15)(R8*1), Z5, Z0 \
-	VMOVDDUP 64(BX), Z5 \
-	VMULPD Z1, Z5, Z1 \
-	VPERMILPD $0xff, 64(BX), Z5 \
-	VFMADD231PD Z2, Z5, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	VFMADD231PD Z4, Z2, Z1 \
-	VMOVDDUP 192(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleInterpolate15x5(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSD 256(BX), Z0 \
-	VMULPD 0(CX), Z0, Z1 \
-	VMULPD 64(CX), Z0, Z2 \
-	VMULPD 128(CX), Z0, Z3 \
-	VMULPD 192(CX), Z0, Z4 \
-	VMULPD 256(CX), Z0, Z0 \
-	VBROADCASTSD 264(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*1), Z5, Z0 \
-	VBROADCASTSD 272(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*2), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*2), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*2), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*2), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*2), Z5, Z0 \
-	VBROADCASTSD 280(BX), Z5 \
-	VFMADD231PD 0(CX)(R9*1), Z5, Z1 \
-	VFMADD231PD 64(CX)(R9*1), Z5, Z2 \
-	VFMADD231PD 128(CX)(R9*1), Z5, Z3 \
-	VFMADD231PD 192(CX)(R9*1), Z5, Z4 \
-	VFMADD231PD 256(CX)(R9*1), Z5, Z0 \
-	VBROADCASTSD 288(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*4), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*4), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*4), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*4), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*4), Z5, Z0 \
-	VBROADCASTSD 296(BX), Z5 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PD 0(R13)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(R13)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(R13)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(R13)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(R13)(R8*1), Z5, Z0 \
-	VBROADCASTSD 304(BX), Z5 \
-	VFMADD231PD 0(CX)(R9*2), Z5, Z1 \
-	VFMADD231PD 64(CX)(R9*2), Z5, Z2 \
-	VFMADD231PD 128(CX)(R9*2), Z5, Z3 \
-	VFMADD231PD 192(CX)(R9*2), Z5, Z4 \
-	VFMADD231PD 256(CX)(R9*2), Z5, Z0 \
-	VBROADCASTSD 312(BX), Z5 \
-	VFMADD231PD 0(R13)(R9*1), Z5, Z1 \
-	VFMADD231PD 64(R13)(R9*1), Z5, Z2 \
-	VFMADD231PD 128(R13)(R9*1), Z5, Z3 \
-	VFMADD231PD 192(R13)(R9*1), Z5, Z4 \
-	VFMADD231PD 256(R13)(R9*1), Z5, Z0 \
-	VBROADCASTSD 320(BX), Z5 \
-	VFMADD231PD 0(CX)(R8*8), Z5, Z1 \
-	VFMADD231PD 64(CX)(R8*8), Z5, Z2 \
-	VFMADD231PD 128(CX)(R8*8), Z5, Z3 \
-	VFMADD231PD 192(CX)(R8*8), Z5, Z4 \
-	VFMADD231PD 256(CX)(R8*8), Z5, Z0 \
-	VBROADCASTSD 328(BX), Z5 \
-	LEAQ 0(CX)(R8*8), R14 \
-	VFMADD231PD 0(R14)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(R14)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(R14)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(R14)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(R14)(R8*1), Z5, Z0 \
-	VBROADCASTSD 336(BX), Z5 \
-	VFMADD231PD 0(R13)(R9*2), Z5, Z1 \
-	VFMADD231PD 64(R14)(R8*2), Z5, Z2 \
-	VFMADD231PD 128(R13)(R9*2), Z5, Z3 \
-	VFMADD231PD 192(R14)(R8*2), Z5, Z4 \
-	VFMADD231PD 256(R13)(R9*2), Z5, Z0 \
-	VBROADCASTSD 344(BX), Z5 \
-	VFMADD231PD 0(R14)(R9*1), Z5, Z1 \
-	VFMADD231PD 64(R14)(R9*1), Z5, Z2 \
-	VFMADD231PD 128(R14)(R9*1), Z5, Z3 \
-	VFMADD231PD 192(R14)(R9*1), Z5, Z4 \
-	VFMADD231PD 256(R14)(R9*1), Z5, Z0 \
-	VBROADCASTSD 352(BX), Z5 \
-	VFMADD231PD 0(CX)(R9*4), Z5, Z1 \
-	VFMADD231PD 64(CX)(R9*4), Z5, Z2 \
-	VFMADD231PD 128(CX)(R9*4), Z5, Z3 \
-	VFMADD231PD 192(CX)(R9*4), Z5, Z4 \
-	VFMADD231PD 256(CX)(R9*4), Z5, Z0 \
-	VBROADCASTSD 360(BX), Z5 \
-	LEAQ 0(CX)(R9*4), R15 \
-	VFMADD231PD 0(R15)(R8*1), Z5, Z1 \
-	VFMADD231PD 64(R15)(R8*1), Z5, Z2 \
-	VFMADD231PD 128(R15)(R8*1), Z5, Z3 \
-	VFMADD231PD 192(R15)(R8*1), Z5, Z4 \
-	VFMADD231PD 256(R15)(R8*1), Z5, Z0 \
-	VBROADCASTSD 368(BX), Z5 \
-	VFMADD231PD 0(R14)(R9*2), Z5, Z1 \
-	VFMADD231PD 64(R15)(R8*2), Z5, Z2 \
-	VFMADD231PD 128(R14)(R9*2), Z5, Z3 \
-	VFMADD231PD 192(R15)(R8*2), Z5, Z4 \
-	VFMADD231PD 256(R14)(R9*2), Z5, Z0 \
-	VMOVDDUP 64(BX), Z5 \
-	VMULPD Z1, Z5, Z1 \
-	VPERMILPD $0xff, 64(BX), Z5 \
-	VFMADD231PD Z2, Z5, Z1 \
-	VMOVDDUP 128(BX), Z2 \
-	VFMADD231PD Z3, Z2, Z1 \
-	VPERMILPD $0xff, 128(BX), Z2 \
-	VFMADD231PD Z4, Z2, Z1 \
-	VMOVDDUP 192(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PD Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512DoubleInterpolate16x5(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -8022,12 +10047,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSD 256(BX), Z0 \
 	VMULPD 0(CX), Z0, Z1 \
 	VMULPD 64(CX), Z0, Z2 \
@@ -8143,7 +10169,7 @@ streamed: \
 	VADDPD Z1, Z0, Z0 \
 	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
 	VADDPD Z1, Z0, Z0 \
-	VEXTRACTF32X4 $0, Z0, (DI) \
+	VEXTRACTF32X4 $0, Z0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \

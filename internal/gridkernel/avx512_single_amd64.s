@@ -66,13 +66,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	ADDQ 56(DX), BX \
 	VMULPS Z1, Z0, Z0 \
@@ -129,12 +130,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VMOVSLDUP 64(BX), Z0 \
 	ADDQ 56(DX), BX \
 	VMULPS 0(CX), Z0, Z0 \
@@ -145,7 +147,7 @@ streamed: \
 	VADDPS Z1, Z0, Z0 \
 	VUNPCKHPD Z0, Z0, Z1 \
 	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -173,7 +175,7 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleWeigh1x1(SB), 0, $144-56
+TEXT ·avx512SingleWeighLine0x1x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -196,11 +198,21 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVBLZX (BX), CX \
+	MOVBLZX 8(BX), CX \
 	IMULQ R8, CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
-	VBROADCASTSS 0(BX), Z0 \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 8(BX), Z0 \
 	ADDQ 56(DX), BX \
 	VMOVUPS 0(CX), Z1 \
 	VFMADD231PS 64(CX), Z0, Z1 \
@@ -208,7 +220,7 @@ streamed: \
 	VMULPS Z2, Z0, Z0 \
 	VFMADD231PS 128(CX), Z2, Z1 \
 	VFMADD231PS 192(CX), Z0, Z1 \
-	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -260,13 +272,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -276,6 +289,300 @@ streamed: \
 	VADDPS 64(CX), Z0, Z0 \
 	VMOVUPS Z1, 0(CX) \
 	VMOVUPS Z0, 64(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleInterpolate1x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVSLDUP 64(BX), Z0 \
+	VMULPS 0(CX), Z0, Z0 \
+	VMOVSHDUP 64(BX), Z1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS 64(CX), Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
+	VADDPS Z0, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSpread1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ DI, CX \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
+	VMOVSLDUP 64(BX), Z1 \
+	VMULPS Z1, Z0, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	VMULPS Z2, Z0, Z2 \
+	VMOVSLDUP 128(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMULPS Z3, Z0, Z0 \
+	VADDPS 0(CX), Z1, Z1 \
+	VADDPS 64(CX), Z2, Z2 \
+	VADDPS 128(CX), Z0, Z0 \
+	VMOVUPS Z1, 0(CX) \
+	VMOVUPS Z2, 64(CX) \
+	VMOVUPS Z0, 128(CX) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleInterpolate1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VMOVSLDUP 64(BX), Z0 \
+	VMULPS 0(CX), Z0, Z0 \
+	VMOVSHDUP 64(BX), Z1 \
+	VFMADD231PS 64(CX), Z1, Z0 \
+	VMOVSLDUP 128(BX), Z1 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS 128(CX), Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
+	VADDPS Z0, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeighLine0x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 8(BX), Z0 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 0(CX), Z1 \
+	VFMADD231PS 64(CX), Z0, Z1 \
+	VMULPS Z0, Z0, Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VFMADD231PS 320(CX), Z0, Z3 \
+	VMULPS Z2, Z0, Z0 \
+	VFMADD231PS 128(CX), Z2, Z1 \
+	VFMADD231PS 384(CX), Z2, Z3 \
+	VFMADD231PS 192(CX), Z0, Z1 \
+	VFMADD231PS 448(CX), Z0, Z3 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -327,13 +634,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -353,6 +661,265 @@ streamed: \
 	VMOVUPS Z2, 64(CX) \
 	VMOVUPS Z1, 0(CX)(R10*1) \
 	VMOVUPS Z0, 64(CX)(R10*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleInterpolate2x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeighPlane1x1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 12(BX), Z0 \
+	VMOVUPS 0(R9), Z1 \
+	VFMADD231PS 64(R9), Z0, Z1 \
+	VMULPS Z0, Z0, Z2 \
+	VBROADCASTSS 8(BX), Z3 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 256(CX), Z4 \
+	VFMADD231PS 320(CX), Z3, Z4 \
+	VMULPS Z3, Z3, Z5 \
+	VMULPS Z2, Z0, Z0 \
+	VFMADD231PS 128(R9), Z2, Z1 \
+	VMULPS Z5, Z3, Z2 \
+	VFMADD231PS 384(CX), Z5, Z4 \
+	VFMADD231PS 192(R9), Z0, Z1 \
+	VFMADD231PS 448(CX), Z2, Z4 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z4, 128(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeighVolume1x1x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 16(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 192(DI) \
+	MOVQ R14, 200(DI) \
+	MOVQ $0, 208(DI) \
+	VBROADCASTSS 16(BX), Z0 \
+	VMOVUPS 0(R11), Z1 \
+	VFMADD231PS 64(R11), Z0, Z1 \
+	VMULPS Z0, Z0, Z2 \
+	VBROADCASTSS 12(BX), Z3 \
+	VMOVUPS 256(R9), Z4 \
+	VFMADD231PS 320(R9), Z3, Z4 \
+	VMULPS Z3, Z3, Z5 \
+	VBROADCASTSS 8(BX), Z6 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Z7 \
+	VFMADD231PS 576(CX), Z6, Z7 \
+	VMULPS Z6, Z6, Z8 \
+	VMULPS Z2, Z0, Z0 \
+	VFMADD231PS 128(R11), Z2, Z1 \
+	VMULPS Z5, Z3, Z2 \
+	VFMADD231PS 384(R9), Z5, Z4 \
+	VMULPS Z8, Z6, Z3 \
+	VFMADD231PS 640(CX), Z8, Z7 \
+	VFMADD231PS 192(R11), Z0, Z1 \
+	VFMADD231PS 448(R9), Z2, Z4 \
+	VFMADD231PS 704(CX), Z3, Z7 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z4, 128(DI) \
+	VMOVUPS Z7, 256(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -404,13 +971,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -464,6 +1032,86 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate3x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread4x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -488,13 +1136,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -555,6 +1204,89 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate4x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSS 140(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread5x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -579,13 +1311,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -653,6 +1386,92 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate5x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSS 140(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSS 144(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread6x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -677,13 +1496,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -759,6 +1579,96 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate6x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSS 140(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSS 144(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
+	VBROADCASTSS 148(BX), Z2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread7x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -783,13 +1693,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -872,6 +1783,99 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate7x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSS 140(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSS 144(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
+	VBROADCASTSS 148(BX), Z2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
+	VBROADCASTSS 152(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*2), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread8x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -896,13 +1900,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -992,6 +1997,102 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate8x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSS 140(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSS 144(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
+	VBROADCASTSS 148(BX), Z2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
+	VBROADCASTSS 152(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*2), Z2, Z0 \
+	VBROADCASTSS 156(BX), Z2 \
+	VFMADD231PS 0(R13)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(R13)(R9*1), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread9x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1016,13 +2117,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -1119,6 +2221,105 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512SingleInterpolate9x2(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ CX, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
+	ADDQ SI, CX \
+	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
+	VBROADCASTSS 128(BX), Z0 \
+	VMULPS 0(CX), Z0, Z1 \
+	VMULPS 64(CX), Z0, Z0 \
+	VBROADCASTSS 132(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
+	VBROADCASTSS 136(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
+	VBROADCASTSS 140(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
+	VBROADCASTSS 144(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
+	VBROADCASTSS 148(BX), Z2 \
+	LEAQ 0(CX)(R8*4), R13 \
+	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
+	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
+	VBROADCASTSS 152(BX), Z2 \
+	VFMADD231PS 0(CX)(R9*2), Z2, Z1 \
+	VFMADD231PS 64(CX)(R9*2), Z2, Z0 \
+	VBROADCASTSS 156(BX), Z2 \
+	VFMADD231PS 0(R13)(R9*1), Z2, Z1 \
+	VFMADD231PS 64(R13)(R9*1), Z2, Z0 \
+	VBROADCASTSS 160(BX), Z2 \
+	VFMADD231PS 0(CX)(R8*8), Z2, Z1 \
+	VFMADD231PS 64(CX)(R8*8), Z2, Z0 \
+	VMOVSLDUP 64(BX), Z2 \
+	VMULPS Z1, Z2, Z1 \
+	VMOVSHDUP 64(BX), Z2 \
+	ADDQ 56(DX), BX \
+	VFMADD231PS Z0, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z0, Z1 \
+	VADDPS Z1, Z0, Z0 \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512SingleSpread10x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -1143,13 +2344,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -1254,772 +2456,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleInterpolate1x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 64(BX), Z0 \
-	VMULPS 0(CX), Z0, Z0 \
-	VMOVSHDUP 64(BX), Z1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS 64(CX), Z1, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
-	VADDPS Z0, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate2x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate3x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate4x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSS 140(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate5x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSS 140(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSS 144(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate6x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSS 140(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSS 144(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
-	VBROADCASTSS 148(BX), Z2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate7x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSS 140(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSS 144(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
-	VBROADCASTSS 148(BX), Z2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
-	VBROADCASTSS 152(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*2), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate8x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSS 140(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSS 144(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
-	VBROADCASTSS 148(BX), Z2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
-	VBROADCASTSS 152(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*2), Z2, Z0 \
-	VBROADCASTSS 156(BX), Z2 \
-	VFMADD231PS 0(R13)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(R13)(R9*1), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleInterpolate9x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 128(BX), Z0 \
-	VMULPS 0(CX), Z0, Z1 \
-	VMULPS 64(CX), Z0, Z0 \
-	VBROADCASTSS 132(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*1), Z2, Z0 \
-	VBROADCASTSS 136(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*2), Z2, Z0 \
-	VBROADCASTSS 140(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*1), Z2, Z0 \
-	VBROADCASTSS 144(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*4), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*4), Z2, Z0 \
-	VBROADCASTSS 148(BX), Z2 \
-	LEAQ 0(CX)(R8*4), R13 \
-	VFMADD231PS 0(R13)(R8*1), Z2, Z1 \
-	VFMADD231PS 64(R13)(R8*1), Z2, Z0 \
-	VBROADCASTSS 152(BX), Z2 \
-	VFMADD231PS 0(CX)(R9*2), Z2, Z1 \
-	VFMADD231PS 64(CX)(R9*2), Z2, Z0 \
-	VBROADCASTSS 156(BX), Z2 \
-	VFMADD231PS 0(R13)(R9*1), Z2, Z1 \
-	VFMADD231PS 64(R13)(R9*1), Z2, Z0 \
-	VBROADCASTSS 160(BX), Z2 \
-	VFMADD231PS 0(CX)(R8*8), Z2, Z1 \
-	VFMADD231PS 64(CX)(R8*8), Z2, Z0 \
-	VMOVSLDUP 64(BX), Z2 \
-	VMULPS Z1, Z2, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS Z0, Z2, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z1, Z1, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512SingleInterpolate10x2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2044,12 +2480,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSS 128(BX), Z0 \
 	VMULPS 0(CX), Z0, Z1 \
 	VMULPS 64(CX), Z0, Z0 \
@@ -2094,146 +2531,7 @@ streamed: \
 	VADDPS Z1, Z0, Z0 \
 	VUNPCKHPD Z0, Z0, Z1 \
 	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleWeigh1x2(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVBLZX (BX), CX \
-	IMULQ R8, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VBROADCASTSS 0(BX), Z0 \
-	ADDQ 56(DX), BX \
-	VMOVUPS 0(CX), Z1 \
-	VFMADD231PS 128(CX), Z0, Z1 \
-	VMULPS Z0, Z0, Z2 \
-	VMOVUPS 64(CX), Z3 \
-	VFMADD231PS 192(CX), Z0, Z3 \
-	VMULPS Z2, Z0, Z0 \
-	VFMADD231PS 256(CX), Z2, Z1 \
-	VFMADD231PS 320(CX), Z2, Z3 \
-	VFMADD231PS 384(CX), Z0, Z1 \
-	VFMADD231PS 448(CX), Z0, Z3 \
-	VMOVUPS Z1, 0(DI) \
-	VMOVUPS Z3, 64(DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleSpread1x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 64(BX), Z1 \
-	VMULPS Z1, Z0, Z1 \
-	VMOVSHDUP 64(BX), Z2 \
-	VMULPS Z2, Z0, Z2 \
-	VMOVSLDUP 128(BX), Z3 \
-	ADDQ 56(DX), BX \
-	VMULPS Z3, Z0, Z0 \
-	VADDPS 0(CX), Z1, Z1 \
-	VADDPS 64(CX), Z2, Z2 \
-	VADDPS 128(CX), Z0, Z0 \
-	VMOVUPS Z1, 0(CX) \
-	VMOVUPS Z2, 64(CX) \
-	VMOVUPS Z0, 128(CX) \
+	VMOVSD X0, (R11) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -2285,13 +2583,14 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ DI, CX \
-	VBROADCASTSD (SI), Z0 \
+	MOVQ 8(BX), R9 \
+	ADDQ SI, R9 \
 	ADDQ 40(DX), SI \
+	VBROADCASTSD (R9), Z0 \
 	VMOVSLDUP 64(BX), Z1 \
 	VMULPS Z1, Z0, Z1 \
 	VMOVSHDUP 64(BX), Z2 \
@@ -2428,78 +2727,6 @@ stream: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleInterpolate1x3(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ CX, R12 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
-	ADDQ SI, CX \
-	ADDQ 40(DX), SI \
-	VMOVSLDUP 64(BX), Z0 \
-	VMULPS 0(CX), Z0, Z0 \
-	VMOVSHDUP 64(BX), Z1 \
-	VFMADD231PS 64(CX), Z1, Z0 \
-	VMOVSLDUP 128(BX), Z1 \
-	ADDQ 56(DX), BX \
-	VFMADD231PS 128(CX), Z1, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z0, Z1 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z0 \
-	VADDPS Z0, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VUNPCKHPD Z0, Z0, Z1 \
-	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 88(DX), BX \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 120(DX), BX \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R14 \
-	CALL prefetchStreams<>(SB) \
-	ADDQ R15, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512SingleInterpolate10x3(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -2524,12 +2751,13 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	MOVLQSX 4(BX), CX \
-	PREFETCHT0 (R12)(CX*4) \
-	MOVL (BX), CX \
-	SHLQ $6, CX \
+	MOVQ 16(BX), CX \
+	PREFETCHT0 (R12)(CX*1) \
+	MOVQ 0(BX), CX \
 	ADDQ SI, CX \
 	ADDQ 40(DX), SI \
+	MOVQ 8(BX), R11 \
+	ADDQ DI, R11 \
 	VBROADCASTSS 192(BX), Z0 \
 	VMULPS 0(CX), Z0, Z1 \
 	VMULPS 64(CX), Z0, Z2 \
@@ -2586,7 +2814,199 @@ streamed: \
 	VADDPS Z1, Z0, Z0 \
 	VUNPCKHPD Z0, Z0, Z1 \
 	VADDPS Z1, Z0, Z0 \
-	VMOVSD X0, (DI) \
+	VMOVSD X0, (R11) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeighPlane1x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ R14, 8(DI) \
+	MOVQ R15, 16(DI) \
+	VBROADCASTSS 12(BX), Z0 \
+	VMOVUPS 0(R9), Z1 \
+	VFMADD231PS 64(R9), Z0, Z1 \
+	VMULPS Z0, Z0, Z2 \
+	VMOVUPS 256(R9), Z3 \
+	VFMADD231PS 320(R9), Z0, Z3 \
+	VBROADCASTSS 8(BX), Z4 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 512(CX), Z5 \
+	VFMADD231PS 576(CX), Z4, Z5 \
+	VMULPS Z4, Z4, Z6 \
+	VMULPS Z2, Z0, Z0 \
+	VFMADD231PS 128(R9), Z2, Z1 \
+	VMULPS Z6, Z4, Z4 \
+	VFMADD231PS 384(R9), Z2, Z3 \
+	VFMADD231PS 640(CX), Z6, Z5 \
+	VFMADD231PS 192(R9), Z0, Z1 \
+	VFMADD231PS 448(R9), Z0, Z3 \
+	VFMADD231PS 704(CX), Z4, Z5 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z5, 192(DI) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 88(DX), BX \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 120(DX), BX \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeighVolume1x2x3(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	MOVBLZX 8(BX), CX \
+	IMULQ R8, CX \
+	ADDQ SI, CX \
+	MOVBLZX 12(BX), R9 \
+	IMULQ R8, R9 \
+	ADDQ SI, R9 \
+	MOVBLZX 16(BX), R11 \
+	IMULQ R8, R11 \
+	ADDQ SI, R11 \
+	ADDQ 40(DX), SI \
+	MOVL 0(BX), R13 \
+	SHLQ $6, R13 \
+	MOVL 4(BX), R14 \
+	IMULQ R10, R14 \
+	MOVQ 16(DX), R15 \
+	MOVL 4(BX)(R15*1), R15 \
+	IMULQ R10, R15 \
+	MOVQ R13, 0(DI) \
+	MOVQ $0, 8(DI) \
+	MOVQ R15, 16(DI) \
+	MOVQ $0, 256(DI) \
+	MOVQ R14, 264(DI) \
+	MOVQ $0, 272(DI) \
+	VBROADCASTSS 16(BX), Z0 \
+	VMOVUPS 0(R11), Z1 \
+	VFMADD231PS 64(R11), Z0, Z1 \
+	VMULPS Z0, Z0, Z2 \
+	VMOVUPS 256(R11), Z3 \
+	VFMADD231PS 320(R11), Z0, Z3 \
+	VBROADCASTSS 12(BX), Z4 \
+	VMOVUPS 512(R9), Z5 \
+	VFMADD231PS 576(R9), Z4, Z5 \
+	VMULPS Z4, Z4, Z6 \
+	VBROADCASTSS 8(BX), Z7 \
+	ADDQ 56(DX), BX \
+	VMOVUPS 768(CX), Z8 \
+	VFMADD231PS 832(CX), Z7, Z8 \
+	VMULPS Z7, Z7, Z9 \
+	VMULPS Z2, Z0, Z0 \
+	VFMADD231PS 128(R11), Z2, Z1 \
+	VMULPS Z6, Z4, Z4 \
+	VFMADD231PS 384(R11), Z2, Z3 \
+	VFMADD231PS 640(R9), Z6, Z5 \
+	VMULPS Z9, Z7, Z2 \
+	VFMADD231PS 896(CX), Z9, Z8 \
+	VFMADD231PS 192(R11), Z0, Z1 \
+	VFMADD231PS 448(R11), Z0, Z3 \
+	VFMADD231PS 704(R9), Z4, Z5 \
+	VFMADD231PS 960(CX), Z2, Z8 \
+	VMOVUPS Z1, 64(DI) \
+	VMOVUPS Z3, 128(DI) \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z8, 320(DI) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \

@@ -6,7 +6,7 @@
 //
 // The table of Spread and Interpolate is in whole vectors, of L lanes:
 //
-//   - the first starts with a [Header];
+//   - the first 32 bytes or more have a [Header];
 //   - then come the weights of a row's cells. That of lane l in vector v is part v%2 of lane l in vector v/2;
 //   - then, unless there is one row, come the weights of the rows, as reals in order.
 package gridkernel
@@ -23,33 +23,50 @@ type Kind int
 
 // The kinds.
 const (
-	// Weigh writes one row of vectors of polynomials, at the real that starts the table. The lowest byte of
-	// that real names the source row, which has the vectors of their constant terms, then of their linear ones, and so on.
-	Weigh Kind = iota
-	// Spread adds the source's one number, times its weights, to a footprint in the destination.
-	Spread
-	// Interpolate writes one number: the weighted sum of a footprint in the source.
+	// Spread adds one number of the source, times its weights, to a footprint in the destination.
+	Spread Kind = iota
+	// Interpolate writes one number to the destination: the weighted sum of a footprint in the source.
 	Interpolate
+
+	// The next three write such a table, for the [Point] that starts their own. DstStride is that of the values, and SrcAhead
+	// is the distance to the point whose value is wanted. Each vector of weights is polynomials in a place, whose lowest byte names
+	// a source row. That has, axis by axis from the last and vector by vector, the constant terms, the linear ones, and so on.
+
+	WeighLine
+	WeighPlane
+	WeighVolume // a table for each plane of the footprint, and then one for the line across the planes
 )
 
-// Header starts a point's table. It fills the smallest vector.
-type Header struct {
-	Cell   uint32 // the vectors from the grid's base to the footprint
-	Wanted int32  // on amd64, the body prefetches what lies this many units of four bytes from the constants argument
+// Point is followed by its place along each axis, as a real.
+type Point struct {
+	Cell  uint32 // where its footprint starts, in vectors from the grid's start
+	Index uint32 // of its value
 }
 
-// Kernel is a generated function with the shape of its body.
+// Header has distances in bytes.
+type Header struct {
+	Cell, Value int64 // to the footprint and to the number, from where the source and the destination are
+	Wanted      int64 // from the constants argument to what the body prefetches, on amd64
+}
+
+// Shape tells the kernels apart. Rows and Vectors are those of a footprint. For the kinds that weigh,
+// they count vectors of weights: for each outer axis, and for the last one.
+type Shape struct {
+	Kind                  Kind
+	Rows, Vectors, Degree int
+}
+
+// Kernel is a generated function.
 type Kernel struct {
-	Kind          Kind
-	Rows, Vectors int
-	Run           kernel.Func
+	Shape
+	Run kernel.Func
 }
 
 // Set is the kernels of one level and precision.
 type Set struct {
-	Lanes        int // complex numbers per vector
-	Degree       int // of Weigh's polynomials
-	WidestWindow int // in cells
+	Lanes        int   // complex numbers per vector
+	Degrees      []int // of the polynomials, rising
+	WidestWindow int   // in cells
 	Kernels      []Kernel
 }
 
@@ -67,9 +84,12 @@ func For(level simd.Level, double bool) *Set {
 	return sets.single
 }
 
-// Find returns a kernel, or nil if the set has none of that kind and shape.
-func (s *Set) Find(kind Kind, rows, vectors int) kernel.Func {
-	i := slices.IndexFunc(s.Kernels, func(k Kernel) bool { return k.Kind == kind && k.Rows == rows && k.Vectors == vectors })
+// HeaderBytes is the room that a table has for its header.
+func HeaderBytes(vectorBytes int) int { return max(32, vectorBytes) }
+
+// Find returns a kernel, or nil if the set has none of that shape.
+func (s *Set) Find(shape Shape) kernel.Func {
+	i := slices.IndexFunc(s.Kernels, func(k Kernel) bool { return k.Shape == shape })
 	if i < 0 {
 		return nil
 	}

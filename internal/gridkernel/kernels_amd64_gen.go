@@ -10,43 +10,49 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-var avx2Single = Set{Lanes: 4, Degree: 3, WidestWindow: 10, Kernels: []Kernel{
-	{Kind: Spread, Rows: 1, Vectors: 1, Run: avx2SingleSpread1x1},
-	{Kind: Interpolate, Rows: 1, Vectors: 1, Run: avx2SingleInterpolate1x1},
-	{Kind: Weigh, Rows: 1, Vectors: 1, Run: avx2SingleWeigh1x1},
-	{Kind: Spread, Rows: 1, Vectors: 2, Run: avx2SingleSpread1x2},
-	{Kind: Spread, Rows: 2, Vectors: 2, Run: avx2SingleSpread2x2},
-	{Kind: Spread, Rows: 3, Vectors: 2, Run: avx2SingleSpread3x2},
-	{Kind: Spread, Rows: 4, Vectors: 2, Run: avx2SingleSpread4x2},
-	{Kind: Spread, Rows: 5, Vectors: 2, Run: avx2SingleSpread5x2},
-	{Kind: Spread, Rows: 6, Vectors: 2, Run: avx2SingleSpread6x2},
-	{Kind: Spread, Rows: 7, Vectors: 2, Run: avx2SingleSpread7x2},
-	{Kind: Spread, Rows: 8, Vectors: 2, Run: avx2SingleSpread8x2},
-	{Kind: Interpolate, Rows: 1, Vectors: 2, Run: avx2SingleInterpolate1x2},
-	{Kind: Interpolate, Rows: 2, Vectors: 2, Run: avx2SingleInterpolate2x2},
-	{Kind: Interpolate, Rows: 3, Vectors: 2, Run: avx2SingleInterpolate3x2},
-	{Kind: Interpolate, Rows: 4, Vectors: 2, Run: avx2SingleInterpolate4x2},
-	{Kind: Interpolate, Rows: 5, Vectors: 2, Run: avx2SingleInterpolate5x2},
-	{Kind: Interpolate, Rows: 6, Vectors: 2, Run: avx2SingleInterpolate6x2},
-	{Kind: Interpolate, Rows: 7, Vectors: 2, Run: avx2SingleInterpolate7x2},
-	{Kind: Interpolate, Rows: 8, Vectors: 2, Run: avx2SingleInterpolate8x2},
-	{Kind: Weigh, Rows: 1, Vectors: 2, Run: avx2SingleWeigh1x2},
-	{Kind: Spread, Rows: 1, Vectors: 3, Run: avx2SingleSpread1x3},
-	{Kind: Spread, Rows: 6, Vectors: 3, Run: avx2SingleSpread6x3},
-	{Kind: Spread, Rows: 7, Vectors: 3, Run: avx2SingleSpread7x3},
-	{Kind: Spread, Rows: 8, Vectors: 3, Run: avx2SingleSpread8x3},
-	{Kind: Spread, Rows: 9, Vectors: 3, Run: avx2SingleSpread9x3},
-	{Kind: Spread, Rows: 10, Vectors: 3, Run: avx2SingleSpread10x3},
-	{Kind: Interpolate, Rows: 1, Vectors: 3, Run: avx2SingleInterpolate1x3},
-	{Kind: Interpolate, Rows: 6, Vectors: 3, Run: avx2SingleInterpolate6x3},
-	{Kind: Interpolate, Rows: 7, Vectors: 3, Run: avx2SingleInterpolate7x3},
-	{Kind: Interpolate, Rows: 8, Vectors: 3, Run: avx2SingleInterpolate8x3},
-	{Kind: Interpolate, Rows: 9, Vectors: 3, Run: avx2SingleInterpolate9x3},
-	{Kind: Interpolate, Rows: 10, Vectors: 3, Run: avx2SingleInterpolate10x3},
-	{Kind: Spread, Rows: 1, Vectors: 4, Run: avx2SingleSpread1x4},
-	{Kind: Spread, Rows: 10, Vectors: 4, Run: avx2SingleSpread10x4},
-	{Kind: Interpolate, Rows: 1, Vectors: 4, Run: avx2SingleInterpolate1x4},
-	{Kind: Interpolate, Rows: 10, Vectors: 4, Run: avx2SingleInterpolate10x4},
+var avx2Single = Set{Lanes: 4, Degrees: []int{3}, WidestWindow: 10, Kernels: []Kernel{
+	{Shape{Spread, 1, 1, 0}, avx2SingleSpread1x1},
+	{Shape{Interpolate, 1, 1, 0}, avx2SingleInterpolate1x1},
+	{Shape{WeighLine, 0, 1, 3}, avx2SingleWeighLine0x1x3},
+	{Shape{Spread, 1, 2, 0}, avx2SingleSpread1x2},
+	{Shape{Interpolate, 1, 2, 0}, avx2SingleInterpolate1x2},
+	{Shape{Spread, 1, 3, 0}, avx2SingleSpread1x3},
+	{Shape{Interpolate, 1, 3, 0}, avx2SingleInterpolate1x3},
+	{Shape{WeighLine, 0, 2, 3}, avx2SingleWeighLine0x2x3},
+	{Shape{Spread, 1, 4, 0}, avx2SingleSpread1x4},
+	{Shape{Interpolate, 1, 4, 0}, avx2SingleInterpolate1x4},
+	{Shape{Spread, 2, 2, 0}, avx2SingleSpread2x2},
+	{Shape{Interpolate, 2, 2, 0}, avx2SingleInterpolate2x2},
+	{Shape{WeighPlane, 1, 1, 3}, avx2SingleWeighPlane1x1x3},
+	{Shape{WeighVolume, 1, 1, 3}, avx2SingleWeighVolume1x1x3},
+	{Shape{Spread, 3, 2, 0}, avx2SingleSpread3x2},
+	{Shape{Interpolate, 3, 2, 0}, avx2SingleInterpolate3x2},
+	{Shape{Spread, 4, 2, 0}, avx2SingleSpread4x2},
+	{Shape{Interpolate, 4, 2, 0}, avx2SingleInterpolate4x2},
+	{Shape{Spread, 5, 2, 0}, avx2SingleSpread5x2},
+	{Shape{Interpolate, 5, 2, 0}, avx2SingleInterpolate5x2},
+	{Shape{Spread, 6, 2, 0}, avx2SingleSpread6x2},
+	{Shape{Interpolate, 6, 2, 0}, avx2SingleInterpolate6x2},
+	{Shape{Spread, 6, 3, 0}, avx2SingleSpread6x3},
+	{Shape{Interpolate, 6, 3, 0}, avx2SingleInterpolate6x3},
+	{Shape{WeighPlane, 1, 2, 3}, avx2SingleWeighPlane1x2x3},
+	{Shape{WeighVolume, 1, 2, 3}, avx2SingleWeighVolume1x2x3},
+	{Shape{Spread, 7, 2, 0}, avx2SingleSpread7x2},
+	{Shape{Interpolate, 7, 2, 0}, avx2SingleInterpolate7x2},
+	{Shape{Spread, 7, 3, 0}, avx2SingleSpread7x3},
+	{Shape{Interpolate, 7, 3, 0}, avx2SingleInterpolate7x3},
+	{Shape{Spread, 8, 2, 0}, avx2SingleSpread8x2},
+	{Shape{Interpolate, 8, 2, 0}, avx2SingleInterpolate8x2},
+	{Shape{Spread, 8, 3, 0}, avx2SingleSpread8x3},
+	{Shape{Interpolate, 8, 3, 0}, avx2SingleInterpolate8x3},
+	{Shape{Spread, 9, 3, 0}, avx2SingleSpread9x3},
+	{Shape{Interpolate, 9, 3, 0}, avx2SingleInterpolate9x3},
+	{Shape{WeighPlane, 2, 2, 3}, avx2SingleWeighPlane2x2x3},
+	{Shape{WeighVolume, 2, 2, 3}, avx2SingleWeighVolume2x2x3},
+	{Shape{Spread, 10, 3, 0}, avx2SingleSpread10x3},
+	{Shape{Interpolate, 10, 3, 0}, avx2SingleInterpolate10x3},
+	{Shape{Spread, 10, 4, 0}, avx2SingleSpread10x4},
+	{Shape{Interpolate, 10, 4, 0}, avx2SingleInterpolate10x4},
 }}
 
 //go:noescape
@@ -56,175 +62,230 @@ func avx2SingleSpread1x1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx2SingleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleWeigh1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleSpread1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2SingleInterpolate1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleWeigh1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleSpread1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSpread10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2SingleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleInterpolate10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleSpread1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleSpread10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleInterpolate1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleInterpolate1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterpolate10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSpread10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleInterpolate10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx2Double = Set{Lanes: 2, Degree: 5, WidestWindow: 16, Kernels: []Kernel{
-	{Kind: Spread, Rows: 1, Vectors: 1, Run: avx2DoubleSpread1x1},
-	{Kind: Interpolate, Rows: 1, Vectors: 1, Run: avx2DoubleInterpolate1x1},
-	{Kind: Weigh, Rows: 1, Vectors: 1, Run: avx2DoubleWeigh1x1},
-	{Kind: Spread, Rows: 1, Vectors: 2, Run: avx2DoubleSpread1x2},
-	{Kind: Spread, Rows: 2, Vectors: 2, Run: avx2DoubleSpread2x2},
-	{Kind: Spread, Rows: 3, Vectors: 2, Run: avx2DoubleSpread3x2},
-	{Kind: Spread, Rows: 4, Vectors: 2, Run: avx2DoubleSpread4x2},
-	{Kind: Interpolate, Rows: 1, Vectors: 2, Run: avx2DoubleInterpolate1x2},
-	{Kind: Interpolate, Rows: 2, Vectors: 2, Run: avx2DoubleInterpolate2x2},
-	{Kind: Interpolate, Rows: 3, Vectors: 2, Run: avx2DoubleInterpolate3x2},
-	{Kind: Interpolate, Rows: 4, Vectors: 2, Run: avx2DoubleInterpolate4x2},
-	{Kind: Weigh, Rows: 1, Vectors: 2, Run: avx2DoubleWeigh1x2},
-	{Kind: Spread, Rows: 1, Vectors: 3, Run: avx2DoubleSpread1x3},
-	{Kind: Spread, Rows: 4, Vectors: 3, Run: avx2DoubleSpread4x3},
-	{Kind: Spread, Rows: 5, Vectors: 3, Run: avx2DoubleSpread5x3},
-	{Kind: Spread, Rows: 6, Vectors: 3, Run: avx2DoubleSpread6x3},
-	{Kind: Interpolate, Rows: 1, Vectors: 3, Run: avx2DoubleInterpolate1x3},
-	{Kind: Interpolate, Rows: 4, Vectors: 3, Run: avx2DoubleInterpolate4x3},
-	{Kind: Interpolate, Rows: 5, Vectors: 3, Run: avx2DoubleInterpolate5x3},
-	{Kind: Interpolate, Rows: 6, Vectors: 3, Run: avx2DoubleInterpolate6x3},
-	{Kind: Weigh, Rows: 1, Vectors: 3, Run: avx2DoubleWeigh1x3},
-	{Kind: Spread, Rows: 1, Vectors: 4, Run: avx2DoubleSpread1x4},
-	{Kind: Spread, Rows: 6, Vectors: 4, Run: avx2DoubleSpread6x4},
-	{Kind: Spread, Rows: 7, Vectors: 4, Run: avx2DoubleSpread7x4},
-	{Kind: Spread, Rows: 8, Vectors: 4, Run: avx2DoubleSpread8x4},
-	{Kind: Interpolate, Rows: 1, Vectors: 4, Run: avx2DoubleInterpolate1x4},
-	{Kind: Interpolate, Rows: 6, Vectors: 4, Run: avx2DoubleInterpolate6x4},
-	{Kind: Interpolate, Rows: 7, Vectors: 4, Run: avx2DoubleInterpolate7x4},
-	{Kind: Interpolate, Rows: 8, Vectors: 4, Run: avx2DoubleInterpolate8x4},
-	{Kind: Weigh, Rows: 1, Vectors: 4, Run: avx2DoubleWeigh1x4},
-	{Kind: Spread, Rows: 1, Vectors: 5, Run: avx2DoubleSpread1x5},
-	{Kind: Spread, Rows: 8, Vectors: 5, Run: avx2DoubleSpread8x5},
-	{Kind: Spread, Rows: 9, Vectors: 5, Run: avx2DoubleSpread9x5},
-	{Kind: Spread, Rows: 10, Vectors: 5, Run: avx2DoubleSpread10x5},
-	{Kind: Interpolate, Rows: 1, Vectors: 5, Run: avx2DoubleInterpolate1x5},
-	{Kind: Interpolate, Rows: 8, Vectors: 5, Run: avx2DoubleInterpolate8x5},
-	{Kind: Interpolate, Rows: 9, Vectors: 5, Run: avx2DoubleInterpolate9x5},
-	{Kind: Interpolate, Rows: 10, Vectors: 5, Run: avx2DoubleInterpolate10x5},
-	{Kind: Weigh, Rows: 1, Vectors: 5, Run: avx2DoubleWeigh1x5},
-	{Kind: Spread, Rows: 1, Vectors: 6, Run: avx2DoubleSpread1x6},
-	{Kind: Spread, Rows: 10, Vectors: 6, Run: avx2DoubleSpread10x6},
-	{Kind: Spread, Rows: 11, Vectors: 6, Run: avx2DoubleSpread11x6},
-	{Kind: Spread, Rows: 12, Vectors: 6, Run: avx2DoubleSpread12x6},
-	{Kind: Interpolate, Rows: 1, Vectors: 6, Run: avx2DoubleInterpolate1x6},
-	{Kind: Interpolate, Rows: 10, Vectors: 6, Run: avx2DoubleInterpolate10x6},
-	{Kind: Interpolate, Rows: 11, Vectors: 6, Run: avx2DoubleInterpolate11x6},
-	{Kind: Interpolate, Rows: 12, Vectors: 6, Run: avx2DoubleInterpolate12x6},
-	{Kind: Spread, Rows: 1, Vectors: 7, Run: avx2DoubleSpread1x7},
-	{Kind: Spread, Rows: 12, Vectors: 7, Run: avx2DoubleSpread12x7},
-	{Kind: Spread, Rows: 13, Vectors: 7, Run: avx2DoubleSpread13x7},
-	{Kind: Spread, Rows: 14, Vectors: 7, Run: avx2DoubleSpread14x7},
-	{Kind: Interpolate, Rows: 1, Vectors: 7, Run: avx2DoubleInterpolate1x7},
-	{Kind: Interpolate, Rows: 12, Vectors: 7, Run: avx2DoubleInterpolate12x7},
-	{Kind: Interpolate, Rows: 13, Vectors: 7, Run: avx2DoubleInterpolate13x7},
-	{Kind: Interpolate, Rows: 14, Vectors: 7, Run: avx2DoubleInterpolate14x7},
-	{Kind: Spread, Rows: 1, Vectors: 8, Run: avx2DoubleSpread1x8},
-	{Kind: Spread, Rows: 14, Vectors: 8, Run: avx2DoubleSpread14x8},
-	{Kind: Spread, Rows: 15, Vectors: 8, Run: avx2DoubleSpread15x8},
-	{Kind: Spread, Rows: 16, Vectors: 8, Run: avx2DoubleSpread16x8},
-	{Kind: Interpolate, Rows: 1, Vectors: 8, Run: avx2DoubleInterpolate1x8},
-	{Kind: Interpolate, Rows: 14, Vectors: 8, Run: avx2DoubleInterpolate14x8},
-	{Kind: Interpolate, Rows: 15, Vectors: 8, Run: avx2DoubleInterpolate15x8},
-	{Kind: Interpolate, Rows: 16, Vectors: 8, Run: avx2DoubleInterpolate16x8},
-	{Kind: Spread, Rows: 1, Vectors: 9, Run: avx2DoubleSpread1x9},
-	{Kind: Spread, Rows: 16, Vectors: 9, Run: avx2DoubleSpread16x9},
-	{Kind: Interpolate, Rows: 1, Vectors: 9, Run: avx2DoubleInterpolate1x9},
-	{Kind: Interpolate, Rows: 16, Vectors: 9, Run: avx2DoubleInterpolate16x9},
+var avx2Double = Set{Lanes: 2, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: []Kernel{
+	{Shape{Spread, 1, 1, 0}, avx2DoubleSpread1x1},
+	{Shape{Interpolate, 1, 1, 0}, avx2DoubleInterpolate1x1},
+	{Shape{WeighLine, 0, 1, 3}, avx2DoubleWeighLine0x1x3},
+	{Shape{WeighLine, 0, 1, 5}, avx2DoubleWeighLine0x1x5},
+	{Shape{Spread, 1, 2, 0}, avx2DoubleSpread1x2},
+	{Shape{Interpolate, 1, 2, 0}, avx2DoubleInterpolate1x2},
+	{Shape{Spread, 1, 3, 0}, avx2DoubleSpread1x3},
+	{Shape{Interpolate, 1, 3, 0}, avx2DoubleInterpolate1x3},
+	{Shape{WeighLine, 0, 2, 3}, avx2DoubleWeighLine0x2x3},
+	{Shape{WeighLine, 0, 2, 5}, avx2DoubleWeighLine0x2x5},
+	{Shape{Spread, 1, 4, 0}, avx2DoubleSpread1x4},
+	{Shape{Interpolate, 1, 4, 0}, avx2DoubleInterpolate1x4},
+	{Shape{Spread, 1, 5, 0}, avx2DoubleSpread1x5},
+	{Shape{Interpolate, 1, 5, 0}, avx2DoubleInterpolate1x5},
+	{Shape{WeighLine, 0, 3, 3}, avx2DoubleWeighLine0x3x3},
+	{Shape{WeighLine, 0, 3, 5}, avx2DoubleWeighLine0x3x5},
+	{Shape{Spread, 1, 6, 0}, avx2DoubleSpread1x6},
+	{Shape{Interpolate, 1, 6, 0}, avx2DoubleInterpolate1x6},
+	{Shape{Spread, 1, 7, 0}, avx2DoubleSpread1x7},
+	{Shape{Interpolate, 1, 7, 0}, avx2DoubleInterpolate1x7},
+	{Shape{WeighLine, 0, 4, 3}, avx2DoubleWeighLine0x4x3},
+	{Shape{WeighLine, 0, 4, 5}, avx2DoubleWeighLine0x4x5},
+	{Shape{Spread, 1, 8, 0}, avx2DoubleSpread1x8},
+	{Shape{Interpolate, 1, 8, 0}, avx2DoubleInterpolate1x8},
+	{Shape{Spread, 1, 9, 0}, avx2DoubleSpread1x9},
+	{Shape{Interpolate, 1, 9, 0}, avx2DoubleInterpolate1x9},
+	{Shape{WeighLine, 0, 5, 3}, avx2DoubleWeighLine0x5x3},
+	{Shape{WeighLine, 0, 5, 5}, avx2DoubleWeighLine0x5x5},
+	{Shape{Spread, 2, 2, 0}, avx2DoubleSpread2x2},
+	{Shape{Interpolate, 2, 2, 0}, avx2DoubleInterpolate2x2},
+	{Shape{WeighPlane, 1, 1, 3}, avx2DoubleWeighPlane1x1x3},
+	{Shape{WeighVolume, 1, 1, 3}, avx2DoubleWeighVolume1x1x3},
+	{Shape{WeighPlane, 1, 1, 5}, avx2DoubleWeighPlane1x1x5},
+	{Shape{WeighVolume, 1, 1, 5}, avx2DoubleWeighVolume1x1x5},
+	{Shape{Spread, 3, 2, 0}, avx2DoubleSpread3x2},
+	{Shape{Interpolate, 3, 2, 0}, avx2DoubleInterpolate3x2},
+	{Shape{Spread, 4, 2, 0}, avx2DoubleSpread4x2},
+	{Shape{Interpolate, 4, 2, 0}, avx2DoubleInterpolate4x2},
+	{Shape{Spread, 4, 3, 0}, avx2DoubleSpread4x3},
+	{Shape{Interpolate, 4, 3, 0}, avx2DoubleInterpolate4x3},
+	{Shape{WeighPlane, 1, 2, 3}, avx2DoubleWeighPlane1x2x3},
+	{Shape{WeighVolume, 1, 2, 3}, avx2DoubleWeighVolume1x2x3},
+	{Shape{WeighPlane, 1, 2, 5}, avx2DoubleWeighPlane1x2x5},
+	{Shape{WeighVolume, 1, 2, 5}, avx2DoubleWeighVolume1x2x5},
+	{Shape{Spread, 5, 3, 0}, avx2DoubleSpread5x3},
+	{Shape{Interpolate, 5, 3, 0}, avx2DoubleInterpolate5x3},
+	{Shape{WeighPlane, 2, 2, 3}, avx2DoubleWeighPlane2x2x3},
+	{Shape{WeighVolume, 2, 2, 3}, avx2DoubleWeighVolume2x2x3},
+	{Shape{WeighPlane, 2, 2, 5}, avx2DoubleWeighPlane2x2x5},
+	{Shape{WeighVolume, 2, 2, 5}, avx2DoubleWeighVolume2x2x5},
+	{Shape{Spread, 6, 3, 0}, avx2DoubleSpread6x3},
+	{Shape{Interpolate, 6, 3, 0}, avx2DoubleInterpolate6x3},
+	{Shape{Spread, 6, 4, 0}, avx2DoubleSpread6x4},
+	{Shape{Interpolate, 6, 4, 0}, avx2DoubleInterpolate6x4},
+	{Shape{Spread, 7, 4, 0}, avx2DoubleSpread7x4},
+	{Shape{Interpolate, 7, 4, 0}, avx2DoubleInterpolate7x4},
+	{Shape{Spread, 8, 4, 0}, avx2DoubleSpread8x4},
+	{Shape{Interpolate, 8, 4, 0}, avx2DoubleInterpolate8x4},
+	{Shape{Spread, 8, 5, 0}, avx2DoubleSpread8x5},
+	{Shape{Interpolate, 8, 5, 0}, avx2DoubleInterpolate8x5},
+	{Shape{WeighPlane, 2, 3, 3}, avx2DoubleWeighPlane2x3x3},
+	{Shape{WeighVolume, 2, 3, 3}, avx2DoubleWeighVolume2x3x3},
+	{Shape{WeighPlane, 2, 3, 5}, avx2DoubleWeighPlane2x3x5},
+	{Shape{WeighVolume, 2, 3, 5}, avx2DoubleWeighVolume2x3x5},
+	{Shape{Spread, 9, 5, 0}, avx2DoubleSpread9x5},
+	{Shape{Interpolate, 9, 5, 0}, avx2DoubleInterpolate9x5},
+	{Shape{WeighPlane, 3, 3, 3}, avx2DoubleWeighPlane3x3x3},
+	{Shape{WeighVolume, 3, 3, 3}, avx2DoubleWeighVolume3x3x3},
+	{Shape{WeighPlane, 3, 3, 5}, avx2DoubleWeighPlane3x3x5},
+	{Shape{WeighVolume, 3, 3, 5}, avx2DoubleWeighVolume3x3x5},
+	{Shape{Spread, 10, 5, 0}, avx2DoubleSpread10x5},
+	{Shape{Interpolate, 10, 5, 0}, avx2DoubleInterpolate10x5},
+	{Shape{Spread, 10, 6, 0}, avx2DoubleSpread10x6},
+	{Shape{Interpolate, 10, 6, 0}, avx2DoubleInterpolate10x6},
+	{Shape{Spread, 11, 6, 0}, avx2DoubleSpread11x6},
+	{Shape{Interpolate, 11, 6, 0}, avx2DoubleInterpolate11x6},
+	{Shape{Spread, 12, 6, 0}, avx2DoubleSpread12x6},
+	{Shape{Interpolate, 12, 6, 0}, avx2DoubleInterpolate12x6},
+	{Shape{Spread, 12, 7, 0}, avx2DoubleSpread12x7},
+	{Shape{Interpolate, 12, 7, 0}, avx2DoubleInterpolate12x7},
+	{Shape{WeighPlane, 3, 4, 3}, avx2DoubleWeighPlane3x4x3},
+	{Shape{WeighVolume, 3, 4, 3}, avx2DoubleWeighVolume3x4x3},
+	{Shape{WeighPlane, 3, 4, 5}, avx2DoubleWeighPlane3x4x5},
+	{Shape{WeighVolume, 3, 4, 5}, avx2DoubleWeighVolume3x4x5},
+	{Shape{Spread, 13, 7, 0}, avx2DoubleSpread13x7},
+	{Shape{Interpolate, 13, 7, 0}, avx2DoubleInterpolate13x7},
+	{Shape{WeighPlane, 4, 4, 3}, avx2DoubleWeighPlane4x4x3},
+	{Shape{WeighVolume, 4, 4, 3}, avx2DoubleWeighVolume4x4x3},
+	{Shape{WeighPlane, 4, 4, 5}, avx2DoubleWeighPlane4x4x5},
+	{Shape{WeighVolume, 4, 4, 5}, avx2DoubleWeighVolume4x4x5},
+	{Shape{Spread, 14, 7, 0}, avx2DoubleSpread14x7},
+	{Shape{Interpolate, 14, 7, 0}, avx2DoubleInterpolate14x7},
+	{Shape{Spread, 14, 8, 0}, avx2DoubleSpread14x8},
+	{Shape{Interpolate, 14, 8, 0}, avx2DoubleInterpolate14x8},
+	{Shape{Spread, 15, 8, 0}, avx2DoubleSpread15x8},
+	{Shape{Interpolate, 15, 8, 0}, avx2DoubleInterpolate15x8},
+	{Shape{Spread, 16, 8, 0}, avx2DoubleSpread16x8},
+	{Shape{Interpolate, 16, 8, 0}, avx2DoubleInterpolate16x8},
+	{Shape{Spread, 16, 9, 0}, avx2DoubleSpread16x9},
+	{Shape{Interpolate, 16, 9, 0}, avx2DoubleInterpolate16x9},
+	{Shape{WeighPlane, 4, 5, 3}, avx2DoubleWeighPlane4x5x3},
+	{Shape{WeighVolume, 4, 5, 3}, avx2DoubleWeighVolume4x5x3},
+	{Shape{WeighPlane, 4, 5, 5}, avx2DoubleWeighPlane4x5x5},
+	{Shape{WeighVolume, 4, 5, 5}, avx2DoubleWeighVolume4x5x5},
 }}
 
 //go:noescape
@@ -234,229 +295,344 @@ func avx2DoubleSpread1x1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx2DoubleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleWeigh1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighLine0x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWeigh1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWeigh1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWeigh1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWeigh1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread11x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread12x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate11x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate12x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread12x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread13x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread14x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate12x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate13x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate14x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread14x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread15x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSpread16x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleInterpolate1x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate14x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate15x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleInterpolate16x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleSpread1x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSpread16x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleInterpolate1x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleInterpolate1x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleWeighLine0x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighLine0x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane1x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume1x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane2x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume2x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane3x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume3x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread11x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate11x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread12x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate12x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread12x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate12x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane3x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume3x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane3x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume3x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread13x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate13x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane4x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume4x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane4x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume4x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread14x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate14x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread14x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate14x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread15x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate15x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread16x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterpolate16x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSpread16x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleInterpolate16x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx512Single = Set{Lanes: 8, Degree: 3, WidestWindow: 10, Kernels: []Kernel{
-	{Kind: Spread, Rows: 1, Vectors: 1, Run: avx512SingleSpread1x1},
-	{Kind: Interpolate, Rows: 1, Vectors: 1, Run: avx512SingleInterpolate1x1},
-	{Kind: Weigh, Rows: 1, Vectors: 1, Run: avx512SingleWeigh1x1},
-	{Kind: Spread, Rows: 1, Vectors: 2, Run: avx512SingleSpread1x2},
-	{Kind: Spread, Rows: 2, Vectors: 2, Run: avx512SingleSpread2x2},
-	{Kind: Spread, Rows: 3, Vectors: 2, Run: avx512SingleSpread3x2},
-	{Kind: Spread, Rows: 4, Vectors: 2, Run: avx512SingleSpread4x2},
-	{Kind: Spread, Rows: 5, Vectors: 2, Run: avx512SingleSpread5x2},
-	{Kind: Spread, Rows: 6, Vectors: 2, Run: avx512SingleSpread6x2},
-	{Kind: Spread, Rows: 7, Vectors: 2, Run: avx512SingleSpread7x2},
-	{Kind: Spread, Rows: 8, Vectors: 2, Run: avx512SingleSpread8x2},
-	{Kind: Spread, Rows: 9, Vectors: 2, Run: avx512SingleSpread9x2},
-	{Kind: Spread, Rows: 10, Vectors: 2, Run: avx512SingleSpread10x2},
-	{Kind: Interpolate, Rows: 1, Vectors: 2, Run: avx512SingleInterpolate1x2},
-	{Kind: Interpolate, Rows: 2, Vectors: 2, Run: avx512SingleInterpolate2x2},
-	{Kind: Interpolate, Rows: 3, Vectors: 2, Run: avx512SingleInterpolate3x2},
-	{Kind: Interpolate, Rows: 4, Vectors: 2, Run: avx512SingleInterpolate4x2},
-	{Kind: Interpolate, Rows: 5, Vectors: 2, Run: avx512SingleInterpolate5x2},
-	{Kind: Interpolate, Rows: 6, Vectors: 2, Run: avx512SingleInterpolate6x2},
-	{Kind: Interpolate, Rows: 7, Vectors: 2, Run: avx512SingleInterpolate7x2},
-	{Kind: Interpolate, Rows: 8, Vectors: 2, Run: avx512SingleInterpolate8x2},
-	{Kind: Interpolate, Rows: 9, Vectors: 2, Run: avx512SingleInterpolate9x2},
-	{Kind: Interpolate, Rows: 10, Vectors: 2, Run: avx512SingleInterpolate10x2},
-	{Kind: Weigh, Rows: 1, Vectors: 2, Run: avx512SingleWeigh1x2},
-	{Kind: Spread, Rows: 1, Vectors: 3, Run: avx512SingleSpread1x3},
-	{Kind: Spread, Rows: 10, Vectors: 3, Run: avx512SingleSpread10x3},
-	{Kind: Interpolate, Rows: 1, Vectors: 3, Run: avx512SingleInterpolate1x3},
-	{Kind: Interpolate, Rows: 10, Vectors: 3, Run: avx512SingleInterpolate10x3},
+//go:noescape
+func avx2DoubleWeighPlane4x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume4x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane4x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume4x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+var avx512Single = Set{Lanes: 8, Degrees: []int{3}, WidestWindow: 10, Kernels: []Kernel{
+	{Shape{Spread, 1, 1, 0}, avx512SingleSpread1x1},
+	{Shape{Interpolate, 1, 1, 0}, avx512SingleInterpolate1x1},
+	{Shape{WeighLine, 0, 1, 3}, avx512SingleWeighLine0x1x3},
+	{Shape{Spread, 1, 2, 0}, avx512SingleSpread1x2},
+	{Shape{Interpolate, 1, 2, 0}, avx512SingleInterpolate1x2},
+	{Shape{Spread, 1, 3, 0}, avx512SingleSpread1x3},
+	{Shape{Interpolate, 1, 3, 0}, avx512SingleInterpolate1x3},
+	{Shape{WeighLine, 0, 2, 3}, avx512SingleWeighLine0x2x3},
+	{Shape{Spread, 2, 2, 0}, avx512SingleSpread2x2},
+	{Shape{Interpolate, 2, 2, 0}, avx512SingleInterpolate2x2},
+	{Shape{WeighPlane, 1, 1, 3}, avx512SingleWeighPlane1x1x3},
+	{Shape{WeighVolume, 1, 1, 3}, avx512SingleWeighVolume1x1x3},
+	{Shape{Spread, 3, 2, 0}, avx512SingleSpread3x2},
+	{Shape{Interpolate, 3, 2, 0}, avx512SingleInterpolate3x2},
+	{Shape{Spread, 4, 2, 0}, avx512SingleSpread4x2},
+	{Shape{Interpolate, 4, 2, 0}, avx512SingleInterpolate4x2},
+	{Shape{Spread, 5, 2, 0}, avx512SingleSpread5x2},
+	{Shape{Interpolate, 5, 2, 0}, avx512SingleInterpolate5x2},
+	{Shape{Spread, 6, 2, 0}, avx512SingleSpread6x2},
+	{Shape{Interpolate, 6, 2, 0}, avx512SingleInterpolate6x2},
+	{Shape{Spread, 7, 2, 0}, avx512SingleSpread7x2},
+	{Shape{Interpolate, 7, 2, 0}, avx512SingleInterpolate7x2},
+	{Shape{Spread, 8, 2, 0}, avx512SingleSpread8x2},
+	{Shape{Interpolate, 8, 2, 0}, avx512SingleInterpolate8x2},
+	{Shape{Spread, 9, 2, 0}, avx512SingleSpread9x2},
+	{Shape{Interpolate, 9, 2, 0}, avx512SingleInterpolate9x2},
+	{Shape{Spread, 10, 2, 0}, avx512SingleSpread10x2},
+	{Shape{Interpolate, 10, 2, 0}, avx512SingleInterpolate10x2},
+	{Shape{Spread, 10, 3, 0}, avx512SingleSpread10x3},
+	{Shape{Interpolate, 10, 3, 0}, avx512SingleInterpolate10x3},
+	{Shape{WeighPlane, 1, 2, 3}, avx512SingleWeighPlane1x2x3},
+	{Shape{WeighVolume, 1, 2, 3}, avx512SingleWeighVolume1x2x3},
 }}
 
 //go:noescape
@@ -466,145 +642,176 @@ func avx512SingleSpread1x1(dst, src, table, constants unsafe.Pointer, nest *kern
 func avx512SingleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleWeigh1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleSpread1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread9x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSpread10x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512SingleInterpolate1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate9x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleInterpolate10x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWeigh1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleSpread1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleSpread10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread9x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate9x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread10x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleInterpolate10x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSpread10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleInterpolate10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx512Double = Set{Lanes: 4, Degree: 5, WidestWindow: 16, Kernels: []Kernel{
-	{Kind: Spread, Rows: 1, Vectors: 1, Run: avx512DoubleSpread1x1},
-	{Kind: Interpolate, Rows: 1, Vectors: 1, Run: avx512DoubleInterpolate1x1},
-	{Kind: Weigh, Rows: 1, Vectors: 1, Run: avx512DoubleWeigh1x1},
-	{Kind: Spread, Rows: 1, Vectors: 2, Run: avx512DoubleSpread1x2},
-	{Kind: Spread, Rows: 2, Vectors: 2, Run: avx512DoubleSpread2x2},
-	{Kind: Spread, Rows: 3, Vectors: 2, Run: avx512DoubleSpread3x2},
-	{Kind: Spread, Rows: 4, Vectors: 2, Run: avx512DoubleSpread4x2},
-	{Kind: Spread, Rows: 5, Vectors: 2, Run: avx512DoubleSpread5x2},
-	{Kind: Spread, Rows: 6, Vectors: 2, Run: avx512DoubleSpread6x2},
-	{Kind: Spread, Rows: 7, Vectors: 2, Run: avx512DoubleSpread7x2},
-	{Kind: Spread, Rows: 8, Vectors: 2, Run: avx512DoubleSpread8x2},
-	{Kind: Interpolate, Rows: 1, Vectors: 2, Run: avx512DoubleInterpolate1x2},
-	{Kind: Interpolate, Rows: 2, Vectors: 2, Run: avx512DoubleInterpolate2x2},
-	{Kind: Interpolate, Rows: 3, Vectors: 2, Run: avx512DoubleInterpolate3x2},
-	{Kind: Interpolate, Rows: 4, Vectors: 2, Run: avx512DoubleInterpolate4x2},
-	{Kind: Interpolate, Rows: 5, Vectors: 2, Run: avx512DoubleInterpolate5x2},
-	{Kind: Interpolate, Rows: 6, Vectors: 2, Run: avx512DoubleInterpolate6x2},
-	{Kind: Interpolate, Rows: 7, Vectors: 2, Run: avx512DoubleInterpolate7x2},
-	{Kind: Interpolate, Rows: 8, Vectors: 2, Run: avx512DoubleInterpolate8x2},
-	{Kind: Weigh, Rows: 1, Vectors: 2, Run: avx512DoubleWeigh1x2},
-	{Kind: Spread, Rows: 1, Vectors: 3, Run: avx512DoubleSpread1x3},
-	{Kind: Spread, Rows: 6, Vectors: 3, Run: avx512DoubleSpread6x3},
-	{Kind: Spread, Rows: 7, Vectors: 3, Run: avx512DoubleSpread7x3},
-	{Kind: Spread, Rows: 8, Vectors: 3, Run: avx512DoubleSpread8x3},
-	{Kind: Spread, Rows: 9, Vectors: 3, Run: avx512DoubleSpread9x3},
-	{Kind: Spread, Rows: 10, Vectors: 3, Run: avx512DoubleSpread10x3},
-	{Kind: Spread, Rows: 11, Vectors: 3, Run: avx512DoubleSpread11x3},
-	{Kind: Spread, Rows: 12, Vectors: 3, Run: avx512DoubleSpread12x3},
-	{Kind: Interpolate, Rows: 1, Vectors: 3, Run: avx512DoubleInterpolate1x3},
-	{Kind: Interpolate, Rows: 6, Vectors: 3, Run: avx512DoubleInterpolate6x3},
-	{Kind: Interpolate, Rows: 7, Vectors: 3, Run: avx512DoubleInterpolate7x3},
-	{Kind: Interpolate, Rows: 8, Vectors: 3, Run: avx512DoubleInterpolate8x3},
-	{Kind: Interpolate, Rows: 9, Vectors: 3, Run: avx512DoubleInterpolate9x3},
-	{Kind: Interpolate, Rows: 10, Vectors: 3, Run: avx512DoubleInterpolate10x3},
-	{Kind: Interpolate, Rows: 11, Vectors: 3, Run: avx512DoubleInterpolate11x3},
-	{Kind: Interpolate, Rows: 12, Vectors: 3, Run: avx512DoubleInterpolate12x3},
-	{Kind: Weigh, Rows: 1, Vectors: 3, Run: avx512DoubleWeigh1x3},
-	{Kind: Spread, Rows: 1, Vectors: 4, Run: avx512DoubleSpread1x4},
-	{Kind: Spread, Rows: 10, Vectors: 4, Run: avx512DoubleSpread10x4},
-	{Kind: Spread, Rows: 11, Vectors: 4, Run: avx512DoubleSpread11x4},
-	{Kind: Spread, Rows: 12, Vectors: 4, Run: avx512DoubleSpread12x4},
-	{Kind: Spread, Rows: 13, Vectors: 4, Run: avx512DoubleSpread13x4},
-	{Kind: Spread, Rows: 14, Vectors: 4, Run: avx512DoubleSpread14x4},
-	{Kind: Spread, Rows: 15, Vectors: 4, Run: avx512DoubleSpread15x4},
-	{Kind: Spread, Rows: 16, Vectors: 4, Run: avx512DoubleSpread16x4},
-	{Kind: Interpolate, Rows: 1, Vectors: 4, Run: avx512DoubleInterpolate1x4},
-	{Kind: Interpolate, Rows: 10, Vectors: 4, Run: avx512DoubleInterpolate10x4},
-	{Kind: Interpolate, Rows: 11, Vectors: 4, Run: avx512DoubleInterpolate11x4},
-	{Kind: Interpolate, Rows: 12, Vectors: 4, Run: avx512DoubleInterpolate12x4},
-	{Kind: Interpolate, Rows: 13, Vectors: 4, Run: avx512DoubleInterpolate13x4},
-	{Kind: Interpolate, Rows: 14, Vectors: 4, Run: avx512DoubleInterpolate14x4},
-	{Kind: Interpolate, Rows: 15, Vectors: 4, Run: avx512DoubleInterpolate15x4},
-	{Kind: Interpolate, Rows: 16, Vectors: 4, Run: avx512DoubleInterpolate16x4},
-	{Kind: Spread, Rows: 1, Vectors: 5, Run: avx512DoubleSpread1x5},
-	{Kind: Spread, Rows: 14, Vectors: 5, Run: avx512DoubleSpread14x5},
-	{Kind: Spread, Rows: 15, Vectors: 5, Run: avx512DoubleSpread15x5},
-	{Kind: Spread, Rows: 16, Vectors: 5, Run: avx512DoubleSpread16x5},
-	{Kind: Interpolate, Rows: 1, Vectors: 5, Run: avx512DoubleInterpolate1x5},
-	{Kind: Interpolate, Rows: 14, Vectors: 5, Run: avx512DoubleInterpolate14x5},
-	{Kind: Interpolate, Rows: 15, Vectors: 5, Run: avx512DoubleInterpolate15x5},
-	{Kind: Interpolate, Rows: 16, Vectors: 5, Run: avx512DoubleInterpolate16x5},
+//go:noescape
+func avx512SingleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+var avx512Double = Set{Lanes: 4, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: []Kernel{
+	{Shape{Spread, 1, 1, 0}, avx512DoubleSpread1x1},
+	{Shape{Interpolate, 1, 1, 0}, avx512DoubleInterpolate1x1},
+	{Shape{WeighLine, 0, 1, 3}, avx512DoubleWeighLine0x1x3},
+	{Shape{WeighLine, 0, 1, 5}, avx512DoubleWeighLine0x1x5},
+	{Shape{Spread, 1, 2, 0}, avx512DoubleSpread1x2},
+	{Shape{Interpolate, 1, 2, 0}, avx512DoubleInterpolate1x2},
+	{Shape{Spread, 1, 3, 0}, avx512DoubleSpread1x3},
+	{Shape{Interpolate, 1, 3, 0}, avx512DoubleInterpolate1x3},
+	{Shape{WeighLine, 0, 2, 3}, avx512DoubleWeighLine0x2x3},
+	{Shape{WeighLine, 0, 2, 5}, avx512DoubleWeighLine0x2x5},
+	{Shape{Spread, 1, 4, 0}, avx512DoubleSpread1x4},
+	{Shape{Interpolate, 1, 4, 0}, avx512DoubleInterpolate1x4},
+	{Shape{Spread, 1, 5, 0}, avx512DoubleSpread1x5},
+	{Shape{Interpolate, 1, 5, 0}, avx512DoubleInterpolate1x5},
+	{Shape{WeighLine, 0, 3, 3}, avx512DoubleWeighLine0x3x3},
+	{Shape{WeighLine, 0, 3, 5}, avx512DoubleWeighLine0x3x5},
+	{Shape{Spread, 2, 2, 0}, avx512DoubleSpread2x2},
+	{Shape{Interpolate, 2, 2, 0}, avx512DoubleInterpolate2x2},
+	{Shape{WeighPlane, 1, 1, 3}, avx512DoubleWeighPlane1x1x3},
+	{Shape{WeighVolume, 1, 1, 3}, avx512DoubleWeighVolume1x1x3},
+	{Shape{WeighPlane, 1, 1, 5}, avx512DoubleWeighPlane1x1x5},
+	{Shape{WeighVolume, 1, 1, 5}, avx512DoubleWeighVolume1x1x5},
+	{Shape{Spread, 3, 2, 0}, avx512DoubleSpread3x2},
+	{Shape{Interpolate, 3, 2, 0}, avx512DoubleInterpolate3x2},
+	{Shape{Spread, 4, 2, 0}, avx512DoubleSpread4x2},
+	{Shape{Interpolate, 4, 2, 0}, avx512DoubleInterpolate4x2},
+	{Shape{Spread, 5, 2, 0}, avx512DoubleSpread5x2},
+	{Shape{Interpolate, 5, 2, 0}, avx512DoubleInterpolate5x2},
+	{Shape{Spread, 6, 2, 0}, avx512DoubleSpread6x2},
+	{Shape{Interpolate, 6, 2, 0}, avx512DoubleInterpolate6x2},
+	{Shape{Spread, 6, 3, 0}, avx512DoubleSpread6x3},
+	{Shape{Interpolate, 6, 3, 0}, avx512DoubleInterpolate6x3},
+	{Shape{WeighPlane, 1, 2, 3}, avx512DoubleWeighPlane1x2x3},
+	{Shape{WeighVolume, 1, 2, 3}, avx512DoubleWeighVolume1x2x3},
+	{Shape{WeighPlane, 1, 2, 5}, avx512DoubleWeighPlane1x2x5},
+	{Shape{WeighVolume, 1, 2, 5}, avx512DoubleWeighVolume1x2x5},
+	{Shape{Spread, 7, 2, 0}, avx512DoubleSpread7x2},
+	{Shape{Interpolate, 7, 2, 0}, avx512DoubleInterpolate7x2},
+	{Shape{Spread, 7, 3, 0}, avx512DoubleSpread7x3},
+	{Shape{Interpolate, 7, 3, 0}, avx512DoubleInterpolate7x3},
+	{Shape{Spread, 8, 2, 0}, avx512DoubleSpread8x2},
+	{Shape{Interpolate, 8, 2, 0}, avx512DoubleInterpolate8x2},
+	{Shape{Spread, 8, 3, 0}, avx512DoubleSpread8x3},
+	{Shape{Interpolate, 8, 3, 0}, avx512DoubleInterpolate8x3},
+	{Shape{Spread, 9, 3, 0}, avx512DoubleSpread9x3},
+	{Shape{Interpolate, 9, 3, 0}, avx512DoubleInterpolate9x3},
+	{Shape{WeighPlane, 2, 2, 3}, avx512DoubleWeighPlane2x2x3},
+	{Shape{WeighVolume, 2, 2, 3}, avx512DoubleWeighVolume2x2x3},
+	{Shape{WeighPlane, 2, 2, 5}, avx512DoubleWeighPlane2x2x5},
+	{Shape{WeighVolume, 2, 2, 5}, avx512DoubleWeighVolume2x2x5},
+	{Shape{Spread, 10, 3, 0}, avx512DoubleSpread10x3},
+	{Shape{Interpolate, 10, 3, 0}, avx512DoubleInterpolate10x3},
+	{Shape{Spread, 10, 4, 0}, avx512DoubleSpread10x4},
+	{Shape{Interpolate, 10, 4, 0}, avx512DoubleInterpolate10x4},
+	{Shape{Spread, 11, 3, 0}, avx512DoubleSpread11x3},
+	{Shape{Interpolate, 11, 3, 0}, avx512DoubleInterpolate11x3},
+	{Shape{Spread, 11, 4, 0}, avx512DoubleSpread11x4},
+	{Shape{Interpolate, 11, 4, 0}, avx512DoubleInterpolate11x4},
+	{Shape{Spread, 12, 3, 0}, avx512DoubleSpread12x3},
+	{Shape{Interpolate, 12, 3, 0}, avx512DoubleInterpolate12x3},
+	{Shape{Spread, 12, 4, 0}, avx512DoubleSpread12x4},
+	{Shape{Interpolate, 12, 4, 0}, avx512DoubleInterpolate12x4},
+	{Shape{Spread, 13, 4, 0}, avx512DoubleSpread13x4},
+	{Shape{Interpolate, 13, 4, 0}, avx512DoubleInterpolate13x4},
+	{Shape{Spread, 14, 4, 0}, avx512DoubleSpread14x4},
+	{Shape{Interpolate, 14, 4, 0}, avx512DoubleInterpolate14x4},
+	{Shape{Spread, 14, 5, 0}, avx512DoubleSpread14x5},
+	{Shape{Interpolate, 14, 5, 0}, avx512DoubleInterpolate14x5},
+	{Shape{WeighPlane, 2, 3, 3}, avx512DoubleWeighPlane2x3x3},
+	{Shape{WeighVolume, 2, 3, 3}, avx512DoubleWeighVolume2x3x3},
+	{Shape{WeighPlane, 2, 3, 5}, avx512DoubleWeighPlane2x3x5},
+	{Shape{WeighVolume, 2, 3, 5}, avx512DoubleWeighVolume2x3x5},
+	{Shape{Spread, 15, 4, 0}, avx512DoubleSpread15x4},
+	{Shape{Interpolate, 15, 4, 0}, avx512DoubleInterpolate15x4},
+	{Shape{Spread, 15, 5, 0}, avx512DoubleSpread15x5},
+	{Shape{Interpolate, 15, 5, 0}, avx512DoubleInterpolate15x5},
+	{Shape{Spread, 16, 4, 0}, avx512DoubleSpread16x4},
+	{Shape{Interpolate, 16, 4, 0}, avx512DoubleInterpolate16x4},
+	{Shape{Spread, 16, 5, 0}, avx512DoubleSpread16x5},
+	{Shape{Interpolate, 16, 5, 0}, avx512DoubleInterpolate16x5},
 }}
 
 //go:noescape
@@ -614,178 +821,235 @@ func avx512DoubleSpread1x1(dst, src, table, constants unsafe.Pointer, nest *kern
 func avx512DoubleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleWeigh1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighLine0x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleSpread1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512DoubleInterpolate1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWeigh1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleSpread1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread11x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread12x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512DoubleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleInterpolate7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate11x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate12x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWeigh1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleWeighLine0x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleSpread1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleSpread10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread11x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread12x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread13x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread14x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread15x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread16x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512DoubleInterpolate1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate11x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate12x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate13x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate14x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate15x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleInterpolate16x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleSpread1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleSpread14x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread15x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSpread16x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512DoubleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighLine0x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate5x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate6x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane1x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume1x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate7x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate8x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate9x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate10x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread11x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate11x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread11x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate11x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread12x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate12x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread12x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate12x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread13x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate13x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread14x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate14x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread14x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleInterpolate14x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWeighPlane2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane2x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume2x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread15x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate15x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread15x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleInterpolate15x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread16x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterpolate16x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSpread16x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleInterpolate16x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

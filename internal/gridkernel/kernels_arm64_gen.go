@@ -10,48 +10,58 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-var neonSingle = Set{Lanes: 2, Degree: 3, WidestWindow: 10, Kernels: []Kernel{
-	{Kind: Spread, Rows: 1, Vectors: 1, Run: neonSingleSpread1x1},
-	{Kind: Interpolate, Rows: 1, Vectors: 1, Run: neonSingleInterpolate1x1},
-	{Kind: Weigh, Rows: 1, Vectors: 1, Run: neonSingleWeigh1x1},
-	{Kind: Spread, Rows: 1, Vectors: 2, Run: neonSingleSpread1x2},
-	{Kind: Spread, Rows: 2, Vectors: 2, Run: neonSingleSpread2x2},
-	{Kind: Spread, Rows: 3, Vectors: 2, Run: neonSingleSpread3x2},
-	{Kind: Spread, Rows: 4, Vectors: 2, Run: neonSingleSpread4x2},
-	{Kind: Interpolate, Rows: 1, Vectors: 2, Run: neonSingleInterpolate1x2},
-	{Kind: Interpolate, Rows: 2, Vectors: 2, Run: neonSingleInterpolate2x2},
-	{Kind: Interpolate, Rows: 3, Vectors: 2, Run: neonSingleInterpolate3x2},
-	{Kind: Interpolate, Rows: 4, Vectors: 2, Run: neonSingleInterpolate4x2},
-	{Kind: Weigh, Rows: 1, Vectors: 2, Run: neonSingleWeigh1x2},
-	{Kind: Spread, Rows: 1, Vectors: 3, Run: neonSingleSpread1x3},
-	{Kind: Spread, Rows: 4, Vectors: 3, Run: neonSingleSpread4x3},
-	{Kind: Spread, Rows: 5, Vectors: 3, Run: neonSingleSpread5x3},
-	{Kind: Spread, Rows: 6, Vectors: 3, Run: neonSingleSpread6x3},
-	{Kind: Interpolate, Rows: 1, Vectors: 3, Run: neonSingleInterpolate1x3},
-	{Kind: Interpolate, Rows: 4, Vectors: 3, Run: neonSingleInterpolate4x3},
-	{Kind: Interpolate, Rows: 5, Vectors: 3, Run: neonSingleInterpolate5x3},
-	{Kind: Interpolate, Rows: 6, Vectors: 3, Run: neonSingleInterpolate6x3},
-	{Kind: Weigh, Rows: 1, Vectors: 3, Run: neonSingleWeigh1x3},
-	{Kind: Spread, Rows: 1, Vectors: 4, Run: neonSingleSpread1x4},
-	{Kind: Spread, Rows: 6, Vectors: 4, Run: neonSingleSpread6x4},
-	{Kind: Spread, Rows: 7, Vectors: 4, Run: neonSingleSpread7x4},
-	{Kind: Spread, Rows: 8, Vectors: 4, Run: neonSingleSpread8x4},
-	{Kind: Interpolate, Rows: 1, Vectors: 4, Run: neonSingleInterpolate1x4},
-	{Kind: Interpolate, Rows: 6, Vectors: 4, Run: neonSingleInterpolate6x4},
-	{Kind: Interpolate, Rows: 7, Vectors: 4, Run: neonSingleInterpolate7x4},
-	{Kind: Interpolate, Rows: 8, Vectors: 4, Run: neonSingleInterpolate8x4},
-	{Kind: Spread, Rows: 1, Vectors: 5, Run: neonSingleSpread1x5},
-	{Kind: Spread, Rows: 8, Vectors: 5, Run: neonSingleSpread8x5},
-	{Kind: Spread, Rows: 9, Vectors: 5, Run: neonSingleSpread9x5},
-	{Kind: Spread, Rows: 10, Vectors: 5, Run: neonSingleSpread10x5},
-	{Kind: Interpolate, Rows: 1, Vectors: 5, Run: neonSingleInterpolate1x5},
-	{Kind: Interpolate, Rows: 8, Vectors: 5, Run: neonSingleInterpolate8x5},
-	{Kind: Interpolate, Rows: 9, Vectors: 5, Run: neonSingleInterpolate9x5},
-	{Kind: Interpolate, Rows: 10, Vectors: 5, Run: neonSingleInterpolate10x5},
-	{Kind: Spread, Rows: 1, Vectors: 6, Run: neonSingleSpread1x6},
-	{Kind: Spread, Rows: 10, Vectors: 6, Run: neonSingleSpread10x6},
-	{Kind: Interpolate, Rows: 1, Vectors: 6, Run: neonSingleInterpolate1x6},
-	{Kind: Interpolate, Rows: 10, Vectors: 6, Run: neonSingleInterpolate10x6},
+var neonSingle = Set{Lanes: 2, Degrees: []int{3}, WidestWindow: 10, Kernels: []Kernel{
+	{Shape{Spread, 1, 1, 0}, neonSingleSpread1x1},
+	{Shape{Interpolate, 1, 1, 0}, neonSingleInterpolate1x1},
+	{Shape{WeighLine, 0, 1, 3}, neonSingleWeighLine0x1x3},
+	{Shape{Spread, 1, 2, 0}, neonSingleSpread1x2},
+	{Shape{Interpolate, 1, 2, 0}, neonSingleInterpolate1x2},
+	{Shape{Spread, 1, 3, 0}, neonSingleSpread1x3},
+	{Shape{Interpolate, 1, 3, 0}, neonSingleInterpolate1x3},
+	{Shape{WeighLine, 0, 2, 3}, neonSingleWeighLine0x2x3},
+	{Shape{Spread, 1, 4, 0}, neonSingleSpread1x4},
+	{Shape{Interpolate, 1, 4, 0}, neonSingleInterpolate1x4},
+	{Shape{Spread, 1, 5, 0}, neonSingleSpread1x5},
+	{Shape{Interpolate, 1, 5, 0}, neonSingleInterpolate1x5},
+	{Shape{WeighLine, 0, 3, 3}, neonSingleWeighLine0x3x3},
+	{Shape{Spread, 1, 6, 0}, neonSingleSpread1x6},
+	{Shape{Interpolate, 1, 6, 0}, neonSingleInterpolate1x6},
+	{Shape{Spread, 2, 2, 0}, neonSingleSpread2x2},
+	{Shape{Interpolate, 2, 2, 0}, neonSingleInterpolate2x2},
+	{Shape{WeighPlane, 1, 1, 3}, neonSingleWeighPlane1x1x3},
+	{Shape{WeighVolume, 1, 1, 3}, neonSingleWeighVolume1x1x3},
+	{Shape{Spread, 3, 2, 0}, neonSingleSpread3x2},
+	{Shape{Interpolate, 3, 2, 0}, neonSingleInterpolate3x2},
+	{Shape{Spread, 4, 2, 0}, neonSingleSpread4x2},
+	{Shape{Interpolate, 4, 2, 0}, neonSingleInterpolate4x2},
+	{Shape{Spread, 4, 3, 0}, neonSingleSpread4x3},
+	{Shape{Interpolate, 4, 3, 0}, neonSingleInterpolate4x3},
+	{Shape{WeighPlane, 1, 2, 3}, neonSingleWeighPlane1x2x3},
+	{Shape{WeighVolume, 1, 2, 3}, neonSingleWeighVolume1x2x3},
+	{Shape{Spread, 5, 3, 0}, neonSingleSpread5x3},
+	{Shape{Interpolate, 5, 3, 0}, neonSingleInterpolate5x3},
+	{Shape{WeighPlane, 2, 2, 3}, neonSingleWeighPlane2x2x3},
+	{Shape{WeighVolume, 2, 2, 3}, neonSingleWeighVolume2x2x3},
+	{Shape{Spread, 6, 3, 0}, neonSingleSpread6x3},
+	{Shape{Interpolate, 6, 3, 0}, neonSingleInterpolate6x3},
+	{Shape{Spread, 6, 4, 0}, neonSingleSpread6x4},
+	{Shape{Interpolate, 6, 4, 0}, neonSingleInterpolate6x4},
+	{Shape{Spread, 7, 4, 0}, neonSingleSpread7x4},
+	{Shape{Interpolate, 7, 4, 0}, neonSingleInterpolate7x4},
+	{Shape{Spread, 8, 4, 0}, neonSingleSpread8x4},
+	{Shape{Interpolate, 8, 4, 0}, neonSingleInterpolate8x4},
+	{Shape{Spread, 8, 5, 0}, neonSingleSpread8x5},
+	{Shape{Interpolate, 8, 5, 0}, neonSingleInterpolate8x5},
+	{Shape{WeighPlane, 2, 3, 3}, neonSingleWeighPlane2x3x3},
+	{Shape{WeighVolume, 2, 3, 3}, neonSingleWeighVolume2x3x3},
+	{Shape{Spread, 9, 5, 0}, neonSingleSpread9x5},
+	{Shape{Interpolate, 9, 5, 0}, neonSingleInterpolate9x5},
+	{Shape{WeighPlane, 3, 3, 3}, neonSingleWeighPlane3x3x3},
+	{Shape{WeighVolume, 3, 3, 3}, neonSingleWeighVolume3x3x3},
+	{Shape{Spread, 10, 5, 0}, neonSingleSpread10x5},
+	{Shape{Interpolate, 10, 5, 0}, neonSingleInterpolate10x5},
+	{Shape{Spread, 10, 6, 0}, neonSingleSpread10x6},
+	{Shape{Interpolate, 10, 6, 0}, neonSingleInterpolate10x6},
 }}
 
 //go:noescape
@@ -61,193 +71,263 @@ func neonSingleSpread1x1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func neonSingleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleWeigh1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleSpread1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonSingleInterpolate1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWeigh1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleSpread1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSpread4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonSingleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleInterpolate4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWeigh1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleSpread1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSpread6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonSingleInterpolate1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleSpread1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSpread8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSpread10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonSingleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleInterpolate8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleInterpolate10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleSpread1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSpread10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleInterpolate1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleInterpolate1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate3x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate4x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighPlane2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighVolume2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate9x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighPlane3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeighVolume3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterpolate10x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSpread10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleInterpolate10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var neonDouble = Set{Lanes: 1, Degree: 5, WidestWindow: 16, Kernels: []Kernel{
-	{Kind: Spread, Rows: 1, Vectors: 1, Run: neonDoubleSpread1x1},
-	{Kind: Interpolate, Rows: 1, Vectors: 1, Run: neonDoubleInterpolate1x1},
-	{Kind: Weigh, Rows: 1, Vectors: 1, Run: neonDoubleWeigh1x1},
-	{Kind: Spread, Rows: 1, Vectors: 2, Run: neonDoubleSpread1x2},
-	{Kind: Spread, Rows: 2, Vectors: 2, Run: neonDoubleSpread2x2},
-	{Kind: Interpolate, Rows: 1, Vectors: 2, Run: neonDoubleInterpolate1x2},
-	{Kind: Interpolate, Rows: 2, Vectors: 2, Run: neonDoubleInterpolate2x2},
-	{Kind: Weigh, Rows: 1, Vectors: 2, Run: neonDoubleWeigh1x2},
-	{Kind: Spread, Rows: 1, Vectors: 3, Run: neonDoubleSpread1x3},
-	{Kind: Spread, Rows: 3, Vectors: 3, Run: neonDoubleSpread3x3},
-	{Kind: Interpolate, Rows: 1, Vectors: 3, Run: neonDoubleInterpolate1x3},
-	{Kind: Interpolate, Rows: 3, Vectors: 3, Run: neonDoubleInterpolate3x3},
-	{Kind: Weigh, Rows: 1, Vectors: 3, Run: neonDoubleWeigh1x3},
-	{Kind: Spread, Rows: 1, Vectors: 4, Run: neonDoubleSpread1x4},
-	{Kind: Spread, Rows: 4, Vectors: 4, Run: neonDoubleSpread4x4},
-	{Kind: Interpolate, Rows: 1, Vectors: 4, Run: neonDoubleInterpolate1x4},
-	{Kind: Interpolate, Rows: 4, Vectors: 4, Run: neonDoubleInterpolate4x4},
-	{Kind: Weigh, Rows: 1, Vectors: 4, Run: neonDoubleWeigh1x4},
-	{Kind: Spread, Rows: 1, Vectors: 5, Run: neonDoubleSpread1x5},
-	{Kind: Spread, Rows: 5, Vectors: 5, Run: neonDoubleSpread5x5},
-	{Kind: Interpolate, Rows: 1, Vectors: 5, Run: neonDoubleInterpolate1x5},
-	{Kind: Interpolate, Rows: 5, Vectors: 5, Run: neonDoubleInterpolate5x5},
-	{Kind: Weigh, Rows: 1, Vectors: 5, Run: neonDoubleWeigh1x5},
-	{Kind: Spread, Rows: 1, Vectors: 6, Run: neonDoubleSpread1x6},
-	{Kind: Spread, Rows: 6, Vectors: 6, Run: neonDoubleSpread6x6},
-	{Kind: Interpolate, Rows: 1, Vectors: 6, Run: neonDoubleInterpolate1x6},
-	{Kind: Interpolate, Rows: 6, Vectors: 6, Run: neonDoubleInterpolate6x6},
-	{Kind: Weigh, Rows: 1, Vectors: 6, Run: neonDoubleWeigh1x6},
-	{Kind: Spread, Rows: 1, Vectors: 7, Run: neonDoubleSpread1x7},
-	{Kind: Spread, Rows: 7, Vectors: 7, Run: neonDoubleSpread7x7},
-	{Kind: Interpolate, Rows: 1, Vectors: 7, Run: neonDoubleInterpolate1x7},
-	{Kind: Interpolate, Rows: 7, Vectors: 7, Run: neonDoubleInterpolate7x7},
-	{Kind: Weigh, Rows: 1, Vectors: 7, Run: neonDoubleWeigh1x7},
-	{Kind: Spread, Rows: 1, Vectors: 8, Run: neonDoubleSpread1x8},
-	{Kind: Spread, Rows: 8, Vectors: 8, Run: neonDoubleSpread8x8},
-	{Kind: Interpolate, Rows: 1, Vectors: 8, Run: neonDoubleInterpolate1x8},
-	{Kind: Interpolate, Rows: 8, Vectors: 8, Run: neonDoubleInterpolate8x8},
-	{Kind: Weigh, Rows: 1, Vectors: 8, Run: neonDoubleWeigh1x8},
-	{Kind: Spread, Rows: 1, Vectors: 9, Run: neonDoubleSpread1x9},
-	{Kind: Spread, Rows: 9, Vectors: 9, Run: neonDoubleSpread9x9},
-	{Kind: Interpolate, Rows: 1, Vectors: 9, Run: neonDoubleInterpolate1x9},
-	{Kind: Interpolate, Rows: 9, Vectors: 9, Run: neonDoubleInterpolate9x9},
-	{Kind: Spread, Rows: 1, Vectors: 10, Run: neonDoubleSpread1x10},
-	{Kind: Spread, Rows: 10, Vectors: 10, Run: neonDoubleSpread10x10},
-	{Kind: Interpolate, Rows: 1, Vectors: 10, Run: neonDoubleInterpolate1x10},
-	{Kind: Interpolate, Rows: 10, Vectors: 10, Run: neonDoubleInterpolate10x10},
-	{Kind: Spread, Rows: 1, Vectors: 11, Run: neonDoubleSpread1x11},
-	{Kind: Spread, Rows: 11, Vectors: 11, Run: neonDoubleSpread11x11},
-	{Kind: Interpolate, Rows: 1, Vectors: 11, Run: neonDoubleInterpolate1x11},
-	{Kind: Interpolate, Rows: 11, Vectors: 11, Run: neonDoubleInterpolate11x11},
-	{Kind: Spread, Rows: 1, Vectors: 12, Run: neonDoubleSpread1x12},
-	{Kind: Spread, Rows: 12, Vectors: 12, Run: neonDoubleSpread12x12},
-	{Kind: Interpolate, Rows: 1, Vectors: 12, Run: neonDoubleInterpolate1x12},
-	{Kind: Interpolate, Rows: 12, Vectors: 12, Run: neonDoubleInterpolate12x12},
-	{Kind: Spread, Rows: 1, Vectors: 13, Run: neonDoubleSpread1x13},
-	{Kind: Spread, Rows: 13, Vectors: 13, Run: neonDoubleSpread13x13},
-	{Kind: Interpolate, Rows: 1, Vectors: 13, Run: neonDoubleInterpolate1x13},
-	{Kind: Interpolate, Rows: 13, Vectors: 13, Run: neonDoubleInterpolate13x13},
-	{Kind: Spread, Rows: 1, Vectors: 14, Run: neonDoubleSpread1x14},
-	{Kind: Spread, Rows: 14, Vectors: 14, Run: neonDoubleSpread14x14},
-	{Kind: Interpolate, Rows: 1, Vectors: 14, Run: neonDoubleInterpolate1x14},
-	{Kind: Interpolate, Rows: 14, Vectors: 14, Run: neonDoubleInterpolate14x14},
-	{Kind: Spread, Rows: 1, Vectors: 15, Run: neonDoubleSpread1x15},
-	{Kind: Spread, Rows: 15, Vectors: 15, Run: neonDoubleSpread15x15},
-	{Kind: Interpolate, Rows: 1, Vectors: 15, Run: neonDoubleInterpolate1x15},
-	{Kind: Interpolate, Rows: 15, Vectors: 15, Run: neonDoubleInterpolate15x15},
-	{Kind: Spread, Rows: 1, Vectors: 16, Run: neonDoubleSpread1x16},
-	{Kind: Spread, Rows: 16, Vectors: 16, Run: neonDoubleSpread16x16},
-	{Kind: Interpolate, Rows: 1, Vectors: 16, Run: neonDoubleInterpolate1x16},
-	{Kind: Interpolate, Rows: 16, Vectors: 16, Run: neonDoubleInterpolate16x16},
+var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: []Kernel{
+	{Shape{Spread, 1, 1, 0}, neonDoubleSpread1x1},
+	{Shape{Interpolate, 1, 1, 0}, neonDoubleInterpolate1x1},
+	{Shape{WeighLine, 0, 1, 3}, neonDoubleWeighLine0x1x3},
+	{Shape{WeighLine, 0, 1, 5}, neonDoubleWeighLine0x1x5},
+	{Shape{Spread, 1, 2, 0}, neonDoubleSpread1x2},
+	{Shape{Interpolate, 1, 2, 0}, neonDoubleInterpolate1x2},
+	{Shape{Spread, 1, 3, 0}, neonDoubleSpread1x3},
+	{Shape{Interpolate, 1, 3, 0}, neonDoubleInterpolate1x3},
+	{Shape{WeighLine, 0, 2, 3}, neonDoubleWeighLine0x2x3},
+	{Shape{WeighLine, 0, 2, 5}, neonDoubleWeighLine0x2x5},
+	{Shape{Spread, 1, 4, 0}, neonDoubleSpread1x4},
+	{Shape{Interpolate, 1, 4, 0}, neonDoubleInterpolate1x4},
+	{Shape{Spread, 1, 5, 0}, neonDoubleSpread1x5},
+	{Shape{Interpolate, 1, 5, 0}, neonDoubleInterpolate1x5},
+	{Shape{WeighLine, 0, 3, 3}, neonDoubleWeighLine0x3x3},
+	{Shape{WeighLine, 0, 3, 5}, neonDoubleWeighLine0x3x5},
+	{Shape{Spread, 1, 6, 0}, neonDoubleSpread1x6},
+	{Shape{Interpolate, 1, 6, 0}, neonDoubleInterpolate1x6},
+	{Shape{Spread, 1, 7, 0}, neonDoubleSpread1x7},
+	{Shape{Interpolate, 1, 7, 0}, neonDoubleInterpolate1x7},
+	{Shape{WeighLine, 0, 4, 3}, neonDoubleWeighLine0x4x3},
+	{Shape{WeighLine, 0, 4, 5}, neonDoubleWeighLine0x4x5},
+	{Shape{Spread, 1, 8, 0}, neonDoubleSpread1x8},
+	{Shape{Interpolate, 1, 8, 0}, neonDoubleInterpolate1x8},
+	{Shape{Spread, 1, 9, 0}, neonDoubleSpread1x9},
+	{Shape{Interpolate, 1, 9, 0}, neonDoubleInterpolate1x9},
+	{Shape{WeighLine, 0, 5, 3}, neonDoubleWeighLine0x5x3},
+	{Shape{WeighLine, 0, 5, 5}, neonDoubleWeighLine0x5x5},
+	{Shape{Spread, 1, 10, 0}, neonDoubleSpread1x10},
+	{Shape{Interpolate, 1, 10, 0}, neonDoubleInterpolate1x10},
+	{Shape{Spread, 1, 11, 0}, neonDoubleSpread1x11},
+	{Shape{Interpolate, 1, 11, 0}, neonDoubleInterpolate1x11},
+	{Shape{WeighLine, 0, 6, 3}, neonDoubleWeighLine0x6x3},
+	{Shape{WeighLine, 0, 6, 5}, neonDoubleWeighLine0x6x5},
+	{Shape{Spread, 1, 12, 0}, neonDoubleSpread1x12},
+	{Shape{Interpolate, 1, 12, 0}, neonDoubleInterpolate1x12},
+	{Shape{Spread, 1, 13, 0}, neonDoubleSpread1x13},
+	{Shape{Interpolate, 1, 13, 0}, neonDoubleInterpolate1x13},
+	{Shape{WeighLine, 0, 7, 3}, neonDoubleWeighLine0x7x3},
+	{Shape{WeighLine, 0, 7, 5}, neonDoubleWeighLine0x7x5},
+	{Shape{Spread, 1, 14, 0}, neonDoubleSpread1x14},
+	{Shape{Interpolate, 1, 14, 0}, neonDoubleInterpolate1x14},
+	{Shape{Spread, 1, 15, 0}, neonDoubleSpread1x15},
+	{Shape{Interpolate, 1, 15, 0}, neonDoubleInterpolate1x15},
+	{Shape{WeighLine, 0, 8, 3}, neonDoubleWeighLine0x8x3},
+	{Shape{WeighLine, 0, 8, 5}, neonDoubleWeighLine0x8x5},
+	{Shape{Spread, 1, 16, 0}, neonDoubleSpread1x16},
+	{Shape{Interpolate, 1, 16, 0}, neonDoubleInterpolate1x16},
+	{Shape{Spread, 2, 2, 0}, neonDoubleSpread2x2},
+	{Shape{Interpolate, 2, 2, 0}, neonDoubleInterpolate2x2},
+	{Shape{WeighPlane, 1, 1, 3}, neonDoubleWeighPlane1x1x3},
+	{Shape{WeighVolume, 1, 1, 3}, neonDoubleWeighVolume1x1x3},
+	{Shape{WeighPlane, 1, 1, 5}, neonDoubleWeighPlane1x1x5},
+	{Shape{WeighVolume, 1, 1, 5}, neonDoubleWeighVolume1x1x5},
+	{Shape{Spread, 3, 3, 0}, neonDoubleSpread3x3},
+	{Shape{Interpolate, 3, 3, 0}, neonDoubleInterpolate3x3},
+	{Shape{WeighPlane, 2, 2, 3}, neonDoubleWeighPlane2x2x3},
+	{Shape{WeighVolume, 2, 2, 3}, neonDoubleWeighVolume2x2x3},
+	{Shape{WeighPlane, 2, 2, 5}, neonDoubleWeighPlane2x2x5},
+	{Shape{WeighVolume, 2, 2, 5}, neonDoubleWeighVolume2x2x5},
+	{Shape{Spread, 4, 4, 0}, neonDoubleSpread4x4},
+	{Shape{Interpolate, 4, 4, 0}, neonDoubleInterpolate4x4},
+	{Shape{Spread, 5, 5, 0}, neonDoubleSpread5x5},
+	{Shape{Interpolate, 5, 5, 0}, neonDoubleInterpolate5x5},
+	{Shape{WeighPlane, 3, 3, 3}, neonDoubleWeighPlane3x3x3},
+	{Shape{WeighVolume, 3, 3, 3}, neonDoubleWeighVolume3x3x3},
+	{Shape{WeighPlane, 3, 3, 5}, neonDoubleWeighPlane3x3x5},
+	{Shape{WeighVolume, 3, 3, 5}, neonDoubleWeighVolume3x3x5},
+	{Shape{Spread, 6, 6, 0}, neonDoubleSpread6x6},
+	{Shape{Interpolate, 6, 6, 0}, neonDoubleInterpolate6x6},
+	{Shape{Spread, 7, 7, 0}, neonDoubleSpread7x7},
+	{Shape{Interpolate, 7, 7, 0}, neonDoubleInterpolate7x7},
+	{Shape{WeighPlane, 4, 4, 3}, neonDoubleWeighPlane4x4x3},
+	{Shape{WeighVolume, 4, 4, 3}, neonDoubleWeighVolume4x4x3},
+	{Shape{WeighPlane, 4, 4, 5}, neonDoubleWeighPlane4x4x5},
+	{Shape{WeighVolume, 4, 4, 5}, neonDoubleWeighVolume4x4x5},
+	{Shape{Spread, 8, 8, 0}, neonDoubleSpread8x8},
+	{Shape{Interpolate, 8, 8, 0}, neonDoubleInterpolate8x8},
+	{Shape{Spread, 9, 9, 0}, neonDoubleSpread9x9},
+	{Shape{Interpolate, 9, 9, 0}, neonDoubleInterpolate9x9},
+	{Shape{WeighPlane, 5, 5, 3}, neonDoubleWeighPlane5x5x3},
+	{Shape{WeighVolume, 5, 5, 3}, neonDoubleWeighVolume5x5x3},
+	{Shape{WeighPlane, 5, 5, 5}, neonDoubleWeighPlane5x5x5},
+	{Shape{WeighVolume, 5, 5, 5}, neonDoubleWeighVolume5x5x5},
+	{Shape{Spread, 10, 10, 0}, neonDoubleSpread10x10},
+	{Shape{Interpolate, 10, 10, 0}, neonDoubleInterpolate10x10},
+	{Shape{Spread, 11, 11, 0}, neonDoubleSpread11x11},
+	{Shape{Interpolate, 11, 11, 0}, neonDoubleInterpolate11x11},
+	{Shape{WeighPlane, 6, 6, 3}, neonDoubleWeighPlane6x6x3},
+	{Shape{WeighVolume, 6, 6, 3}, neonDoubleWeighVolume6x6x3},
+	{Shape{WeighPlane, 6, 6, 5}, neonDoubleWeighPlane6x6x5},
+	{Shape{WeighVolume, 6, 6, 5}, neonDoubleWeighVolume6x6x5},
+	{Shape{Spread, 12, 12, 0}, neonDoubleSpread12x12},
+	{Shape{Interpolate, 12, 12, 0}, neonDoubleInterpolate12x12},
+	{Shape{Spread, 13, 13, 0}, neonDoubleSpread13x13},
+	{Shape{Interpolate, 13, 13, 0}, neonDoubleInterpolate13x13},
+	{Shape{WeighPlane, 7, 7, 3}, neonDoubleWeighPlane7x7x3},
+	{Shape{WeighVolume, 7, 7, 3}, neonDoubleWeighVolume7x7x3},
+	{Shape{WeighPlane, 7, 7, 5}, neonDoubleWeighPlane7x7x5},
+	{Shape{WeighVolume, 7, 7, 5}, neonDoubleWeighVolume7x7x5},
+	{Shape{Spread, 14, 14, 0}, neonDoubleSpread14x14},
+	{Shape{Interpolate, 14, 14, 0}, neonDoubleInterpolate14x14},
+	{Shape{Spread, 15, 15, 0}, neonDoubleSpread15x15},
+	{Shape{Interpolate, 15, 15, 0}, neonDoubleInterpolate15x15},
+	{Shape{WeighPlane, 8, 8, 3}, neonDoubleWeighPlane8x8x3},
+	{Shape{WeighVolume, 8, 8, 3}, neonDoubleWeighVolume8x8x3},
+	{Shape{WeighPlane, 8, 8, 5}, neonDoubleWeighPlane8x8x5},
+	{Shape{WeighVolume, 8, 8, 5}, neonDoubleWeighVolume8x8x5},
+	{Shape{Spread, 16, 16, 0}, neonDoubleSpread16x16},
+	{Shape{Interpolate, 16, 16, 0}, neonDoubleInterpolate16x16},
 }}
 
 //go:noescape
@@ -257,205 +337,325 @@ func neonDoubleSpread1x1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func neonDoubleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleWeigh1x1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleWeigh1x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleWeigh1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleWeigh1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleWeigh1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread6x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate6x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleWeigh1x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread7x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate7x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleWeigh1x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread8x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate8x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleWeigh1x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread9x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate9x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread10x10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate10x10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread11x11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate11x11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x6x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread12x12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate12x12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread13x13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate13x13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x7x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread14x14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleInterpolate14x14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread15x15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleInterpolate1x15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate15x15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleWeighLine0x8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleSpread1x16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSpread16x16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleInterpolate1x16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleInterpolate1x16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleSpread2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate2x2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane3x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume3x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread6x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate6x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread7x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate7x7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane4x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume4x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane4x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume4x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread8x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate8x8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread9x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate9x9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane5x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume5x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane5x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume5x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread10x10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate10x10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread11x11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate11x11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane6x6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume6x6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane6x6x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume6x6x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread12x12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate12x12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread13x13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate13x13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane7x7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume7x7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane7x7x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume7x7x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread14x14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate14x14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread15x15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleInterpolate15x15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane8x8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume8x8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane8x8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume8x8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSpread16x16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleInterpolate16x16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

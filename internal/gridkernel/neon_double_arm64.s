@@ -22,12 +22,14 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
-	FMOVQ 0(R1), F2 \
+	FMOVQ 0(R6), F2 \
 	VFMLA V2.D2, V0.D2, V1.D2 \
 	FMOVQ F1, 0(R3)
 	BODY
@@ -73,13 +75,15 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ F0, 0(R0)
+	FMOVQ F0, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -105,7 +109,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWeigh1x1(SB), 0, $32-56
+TEXT ·neonDoubleWeighLine0x1x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -123,9 +127,80 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVBU (R2), R3 \
+	MOVBU 8(R2), R3 \
 	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ F2, 32(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
 	FMOVQ 16(R3), F2 \
@@ -142,7 +217,7 @@ loop0:
 	VFMLA V0.D2, V2.D2, V3.D2 \
 	FMOVQ 80(R3), F0 \
 	VFMLA V0.D2, V1.D2, V3.D2 \
-	FMOVQ F3, 0(R0)
+	FMOVQ F3, 32(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -186,91 +261,21 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	FMOVQ 0(R3), F2 \
 	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	FMOVQ 16(R3), F3 \
 	VFMLA V1.D2, V0.D2, V3.D2 \
 	FMOVQ F2, 0(R3) \
 	FMOVQ F3, 16(R3)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread2x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	FMOVQ 0(R3), F3 \
-	VFMLA V2.D2, V1.D2, V3.D2 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V2.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V2.D2, V1.D2, V5.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 16(R13), F1 \
-	VFMLA V2.D2, V0.D2, V1.D2 \
-	FMOVQ F3, 0(R3) \
-	FMOVQ F4, 16(R3) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F5, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F1, 16(R13)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -314,158 +319,19 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleInterpolate2x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
 	ADD $32, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F3 \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F3 \
-	VFMLA V3.D2, V2.D2, V0.D2 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	WORD $0x6e61dc41 /* FMUL V1, V2, V1 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleWeigh1x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVBU (R2), R3 \
-	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 32(R3), F2 \
-	FMOVQ 0(R3), F3 \
-	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 48(R3), F2 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V2.D2, V0.D2, V4.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
 	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 64(R3), F5 \
-	VFMLA V5.D2, V1.D2, V3.D2 \
-	FMOVQ 80(R3), F5 \
-	VFMLA V5.D2, V1.D2, V4.D2 \
-	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
-	FMOVQ 96(R3), F5 \
-	VFMLA V5.D2, V0.D2, V3.D2 \
-	FMOVQ 112(R3), F5 \
-	VFMLA V5.D2, V0.D2, V4.D2 \
-	FMOVQ 128(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 144(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 160(R3), F0 \
-	VFMLA V0.D2, V1.D2, V3.D2 \
-	FMOVQ 176(R3), F0 \
-	VFMLA V0.D2, V1.D2, V4.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0)
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -509,24 +375,4520 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	FMOVQ 0(R3), F2 \
 	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	FMOVQ 16(R3), F3 \
 	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	FMOVQ 32(R3), F4 \
 	VFMLA V1.D2, V0.D2, V4.D2 \
 	FMOVQ F2, 0(R3) \
 	FMOVQ F3, 16(R3) \
 	FMOVQ F4, 32(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x2x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F5 \
+	VFMLA V5.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V5.D2, V1.D2, V4.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 48(R3), F5 \
+	VFMLA V5.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F5 \
+	VFMLA V5.D2, V0.D2, V4.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x3x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R3), F2 \
+	FMOVQ 192(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F6 \
+	VFMLA V6.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F6 \
+	VFMLA V6.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R3), F6 \
+	VFMLA V6.D2, V1.D2, V5.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 48(R3), F6 \
+	VFMLA V6.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F6 \
+	VFMLA V6.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R3), F6 \
+	VFMLA V6.D2, V0.D2, V5.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x6(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x6(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x7(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x7(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x4x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R3), F3 \
+	FMOVQ 192(R3), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R3), F3 \
+	VFMLA V3.D2, V1.D2, V6.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R3), F1 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x4x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R3), F2 \
+	FMOVQ 192(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R3), F2 \
+	FMOVQ 288(R3), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F7 \
+	VFMLA V7.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F7 \
+	VFMLA V7.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R3), F7 \
+	VFMLA V7.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R3), F7 \
+	VFMLA V7.D2, V1.D2, V6.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 48(R3), F7 \
+	VFMLA V7.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F7 \
+	VFMLA V7.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R3), F7 \
+	VFMLA V7.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R3), F7 \
+	VFMLA V7.D2, V0.D2, V6.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R3), F0 \
+	VFMLA V0.D2, V2.D2, V6.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x8(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x8(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x9(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x9(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x5x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R3), F3 \
+	FMOVQ 192(R3), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R3), F3 \
+	FMOVQ 256(R3), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R3), F3 \
+	VFMLA V3.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.D2, V1.D2, V7.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R3), F1 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R3), F1 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x5x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R3), F2 \
+	FMOVQ 192(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R3), F2 \
+	FMOVQ 288(R3), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R3), F2 \
+	FMOVQ 384(R3), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F8 \
+	VFMLA V8.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F8 \
+	VFMLA V8.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R3), F8 \
+	VFMLA V8.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R3), F8 \
+	VFMLA V8.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R3), F8 \
+	VFMLA V8.D2, V1.D2, V7.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 48(R3), F8 \
+	VFMLA V8.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F8 \
+	VFMLA V8.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R3), F8 \
+	VFMLA V8.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R3), F8 \
+	VFMLA V8.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R3), F8 \
+	VFMLA V8.D2, V0.D2, V7.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R3), F0 \
+	VFMLA V0.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R3), F0 \
+	VFMLA V0.D2, V2.D2, V7.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R3), F0 \
+	VFMLA V0.D2, V1.D2, V7.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x10(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x10(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x11(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F12 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3) \
+	FMOVQ F12, 160(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x11(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x6x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R3), F3 \
+	FMOVQ 192(R3), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R3), F3 \
+	FMOVQ 256(R3), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R3), F3 \
+	FMOVQ 320(R3), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R3), F3 \
+	VFMLA V3.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.D2, V1.D2, V8.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R3), F1 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R3), F1 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R3), F1 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x6x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R3), F2 \
+	FMOVQ 192(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R3), F2 \
+	FMOVQ 288(R3), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R3), F2 \
+	FMOVQ 384(R3), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R3), F2 \
+	FMOVQ 480(R3), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F9 \
+	VFMLA V9.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F9 \
+	VFMLA V9.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R3), F9 \
+	VFMLA V9.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R3), F9 \
+	VFMLA V9.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R3), F9 \
+	VFMLA V9.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R3), F9 \
+	VFMLA V9.D2, V1.D2, V8.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 48(R3), F9 \
+	VFMLA V9.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F9 \
+	VFMLA V9.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R3), F9 \
+	VFMLA V9.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R3), F9 \
+	VFMLA V9.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R3), F9 \
+	VFMLA V9.D2, V0.D2, V7.D2 \
+	FMOVQ 528(R3), F9 \
+	VFMLA V9.D2, V0.D2, V8.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R3), F0 \
+	VFMLA V0.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R3), F0 \
+	VFMLA V0.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R3), F0 \
+	VFMLA V0.D2, V2.D2, V8.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R3), F0 \
+	VFMLA V0.D2, V1.D2, V7.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V1.D2, V8.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x12(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F12 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F13 \
+	VFMLA V1.D2, V0.D2, V13.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3) \
+	FMOVQ F12, 160(R3) \
+	FMOVQ F13, 176(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x12(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x13(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F12 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F13 \
+	VFMLA V1.D2, V0.D2, V13.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3) \
+	FMOVQ F12, 160(R3) \
+	FMOVQ F13, 176(R3) \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ F2, 192(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x13(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x7x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R3), F3 \
+	FMOVQ 192(R3), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R3), F3 \
+	FMOVQ 256(R3), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R3), F3 \
+	FMOVQ 320(R3), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	FMOVQ 400(R3), F3 \
+	FMOVQ 384(R3), F9 \
+	VFMLA V3.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R3), F3 \
+	VFMLA V3.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R3), F3 \
+	VFMLA V3.D2, V1.D2, V9.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R3), F1 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R3), F1 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R3), F1 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R3), F1 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x7x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R3), F2 \
+	FMOVQ 192(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R3), F2 \
+	FMOVQ 288(R3), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R3), F2 \
+	FMOVQ 384(R3), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R3), F2 \
+	FMOVQ 480(R3), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	FMOVQ 592(R3), F2 \
+	FMOVQ 576(R3), F9 \
+	VFMLA V2.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F10 \
+	VFMLA V10.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R3), F10 \
+	VFMLA V10.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R3), F10 \
+	VFMLA V10.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R3), F10 \
+	VFMLA V10.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R3), F10 \
+	VFMLA V10.D2, V1.D2, V8.D2 \
+	WORD $0x6e60dc2a /* FMUL V0, V1, V10 */ \
+	FMOVQ 608(R3), F11 \
+	VFMLA V11.D2, V1.D2, V9.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R3), F1 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R3), F1 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	FMOVQ 528(R3), F1 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ 624(R3), F1 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R3), F0 \
+	VFMLA V0.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R3), F0 \
+	VFMLA V0.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R3), F0 \
+	VFMLA V0.D2, V2.D2, V8.D2 \
+	FMOVQ 640(R3), F0 \
+	VFMLA V0.D2, V2.D2, V9.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V10.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V10.D2, V4.D2 \
+	FMOVQ 272(R3), F0 \
+	VFMLA V0.D2, V10.D2, V5.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V10.D2, V6.D2 \
+	FMOVQ 464(R3), F0 \
+	VFMLA V0.D2, V10.D2, V7.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V10.D2, V8.D2 \
+	FMOVQ 656(R3), F0 \
+	VFMLA V0.D2, V10.D2, V9.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x14(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F12 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F13 \
+	VFMLA V1.D2, V0.D2, V13.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3) \
+	FMOVQ F12, 160(R3) \
+	FMOVQ F13, 176(R3) \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 208(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	FMOVQ F2, 192(R3) \
+	FMOVQ F3, 208(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x14(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 208(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x15(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F12 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F13 \
+	VFMLA V1.D2, V0.D2, V13.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3) \
+	FMOVQ F12, 160(R3) \
+	FMOVQ F13, 176(R3) \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 208(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 224(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ F2, 192(R3) \
+	FMOVQ F3, 208(R3) \
+	FMOVQ F4, 224(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x15(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 208(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 224(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x8x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R3), F3 \
+	FMOVQ 192(R3), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R3), F3 \
+	FMOVQ 256(R3), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R3), F3 \
+	FMOVQ 320(R3), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	FMOVQ 400(R3), F3 \
+	FMOVQ 384(R3), F9 \
+	VFMLA V3.D2, V0.D2, V9.D2 \
+	FMOVQ 464(R3), F3 \
+	FMOVQ 448(R3), F10 \
+	VFMLA V3.D2, V0.D2, V10.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R3), F3 \
+	VFMLA V3.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R3), F3 \
+	VFMLA V3.D2, V1.D2, V9.D2 \
+	FMOVQ 480(R3), F3 \
+	VFMLA V3.D2, V1.D2, V10.D2 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R3), F1 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R3), F1 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R3), F1 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R3), F1 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ 496(R3), F1 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0) \
+	FMOVQ F10, 144(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighLine0x8x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R3), F2 \
+	FMOVQ 96(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R3), F2 \
+	FMOVQ 192(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R3), F2 \
+	FMOVQ 288(R3), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R3), F2 \
+	FMOVQ 384(R3), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R3), F2 \
+	FMOVQ 480(R3), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	FMOVQ 592(R3), F2 \
+	FMOVQ 576(R3), F9 \
+	VFMLA V2.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc0a /* FMUL V1, V0, V10 */ \
+	FMOVQ 32(R3), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R3), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R3), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R3), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R3), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	WORD $0x6e6adc2b /* FMUL V10, V1, V11 */ \
+	FMOVQ 608(R3), F12 \
+	VFMLA V12.D2, V1.D2, V9.D2 \
+	FMOVQ 688(R3), F12 \
+	FMOVQ 672(R3), F13 \
+	VFMLA V12.D2, V0.D2, V13.D2 \
+	FMOVQ 48(R3), F0 \
+	VFMLA V0.D2, V10.D2, V3.D2 \
+	FMOVQ 144(R3), F0 \
+	VFMLA V0.D2, V10.D2, V4.D2 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.D2, V10.D2, V5.D2 \
+	FMOVQ 336(R3), F0 \
+	VFMLA V0.D2, V10.D2, V6.D2 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.D2, V10.D2, V7.D2 \
+	FMOVQ 528(R3), F0 \
+	VFMLA V0.D2, V10.D2, V8.D2 \
+	FMOVQ 624(R3), F0 \
+	VFMLA V0.D2, V10.D2, V9.D2 \
+	FMOVQ 704(R3), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ 64(R3), F0 \
+	VFMLA V0.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R3), F0 \
+	VFMLA V0.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R3), F0 \
+	VFMLA V0.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R3), F0 \
+	VFMLA V0.D2, V2.D2, V8.D2 \
+	FMOVQ 640(R3), F0 \
+	VFMLA V0.D2, V2.D2, V9.D2 \
+	FMOVQ 720(R3), F0 \
+	VFMLA V0.D2, V10.D2, V13.D2 \
+	FMOVQ 80(R3), F0 \
+	VFMLA V0.D2, V11.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V11.D2, V4.D2 \
+	FMOVQ 272(R3), F0 \
+	VFMLA V0.D2, V11.D2, V5.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V11.D2, V6.D2 \
+	FMOVQ 464(R3), F0 \
+	VFMLA V0.D2, V11.D2, V7.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V11.D2, V8.D2 \
+	FMOVQ 656(R3), F0 \
+	VFMLA V0.D2, V11.D2, V9.D2 \
+	FMOVQ 736(R3), F0 \
+	VFMLA V0.D2, V2.D2, V13.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0) \
+	FMOVQ 752(R3), F0 \
+	VFMLA V0.D2, V11.D2, V13.D2 \
+	FMOVQ F13, 144(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread1x16(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.D2, V0.D2, V6.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.D2, V0.D2, V7.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F8 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F9 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F10 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F12 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F13 \
+	VFMLA V1.D2, V0.D2, V13.D2 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3) \
+	FMOVQ F8, 96(R3) \
+	FMOVQ F9, 112(R3) \
+	FMOVQ F10, 128(R3) \
+	FMOVQ F11, 144(R3) \
+	FMOVQ F12, 160(R3) \
+	FMOVQ F13, 176(R3) \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 208(R3), F3 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 224(R3), F4 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 240(R3), F5 \
+	VFMLA V1.D2, V0.D2, V5.D2 \
+	FMOVQ F2, 192(R3) \
+	FMOVQ F3, 208(R3) \
+	FMOVQ F4, 224(R3) \
+	FMOVQ F5, 240(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate1x16(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 96(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 112(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 128(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 144(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 160(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 176(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 192(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 208(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 224(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	FMOVQ 240(R3), F2 \
+	VFMLA V2.D2, V1.D2, V0.D2 \
+	FMOVQ F0, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSpread2x2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	FMOVQ 0(R3), F3 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 16(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V2.D2, V1.D2, V5.D2 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 16(R13), F1 \
+	VFMLA V2.D2, V0.D2, V1.D2 \
+	FMOVQ F3, 0(R3) \
+	FMOVQ F4, 16(R3) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F5, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F1, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleInterpolate2x2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F3 \
+	VFMLA V3.D2, V2.D2, V1.D2 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F3 \
+	VFMLA V3.D2, V2.D2, V0.D2 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e61dc41 /* FMUL V1, V2, V1 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V0.D2, V2.D2, V1.D2 \
+	FMOVQ F1, 0(R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane1x1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 80(R3), F4 \
+	FMOVQ 64(R3), F5 \
+	VFMLA V4.D2, V3.D2, V5.D2 \
+	WORD $0x6e63dc64 /* FMUL V3, V3, V4 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F6 \
+	VFMLA V6.D2, V1.D2, V2.D2 \
+	WORD $0x6e64dc61 /* FMUL V4, V3, V1 */ \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.D2, V4.D2, V5.D2 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F5, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume1x1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 64(R0) \
+	MOVD R14, 72(R0) \
+	MOVD ZR, 80(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 80(R6), F4 \
+	FMOVQ 64(R6), F5 \
+	VFMLA V4.D2, V3.D2, V5.D2 \
+	WORD $0x6e63dc64 /* FMUL V3, V3, V4 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	FMOVQ 144(R3), F7 \
+	FMOVQ 128(R3), F8 \
+	VFMLA V7.D2, V6.D2, V8.D2 \
+	WORD $0x6e66dcc7 /* FMUL V6, V6, V7 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F9 \
+	VFMLA V9.D2, V1.D2, V2.D2 \
+	WORD $0x6e64dc61 /* FMUL V4, V3, V1 */ \
+	FMOVQ 96(R6), F3 \
+	VFMLA V3.D2, V4.D2, V5.D2 \
+	WORD $0x6e67dcc3 /* FMUL V7, V6, V3 */ \
+	FMOVQ 160(R3), F4 \
+	VFMLA V4.D2, V7.D2, V8.D2 \
+	FMOVQ 48(R8), F4 \
+	VFMLA V4.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R6), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V3.D2, V8.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F5, 48(R0) \
+	FMOVQ F8, 96(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane1x1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc44 /* FMUL V2, V2, V4 */ \
+	FMOVQ 112(R3), F5 \
+	FMOVQ 96(R3), F6 \
+	VFMLA V5.D2, V2.D2, V6.D2 \
+	WORD $0x6e61dc25 /* FMUL V1, V1, V5 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	WORD $0x6e64dc87 /* FMUL V4, V4, V7 */ \
+	WORD $0x6e64dc42 /* FMUL V4, V2, V2 */ \
+	FMOVQ 32(R6), F8 \
+	VFMLA V8.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R3), F8 \
+	VFMLA V8.D2, V4.D2, V6.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e62dc84 /* FMUL V2, V4, V4 */ \
+	FMOVQ 48(R6), F8 \
+	VFMLA V8.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R3), F0 \
+	VFMLA V0.D2, V2.D2, V6.D2 \
+	FMOVQ 64(R6), F0 \
+	VFMLA V0.D2, V5.D2, V3.D2 \
+	FMOVQ 160(R3), F0 \
+	VFMLA V0.D2, V7.D2, V6.D2 \
+	FMOVQ 80(R6), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V4.D2, V6.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F6, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume1x1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 64(R0) \
+	MOVD R14, 72(R0) \
+	MOVD ZR, 80(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc44 /* FMUL V2, V2, V4 */ \
+	FMOVQ 112(R6), F5 \
+	FMOVQ 96(R6), F6 \
+	VFMLA V5.D2, V2.D2, V6.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dca7 /* FMUL V5, V5, V7 */ \
+	FMOVQ 208(R3), F8 \
+	FMOVQ 192(R3), F9 \
+	VFMLA V8.D2, V5.D2, V9.D2 \
+	WORD $0x6e61dc28 /* FMUL V1, V1, V8 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	WORD $0x6e64dc8a /* FMUL V4, V4, V10 */ \
+	WORD $0x6e64dc42 /* FMUL V4, V2, V2 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	WORD $0x6e67dceb /* FMUL V7, V7, V11 */ \
+	FMOVQ 128(R6), F12 \
+	VFMLA V12.D2, V4.D2, V6.D2 \
+	WORD $0x6e67dca5 /* FMUL V7, V5, V5 */ \
+	FMOVQ 224(R3), F12 \
+	VFMLA V12.D2, V7.D2, V9.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e62dc84 /* FMUL V2, V4, V4 */ \
+	FMOVQ 48(R8), F12 \
+	VFMLA V12.D2, V0.D2, V3.D2 \
+	WORD $0x6e65dce0 /* FMUL V5, V7, V0 */ \
+	FMOVQ 144(R6), F7 \
+	VFMLA V7.D2, V2.D2, V6.D2 \
+	FMOVQ 240(R3), F2 \
+	VFMLA V2.D2, V5.D2, V9.D2 \
+	FMOVQ 64(R8), F2 \
+	VFMLA V2.D2, V8.D2, V3.D2 \
+	FMOVQ 160(R6), F2 \
+	VFMLA V2.D2, V10.D2, V6.D2 \
+	FMOVQ 256(R3), F2 \
+	VFMLA V2.D2, V11.D2, V9.D2 \
+	FMOVQ 80(R8), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R6), F1 \
+	VFMLA V1.D2, V4.D2, V6.D2 \
+	FMOVQ 272(R3), F1 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F6, 48(R0) \
+	FMOVQ F9, 96(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -570,19 +4932,21 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc00 /* FMUL V3, V0, V0 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	FMOVQ 0(R3), F4 \
 	VFMLA V3.D2, V1.D2, V4.D2 \
@@ -590,7 +4954,7 @@ loop0:
 	VFMLA V3.D2, V2.D2, V5.D2 \
 	FMOVQ 32(R3), F6 \
 	VFMLA V3.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -601,7 +4965,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V3.D2, V0.D2, V9.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -652,64 +5016,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x3(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate3x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -728,9 +5034,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -738,7 +5046,7 @@ loop0:
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
 	FMOVQ 32(R3), F3 \
 	WORD $0x6e63dc00 /* FMUL V3, V0, V0 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F4 \
@@ -749,7 +5057,7 @@ loop0:
 	ADD R5<<0, R3, R13 \
 	FMOVQ 32(R13), F4 \
 	VFMLA V4.D2, V3.D2, V0.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F4 \
@@ -760,16 +5068,16 @@ loop0:
 	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F4 \
 	VFMLA V4.D2, V3.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e61dc61 /* FMUL V1, V3, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	VFMLA V2.D2, V3.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -795,7 +5103,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWeigh1x3(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane2x2x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -813,50 +5121,290 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVBU (R2), R3 \
+	MOVBU 8(R2), R3 \
 	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 144(R3), F5 \
+	FMOVQ 128(R3), F6 \
+	VFMLA V5.D2, V3.D2, V6.D2 \
+	WORD $0x6e63dc65 /* FMUL V3, V3, V5 */ \
+	FMOVQ 208(R3), F7 \
+	FMOVQ 192(R3), F8 \
+	VFMLA V7.D2, V3.D2, V8.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F7 \
+	VFMLA V7.D2, V1.D2, V2.D2 \
+	WORD $0x6e65dc63 /* FMUL V5, V3, V3 */ \
+	FMOVQ 96(R6), F7 \
+	VFMLA V7.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R3), F1 \
+	VFMLA V1.D2, V5.D2, V6.D2 \
+	FMOVQ 224(R3), F1 \
+	VFMLA V1.D2, V5.D2, V8.D2 \
+	FMOVQ 48(R6), F1 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R6), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.D2, V3.D2, V6.D2 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.D2, V3.D2, V8.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F6, 64(R0) \
+	FMOVQ F8, 80(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume2x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 96(R0) \
+	MOVD R14, 104(R0) \
+	MOVD ZR, 112(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 144(R6), F5 \
+	FMOVQ 128(R6), F6 \
+	VFMLA V5.D2, V3.D2, V6.D2 \
+	WORD $0x6e63dc65 /* FMUL V3, V3, V5 */ \
+	FMOVQ 208(R6), F7 \
+	FMOVQ 192(R6), F8 \
+	VFMLA V7.D2, V3.D2, V8.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V7.D2] \
+	FMOVQ 272(R3), F9 \
+	FMOVQ 256(R3), F10 \
+	VFMLA V9.D2, V7.D2, V10.D2 \
+	WORD $0x6e67dce9 /* FMUL V7, V7, V9 */ \
+	FMOVQ 336(R3), F11 \
+	FMOVQ 320(R3), F12 \
+	VFMLA V11.D2, V7.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V2.D2 \
+	WORD $0x6e65dc63 /* FMUL V5, V3, V3 */ \
+	FMOVQ 96(R8), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F1 \
+	VFMLA V1.D2, V5.D2, V6.D2 \
+	WORD $0x6e69dce1 /* FMUL V9, V7, V1 */ \
+	FMOVQ 224(R6), F7 \
+	VFMLA V7.D2, V5.D2, V8.D2 \
+	FMOVQ 288(R3), F5 \
+	VFMLA V5.D2, V9.D2, V10.D2 \
+	FMOVQ 352(R3), F5 \
+	VFMLA V5.D2, V9.D2, V12.D2 \
+	FMOVQ 48(R8), F5 \
+	VFMLA V5.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R8), F5 \
+	VFMLA V5.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F0 \
+	VFMLA V0.D2, V3.D2, V6.D2 \
+	FMOVQ 240(R6), F0 \
+	VFMLA V0.D2, V3.D2, V8.D2 \
+	FMOVQ 304(R3), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F6, 64(R0) \
+	FMOVQ F8, 80(R0) \
+	FMOVQ F10, 128(R0) \
+	FMOVQ F12, 144(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane2x2x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 48(R3), F2 \
-	FMOVQ 0(R3), F3 \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
 	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 64(R3), F2 \
-	FMOVQ 16(R3), F4 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
 	VFMLA V2.D2, V0.D2, V4.D2 \
-	FMOVQ 80(R3), F2 \
-	FMOVQ 32(R3), F5 \
-	VFMLA V2.D2, V0.D2, V5.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc45 /* FMUL V2, V2, V5 */ \
+	FMOVQ 208(R3), F6 \
+	FMOVQ 192(R3), F7 \
+	VFMLA V6.D2, V2.D2, V7.D2 \
+	FMOVQ 304(R3), F6 \
+	FMOVQ 288(R3), F8 \
+	VFMLA V6.D2, V2.D2, V8.D2 \
+	WORD $0x6e61dc26 /* FMUL V1, V1, V6 */ \
 	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 96(R3), F6 \
-	VFMLA V6.D2, V1.D2, V3.D2 \
-	FMOVQ 112(R3), F6 \
-	VFMLA V6.D2, V1.D2, V4.D2 \
-	FMOVQ 128(R3), F6 \
-	VFMLA V6.D2, V1.D2, V5.D2 \
+	WORD $0x6e65dca9 /* FMUL V5, V5, V9 */ \
+	FMOVQ 32(R6), F10 \
+	VFMLA V10.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	WORD $0x6e65dc42 /* FMUL V5, V2, V2 */ \
+	FMOVQ 224(R3), F10 \
+	VFMLA V10.D2, V5.D2, V7.D2 \
+	FMOVQ 320(R3), F10 \
+	VFMLA V10.D2, V5.D2, V8.D2 \
 	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
-	FMOVQ 144(R3), F6 \
-	VFMLA V6.D2, V0.D2, V3.D2 \
-	FMOVQ 160(R3), F6 \
-	VFMLA V6.D2, V0.D2, V4.D2 \
-	FMOVQ 176(R3), F6 \
-	VFMLA V6.D2, V0.D2, V5.D2 \
-	FMOVQ 192(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 208(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 224(R3), F0 \
-	VFMLA V0.D2, V2.D2, V5.D2 \
+	WORD $0x6e62dca5 /* FMUL V2, V5, V5 */ \
+	FMOVQ 48(R6), F10 \
+	VFMLA V10.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R6), F10 \
+	VFMLA V10.D2, V0.D2, V4.D2 \
 	FMOVQ 240(R3), F0 \
-	VFMLA V0.D2, V1.D2, V3.D2 \
+	VFMLA V0.D2, V2.D2, V7.D2 \
+	FMOVQ 336(R3), F0 \
+	VFMLA V0.D2, V2.D2, V8.D2 \
+	FMOVQ 64(R6), F0 \
+	VFMLA V0.D2, V6.D2, V3.D2 \
+	FMOVQ 160(R6), F0 \
+	VFMLA V0.D2, V6.D2, V4.D2 \
 	FMOVQ 256(R3), F0 \
+	VFMLA V0.D2, V9.D2, V7.D2 \
+	FMOVQ 352(R3), F0 \
+	VFMLA V0.D2, V9.D2, V8.D2 \
+	FMOVQ 80(R6), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R6), F0 \
 	VFMLA V0.D2, V1.D2, V4.D2 \
 	FMOVQ 272(R3), F0 \
-	VFMLA V0.D2, V1.D2, V5.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0)
+	VFMLA V0.D2, V5.D2, V7.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V5.D2, V8.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F7, 64(R0) \
+	FMOVQ F8, 80(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -882,7 +5430,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x4(SB), 0, $32-56
+TEXT ·neonDoubleWeighVolume2x2x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -900,29 +5448,112 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 96(R0) \
+	MOVD R14, 104(R0) \
+	MOVD ZR, 112(R0) \
 	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3)
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc45 /* FMUL V2, V2, V5 */ \
+	FMOVQ 208(R6), F6 \
+	FMOVQ 192(R6), F7 \
+	VFMLA V6.D2, V2.D2, V7.D2 \
+	FMOVQ 304(R6), F6 \
+	FMOVQ 288(R6), F8 \
+	VFMLA V6.D2, V2.D2, V8.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	WORD $0x6e66dcc9 /* FMUL V6, V6, V9 */ \
+	FMOVQ 400(R3), F10 \
+	FMOVQ 384(R3), F11 \
+	VFMLA V10.D2, V6.D2, V11.D2 \
+	FMOVQ 496(R3), F10 \
+	FMOVQ 480(R3), F12 \
+	VFMLA V10.D2, V6.D2, V12.D2 \
+	WORD $0x6e61dc2a /* FMUL V1, V1, V10 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	WORD $0x6e65dcad /* FMUL V5, V5, V13 */ \
+	FMOVQ 32(R8), F14 \
+	VFMLA V14.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F14 \
+	VFMLA V14.D2, V1.D2, V4.D2 \
+	WORD $0x6e65dc42 /* FMUL V5, V2, V2 */ \
+	FMOVQ 224(R6), F14 \
+	VFMLA V14.D2, V5.D2, V7.D2 \
+	FMOVQ 320(R6), F14 \
+	VFMLA V14.D2, V5.D2, V8.D2 \
+	WORD $0x6e69dd2e /* FMUL V9, V9, V14 */ \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e69dcc6 /* FMUL V9, V6, V6 */ \
+	FMOVQ 416(R3), F15 \
+	VFMLA V15.D2, V9.D2, V11.D2 \
+	FMOVQ 512(R3), F15 \
+	VFMLA V15.D2, V9.D2, V12.D2 \
+	WORD $0x6e62dca5 /* FMUL V2, V5, V5 */ \
+	FMOVQ 48(R8), F15 \
+	VFMLA V15.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R8), F15 \
+	VFMLA V15.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R6), F0 \
+	VFMLA V0.D2, V2.D2, V7.D2 \
+	FMOVQ 336(R6), F0 \
+	VFMLA V0.D2, V2.D2, V8.D2 \
+	WORD $0x6e66dd20 /* FMUL V6, V9, V0 */ \
+	FMOVQ 432(R3), F2 \
+	VFMLA V2.D2, V6.D2, V11.D2 \
+	FMOVQ 528(R3), F2 \
+	VFMLA V2.D2, V6.D2, V12.D2 \
+	FMOVQ 64(R8), F2 \
+	VFMLA V2.D2, V10.D2, V3.D2 \
+	FMOVQ 160(R8), F2 \
+	VFMLA V2.D2, V10.D2, V4.D2 \
+	FMOVQ 256(R6), F2 \
+	VFMLA V2.D2, V13.D2, V7.D2 \
+	FMOVQ 352(R6), F2 \
+	VFMLA V2.D2, V13.D2, V8.D2 \
+	FMOVQ 448(R3), F2 \
+	VFMLA V2.D2, V14.D2, V11.D2 \
+	FMOVQ 544(R3), F2 \
+	VFMLA V2.D2, V14.D2, V12.D2 \
+	FMOVQ 80(R8), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R8), F2 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R6), F1 \
+	VFMLA V1.D2, V5.D2, V7.D2 \
+	FMOVQ 368(R6), F1 \
+	VFMLA V1.D2, V5.D2, V8.D2 \
+	FMOVQ 464(R3), F1 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	FMOVQ 560(R3), F1 \
+	VFMLA V1.D2, V0.D2, V12.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F7, 64(R0) \
+	FMOVQ F8, 80(R0) \
+	FMOVQ F11, 128(R0) \
+	FMOVQ F12, 144(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -966,22 +5597,24 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc00 /* FMUL V4, V0, V0 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	FMOVQ 0(R3), F5 \
 	VFMLA V4.D2, V1.D2, V5.D2 \
@@ -991,7 +5624,7 @@ loop0:
 	VFMLA V4.D2, V3.D2, V7.D2 \
 	FMOVQ 48(R3), F8 \
 	VFMLA V4.D2, V0.D2, V8.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -1005,7 +5638,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 48(R13), F12 \
 	VFMLA V4.D2, V0.D2, V12.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -1039,7 +5672,7 @@ loop0:
 	FMOVQ F15, 32(R13) \
 	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 48(R13) \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F5 \
@@ -1086,68 +5719,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x4(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate4x4(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -1166,9 +5737,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -1178,36 +5751,36 @@ loop0:
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
 	FMOVQ 48(R3), F4 \
 	WORD $0x6e64dc00 /* FMUL V4, V0, V0 */ \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.D2, V4.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.D2, V4.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.D2, V4.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.D2, V4.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.D2, V4.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.D2, V4.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.D2, V4.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.D2, V4.D2, V0.D2 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V4.D2] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.D2, V4.D2, V1.D2 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.D2, V4.D2, V2.D2 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.D2, V4.D2, V3.D2 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.D2, V4.D2, V0.D2 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.D2, V4.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.D2, V4.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.D2, V4.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.D2, V4.D2, V0.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V4.D2] \
 	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F5 \
 	VFMLA V5.D2, V4.D2, V1.D2 \
@@ -1220,189 +5793,19 @@ loop0:
 	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.D2, V4.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e61dc81 /* FMUL V1, V4, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	VFMLA V2.D2, V4.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleWeigh1x4(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVBU (R2), R3 \
-	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 64(R3), F2 \
-	FMOVQ 0(R3), F3 \
-	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 80(R3), F2 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V2.D2, V0.D2, V4.D2 \
-	FMOVQ 96(R3), F2 \
-	FMOVQ 32(R3), F5 \
-	VFMLA V2.D2, V0.D2, V5.D2 \
-	FMOVQ 112(R3), F2 \
-	FMOVQ 48(R3), F6 \
-	VFMLA V2.D2, V0.D2, V6.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 128(R3), F7 \
-	VFMLA V7.D2, V1.D2, V3.D2 \
-	FMOVQ 144(R3), F7 \
-	VFMLA V7.D2, V1.D2, V4.D2 \
-	FMOVQ 160(R3), F7 \
-	VFMLA V7.D2, V1.D2, V5.D2 \
-	FMOVQ 176(R3), F7 \
-	VFMLA V7.D2, V1.D2, V6.D2 \
-	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
-	FMOVQ 192(R3), F7 \
-	VFMLA V7.D2, V0.D2, V3.D2 \
-	FMOVQ 208(R3), F7 \
-	VFMLA V7.D2, V0.D2, V4.D2 \
-	FMOVQ 224(R3), F7 \
-	VFMLA V7.D2, V0.D2, V5.D2 \
-	FMOVQ 240(R3), F7 \
-	VFMLA V7.D2, V0.D2, V6.D2 \
-	FMOVQ 256(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 272(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 288(R3), F0 \
-	VFMLA V0.D2, V2.D2, V5.D2 \
-	FMOVQ 304(R3), F0 \
-	VFMLA V0.D2, V2.D2, V6.D2 \
-	FMOVQ 320(R3), F0 \
-	VFMLA V0.D2, V1.D2, V3.D2 \
-	FMOVQ 336(R3), F0 \
-	VFMLA V0.D2, V1.D2, V4.D2 \
-	FMOVQ 352(R3), F0 \
-	VFMLA V0.D2, V1.D2, V5.D2 \
-	FMOVQ 368(R3), F0 \
-	VFMLA V0.D2, V1.D2, V6.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0) \
-	FMOVQ F6, 48(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread1x5(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -1446,25 +5849,27 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc00 /* FMUL V5, V0, V0 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	FMOVQ 0(R3), F6 \
 	VFMLA V5.D2, V1.D2, V6.D2 \
@@ -1476,7 +5881,7 @@ loop0:
 	VFMLA V5.D2, V4.D2, V9.D2 \
 	FMOVQ 64(R3), F10 \
 	VFMLA V5.D2, V0.D2, V10.D2 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -1493,7 +5898,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V5.D2, V0.D2, V15.D2 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -1529,7 +5934,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V5.D2, V0.D2, V8.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -1546,7 +5951,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V5.D2, V0.D2, V13.D2 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -1614,72 +6019,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x5(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate5x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -1698,9 +6037,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $64, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -1712,59 +6053,59 @@ loop0:
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
 	FMOVQ 64(R3), F5 \
 	WORD $0x6e65dc00 /* FMUL V5, V0, V0 */ \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V5.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.D2, V5.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.D2, V5.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.D2, V5.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.D2, V5.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.D2, V5.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V5.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.D2, V5.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.D2, V5.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.D2, V5.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.D2, V5.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.D2, V5.D2, V0.D2 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V5.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.D2, V5.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V6.D2, V5.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 32(R13), F6 \
 	VFMLA V6.D2, V5.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 48(R13), F6 \
 	VFMLA V6.D2, V5.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.D2, V5.D2, V0.D2 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V5.D2] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.D2, V5.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.D2, V5.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.D2, V5.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.D2, V5.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.D2, V5.D2, V0.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.D2, V5.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.D2, V5.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.D2, V5.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.D2, V5.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.D2, V5.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V5.D2] \
 	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.D2, V5.D2, V1.D2 \
@@ -1780,22 +6121,22 @@ loop0:
 	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.D2, V5.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e61dca1 /* FMUL V1, V5, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	VFMLA V2.D2, V5.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -1821,7 +6162,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWeigh1x5(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane3x3x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -1839,74 +6180,354 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVBU (R2), R3 \
+	MOVBU 8(R2), R3 \
 	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 208(R3), F6 \
+	FMOVQ 192(R3), F7 \
+	VFMLA V6.D2, V3.D2, V7.D2 \
+	WORD $0x6e63dc66 /* FMUL V3, V3, V6 */ \
+	FMOVQ 272(R3), F8 \
+	FMOVQ 256(R3), F9 \
+	VFMLA V8.D2, V3.D2, V9.D2 \
+	FMOVQ 336(R3), F8 \
+	FMOVQ 320(R3), F10 \
+	VFMLA V8.D2, V3.D2, V10.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F8 \
+	VFMLA V8.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R6), F8 \
+	VFMLA V8.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F8 \
+	VFMLA V8.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R3), F1 \
+	VFMLA V1.D2, V6.D2, V7.D2 \
+	WORD $0x6e66dc61 /* FMUL V6, V3, V1 */ \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.D2, V6.D2, V9.D2 \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.D2, V6.D2, V10.D2 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R6), F3 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F3 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.D2, V1.D2, V7.D2 \
+	FMOVQ 304(R3), F0 \
+	VFMLA V0.D2, V1.D2, V9.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F7, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume3x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 128(R0) \
+	MOVD R14, 136(R0) \
+	MOVD ZR, 144(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 208(R6), F6 \
+	FMOVQ 192(R6), F7 \
+	VFMLA V6.D2, V3.D2, V7.D2 \
+	WORD $0x6e63dc66 /* FMUL V3, V3, V6 */ \
+	FMOVQ 272(R6), F8 \
+	FMOVQ 256(R6), F9 \
+	VFMLA V8.D2, V3.D2, V9.D2 \
+	FMOVQ 336(R6), F8 \
+	FMOVQ 320(R6), F10 \
+	VFMLA V8.D2, V3.D2, V10.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V8.D2] \
+	FMOVQ 400(R3), F11 \
+	FMOVQ 384(R3), F12 \
+	VFMLA V11.D2, V8.D2, V12.D2 \
+	WORD $0x6e68dd0b /* FMUL V8, V8, V11 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 464(R3), F13 \
+	FMOVQ 448(R3), F14 \
+	VFMLA V13.D2, V8.D2, V14.D2 \
+	FMOVQ 32(R8), F13 \
+	VFMLA V13.D2, V1.D2, V2.D2 \
+	FMOVQ 528(R3), F13 \
+	FMOVQ 512(R3), F15 \
+	VFMLA V13.D2, V8.D2, V15.D2 \
+	FMOVQ 96(R8), F13 \
+	VFMLA V13.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R8), F13 \
+	VFMLA V13.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R6), F1 \
+	VFMLA V1.D2, V6.D2, V7.D2 \
+	WORD $0x6e66dc61 /* FMUL V6, V3, V1 */ \
+	FMOVQ 288(R6), F3 \
+	VFMLA V3.D2, V6.D2, V9.D2 \
+	FMOVQ 352(R6), F3 \
+	VFMLA V3.D2, V6.D2, V10.D2 \
+	FMOVQ 416(R3), F3 \
+	VFMLA V3.D2, V11.D2, V12.D2 \
+	WORD $0x6e6bdd03 /* FMUL V11, V8, V3 */ \
+	FMOVQ 480(R3), F6 \
+	VFMLA V6.D2, V11.D2, V14.D2 \
+	FMOVQ 48(R8), F6 \
+	VFMLA V6.D2, V0.D2, V2.D2 \
+	FMOVQ 544(R3), F6 \
+	VFMLA V6.D2, V11.D2, V15.D2 \
+	FMOVQ 112(R8), F6 \
+	VFMLA V6.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R8), F6 \
+	VFMLA V6.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R6), F0 \
+	VFMLA V0.D2, V1.D2, V7.D2 \
+	FMOVQ 304(R6), F0 \
+	VFMLA V0.D2, V1.D2, V9.D2 \
+	FMOVQ 368(R6), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.D2, V3.D2, V12.D2 \
+	FMOVQ 496(R3), F0 \
+	VFMLA V0.D2, V3.D2, V14.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V3.D2, V15.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F7, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0) \
+	FMOVQ F12, 160(R0) \
+	FMOVQ F14, 176(R0) \
+	FMOVQ F15, 192(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane3x3x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 80(R3), F2 \
-	FMOVQ 0(R3), F3 \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
 	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 96(R3), F2 \
-	FMOVQ 16(R3), F4 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
 	VFMLA V2.D2, V0.D2, V4.D2 \
-	FMOVQ 112(R3), F2 \
-	FMOVQ 32(R3), F5 \
+	FMOVQ 208(R6), F2 \
+	FMOVQ 192(R6), F5 \
 	VFMLA V2.D2, V0.D2, V5.D2 \
-	FMOVQ 128(R3), F2 \
-	FMOVQ 48(R3), F6 \
-	VFMLA V2.D2, V0.D2, V6.D2 \
-	FMOVQ 144(R3), F2 \
-	FMOVQ 64(R3), F7 \
-	VFMLA V2.D2, V0.D2, V7.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 160(R3), F8 \
-	VFMLA V8.D2, V1.D2, V3.D2 \
-	FMOVQ 176(R3), F8 \
-	VFMLA V8.D2, V1.D2, V4.D2 \
-	FMOVQ 192(R3), F8 \
-	VFMLA V8.D2, V1.D2, V5.D2 \
-	FMOVQ 208(R3), F8 \
-	VFMLA V8.D2, V1.D2, V6.D2 \
-	FMOVQ 224(R3), F8 \
-	VFMLA V8.D2, V1.D2, V7.D2 \
-	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
-	FMOVQ 240(R3), F8 \
-	VFMLA V8.D2, V0.D2, V3.D2 \
-	FMOVQ 256(R3), F8 \
-	VFMLA V8.D2, V0.D2, V4.D2 \
-	FMOVQ 272(R3), F8 \
-	VFMLA V8.D2, V0.D2, V5.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc46 /* FMUL V2, V2, V6 */ \
+	FMOVQ 304(R3), F7 \
 	FMOVQ 288(R3), F8 \
-	VFMLA V8.D2, V0.D2, V6.D2 \
-	FMOVQ 304(R3), F8 \
-	VFMLA V8.D2, V0.D2, V7.D2 \
-	FMOVQ 320(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 336(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 352(R3), F0 \
-	VFMLA V0.D2, V2.D2, V5.D2 \
-	FMOVQ 368(R3), F0 \
-	VFMLA V0.D2, V2.D2, V6.D2 \
-	FMOVQ 384(R3), F0 \
-	VFMLA V0.D2, V2.D2, V7.D2 \
-	FMOVQ 400(R3), F0 \
-	VFMLA V0.D2, V1.D2, V3.D2 \
-	FMOVQ 416(R3), F0 \
-	VFMLA V0.D2, V1.D2, V4.D2 \
-	FMOVQ 432(R3), F0 \
-	VFMLA V0.D2, V1.D2, V5.D2 \
-	FMOVQ 448(R3), F0 \
-	VFMLA V0.D2, V1.D2, V6.D2 \
-	FMOVQ 464(R3), F0 \
-	VFMLA V0.D2, V1.D2, V7.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0) \
-	FMOVQ F6, 48(R0) \
-	FMOVQ F7, 64(R0)
+	VFMLA V7.D2, V2.D2, V8.D2 \
+	FMOVQ 400(R3), F7 \
+	FMOVQ 384(R3), F9 \
+	VFMLA V7.D2, V2.D2, V9.D2 \
+	FMOVQ 496(R3), F7 \
+	FMOVQ 480(R3), F10 \
+	VFMLA V7.D2, V2.D2, V10.D2 \
+	WORD $0x6e61dc27 /* FMUL V1, V1, V7 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	WORD $0x6e66dccb /* FMUL V6, V6, V11 */ \
+	WORD $0x6e66dc42 /* FMUL V6, V2, V2 */ \
+	FMOVQ 320(R3), F12 \
+	VFMLA V12.D2, V6.D2, V8.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 416(R3), F12 \
+	VFMLA V12.D2, V6.D2, V9.D2 \
+	FMOVQ 512(R3), F12 \
+	VFMLA V12.D2, V6.D2, V10.D2 \
+	FMOVQ 48(R6), F12 \
+	VFMLA V12.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R6), F12 \
+	VFMLA V12.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R6), F12 \
+	VFMLA V12.D2, V0.D2, V5.D2 \
+	WORD $0x6e62dcc0 /* FMUL V2, V6, V0 */ \
+	FMOVQ 336(R3), F6 \
+	VFMLA V6.D2, V2.D2, V8.D2 \
+	FMOVQ 432(R3), F6 \
+	VFMLA V6.D2, V2.D2, V9.D2 \
+	FMOVQ 528(R3), F6 \
+	VFMLA V6.D2, V2.D2, V10.D2 \
+	FMOVQ 64(R6), F2 \
+	VFMLA V2.D2, V7.D2, V3.D2 \
+	FMOVQ 160(R6), F2 \
+	VFMLA V2.D2, V7.D2, V4.D2 \
+	FMOVQ 256(R6), F2 \
+	VFMLA V2.D2, V7.D2, V5.D2 \
+	FMOVQ 352(R3), F2 \
+	VFMLA V2.D2, V11.D2, V8.D2 \
+	FMOVQ 448(R3), F2 \
+	VFMLA V2.D2, V11.D2, V9.D2 \
+	FMOVQ 544(R3), F2 \
+	VFMLA V2.D2, V11.D2, V10.D2 \
+	FMOVQ 80(R6), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R6), F2 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R6), F2 \
+	VFMLA V2.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R3), F1 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ 464(R3), F1 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ 560(R3), F1 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F8, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -1932,7 +6553,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x6(SB), 0, $32-56
+TEXT ·neonDoubleWeighVolume3x3x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -1950,39 +6571,148 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 128(R0) \
+	MOVD R14, 136(R0) \
+	MOVD ZR, 144(R0) \
 	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3)
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R8), F2 \
+	FMOVQ 192(R8), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc46 /* FMUL V2, V2, V6 */ \
+	FMOVQ 304(R6), F7 \
+	FMOVQ 288(R6), F8 \
+	VFMLA V7.D2, V2.D2, V8.D2 \
+	FMOVQ 400(R6), F7 \
+	FMOVQ 384(R6), F9 \
+	VFMLA V7.D2, V2.D2, V9.D2 \
+	FMOVQ 496(R6), F7 \
+	FMOVQ 480(R6), F10 \
+	VFMLA V7.D2, V2.D2, V10.D2 \
+	WORD $0x6e61dc27 /* FMUL V1, V1, V7 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V11.D2] \
+	WORD $0x6e6bdd6c /* FMUL V11, V11, V12 */ \
+	FMOVQ 32(R8), F13 \
+	VFMLA V13.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F13 \
+	VFMLA V13.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R8), F13 \
+	VFMLA V13.D2, V1.D2, V5.D2 \
+	WORD $0x6e66dccd /* FMUL V6, V6, V13 */ \
+	WORD $0x6e66dc42 /* FMUL V6, V2, V2 */ \
+	FMOVQ 320(R6), F14 \
+	VFMLA V14.D2, V6.D2, V8.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 416(R6), F14 \
+	VFMLA V14.D2, V6.D2, V9.D2 \
+	FMOVQ 512(R6), F14 \
+	VFMLA V14.D2, V6.D2, V10.D2 \
+	WORD $0x6e6cdd8e /* FMUL V12, V12, V14 */ \
+	WORD $0x6e6cdd6f /* FMUL V12, V11, V15 */ \
+	FMOVQ 592(R3), F16 \
+	FMOVQ 576(R3), F17 \
+	VFMLA V16.D2, V11.D2, V17.D2 \
+	FMOVQ 48(R8), F16 \
+	VFMLA V16.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R8), F16 \
+	VFMLA V16.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R8), F16 \
+	VFMLA V16.D2, V0.D2, V5.D2 \
+	WORD $0x6e62dcc0 /* FMUL V2, V6, V0 */ \
+	FMOVQ 688(R3), F6 \
+	FMOVQ 672(R3), F16 \
+	VFMLA V6.D2, V11.D2, V16.D2 \
+	FMOVQ 336(R6), F6 \
+	VFMLA V6.D2, V2.D2, V8.D2 \
+	FMOVQ 784(R3), F6 \
+	FMOVQ 768(R3), F18 \
+	VFMLA V6.D2, V11.D2, V18.D2 \
+	FMOVQ 432(R6), F6 \
+	VFMLA V6.D2, V2.D2, V9.D2 \
+	FMOVQ 528(R6), F6 \
+	VFMLA V6.D2, V2.D2, V10.D2 \
+	WORD $0x6e6fdd82 /* FMUL V15, V12, V2 */ \
+	FMOVQ 608(R3), F6 \
+	VFMLA V6.D2, V12.D2, V17.D2 \
+	FMOVQ 64(R8), F6 \
+	VFMLA V6.D2, V7.D2, V3.D2 \
+	FMOVQ 160(R8), F6 \
+	VFMLA V6.D2, V7.D2, V4.D2 \
+	FMOVQ 256(R8), F6 \
+	VFMLA V6.D2, V7.D2, V5.D2 \
+	FMOVQ 704(R3), F6 \
+	VFMLA V6.D2, V12.D2, V16.D2 \
+	FMOVQ 352(R6), F6 \
+	VFMLA V6.D2, V13.D2, V8.D2 \
+	FMOVQ 800(R3), F6 \
+	VFMLA V6.D2, V12.D2, V18.D2 \
+	FMOVQ 448(R6), F6 \
+	VFMLA V6.D2, V13.D2, V9.D2 \
+	FMOVQ 544(R6), F6 \
+	VFMLA V6.D2, V13.D2, V10.D2 \
+	FMOVQ 624(R3), F6 \
+	VFMLA V6.D2, V15.D2, V17.D2 \
+	FMOVQ 80(R8), F6 \
+	VFMLA V6.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R8), F6 \
+	VFMLA V6.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R8), F6 \
+	VFMLA V6.D2, V1.D2, V5.D2 \
+	FMOVQ 720(R3), F1 \
+	VFMLA V1.D2, V15.D2, V16.D2 \
+	FMOVQ 368(R6), F1 \
+	VFMLA V1.D2, V0.D2, V8.D2 \
+	FMOVQ 816(R3), F1 \
+	VFMLA V1.D2, V15.D2, V18.D2 \
+	FMOVQ 464(R6), F1 \
+	VFMLA V1.D2, V0.D2, V9.D2 \
+	FMOVQ 560(R6), F1 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	FMOVQ 640(R3), F0 \
+	VFMLA V0.D2, V14.D2, V17.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ 736(R3), F0 \
+	VFMLA V0.D2, V14.D2, V16.D2 \
+	FMOVQ F8, 80(R0) \
+	FMOVQ 832(R3), F0 \
+	VFMLA V0.D2, V14.D2, V18.D2 \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0) \
+	FMOVQ 656(R3), F0 \
+	VFMLA V0.D2, V2.D2, V17.D2 \
+	FMOVQ 752(R3), F0 \
+	VFMLA V0.D2, V2.D2, V16.D2 \
+	FMOVQ 848(R3), F0 \
+	VFMLA V0.D2, V2.D2, V18.D2 \
+	FMOVQ F17, 160(R0) \
+	FMOVQ F16, 176(R0) \
+	FMOVQ F18, 192(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -2026,28 +6756,30 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc00 /* FMUL V6, V0, V0 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	FMOVQ 0(R3), F7 \
 	VFMLA V6.D2, V1.D2, V7.D2 \
@@ -2061,7 +6793,7 @@ loop0:
 	VFMLA V6.D2, V5.D2, V11.D2 \
 	FMOVQ 80(R3), F12 \
 	VFMLA V6.D2, V0.D2, V12.D2 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -2099,7 +6831,7 @@ loop0:
 	FMOVQ F17, 64(R13) \
 	ADD R7<<0, R3, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -2119,7 +6851,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 80(R13), F12 \
 	VFMLA V6.D2, V0.D2, V12.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -2163,7 +6895,7 @@ loop0:
 	FMOVQ F17, 64(R13) \
 	ADD R8<<0, R3, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -2183,7 +6915,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 80(R13), F12 \
 	VFMLA V6.D2, V0.D2, V12.D2 \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -2264,76 +6996,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x6(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate6x6(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -2352,9 +7014,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $64, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -2368,88 +7032,88 @@ loop0:
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
 	FMOVQ 80(R3), F6 \
 	WORD $0x6e66dc00 /* FMUL V6, V0, V0 */ \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V6.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V7.D2, V6.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F7 \
-	VFMLA V7.D2, V6.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V7.D2, V6.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F7 \
-	VFMLA V7.D2, V6.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F7 \
-	VFMLA V7.D2, V6.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 80(R13), F7 \
-	VFMLA V7.D2, V6.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V6.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V7.D2, V6.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F7 \
-	VFMLA V7.D2, V6.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V7.D2, V6.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F7 \
-	VFMLA V7.D2, V6.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F7 \
-	VFMLA V7.D2, V6.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F7 \
-	VFMLA V7.D2, V6.D2, V0.D2 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V6.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.D2, V6.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 16(R13), F7 \
 	VFMLA V7.D2, V6.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 32(R13), F7 \
 	VFMLA V7.D2, V6.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 48(R13), F7 \
 	VFMLA V7.D2, V6.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 64(R13), F7 \
 	VFMLA V7.D2, V6.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.D2, V6.D2, V0.D2 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V6.D2] \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.D2, V6.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F7 \
 	VFMLA V7.D2, V6.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F7 \
 	VFMLA V7.D2, V6.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 48(R13), F7 \
 	VFMLA V7.D2, V6.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 64(R13), F7 \
 	VFMLA V7.D2, V6.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.D2, V6.D2, V0.D2 \
 	ADD $104, R2, R13 \
 	VLD1R (R13), [V6.D2] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V7.D2, V6.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F7 \
+	VFMLA V7.D2, V6.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V7.D2, V6.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F7 \
+	VFMLA V7.D2, V6.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 64(R13), F7 \
+	VFMLA V7.D2, V6.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 80(R13), F7 \
+	VFMLA V7.D2, V6.D2, V0.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V7.D2, V6.D2, V1.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F7 \
+	VFMLA V7.D2, V6.D2, V2.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V7.D2, V6.D2, V3.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F7 \
+	VFMLA V7.D2, V6.D2, V4.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 64(R13), F7 \
+	VFMLA V7.D2, V6.D2, V5.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 80(R13), F7 \
+	VFMLA V7.D2, V6.D2, V0.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V6.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F7 \
@@ -2474,229 +7138,25 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.D2, V6.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e61dcc1 /* FMUL V1, V6, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	VFMLA V2.D2, V6.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V5.D2, V2.D2, V1.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleWeigh1x6(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVBU (R2), R3 \
-	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 96(R3), F2 \
-	FMOVQ 0(R3), F3 \
-	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 112(R3), F2 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V2.D2, V0.D2, V4.D2 \
-	FMOVQ 128(R3), F2 \
-	FMOVQ 32(R3), F5 \
-	VFMLA V2.D2, V0.D2, V5.D2 \
-	FMOVQ 144(R3), F2 \
-	FMOVQ 48(R3), F6 \
-	VFMLA V2.D2, V0.D2, V6.D2 \
-	FMOVQ 160(R3), F2 \
-	FMOVQ 64(R3), F7 \
-	VFMLA V2.D2, V0.D2, V7.D2 \
-	FMOVQ 176(R3), F2 \
-	FMOVQ 80(R3), F8 \
-	VFMLA V2.D2, V0.D2, V8.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 192(R3), F9 \
-	VFMLA V9.D2, V1.D2, V3.D2 \
-	FMOVQ 208(R3), F9 \
-	VFMLA V9.D2, V1.D2, V4.D2 \
-	FMOVQ 224(R3), F9 \
-	VFMLA V9.D2, V1.D2, V5.D2 \
-	FMOVQ 240(R3), F9 \
-	VFMLA V9.D2, V1.D2, V6.D2 \
-	FMOVQ 256(R3), F9 \
-	VFMLA V9.D2, V1.D2, V7.D2 \
-	FMOVQ 272(R3), F9 \
-	VFMLA V9.D2, V1.D2, V8.D2 \
-	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
-	FMOVQ 288(R3), F9 \
-	VFMLA V9.D2, V0.D2, V3.D2 \
-	FMOVQ 304(R3), F9 \
-	VFMLA V9.D2, V0.D2, V4.D2 \
-	FMOVQ 320(R3), F9 \
-	VFMLA V9.D2, V0.D2, V5.D2 \
-	FMOVQ 336(R3), F9 \
-	VFMLA V9.D2, V0.D2, V6.D2 \
-	FMOVQ 352(R3), F9 \
-	VFMLA V9.D2, V0.D2, V7.D2 \
-	FMOVQ 368(R3), F9 \
-	VFMLA V9.D2, V0.D2, V8.D2 \
-	FMOVQ 384(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 400(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 416(R3), F0 \
-	VFMLA V0.D2, V2.D2, V5.D2 \
-	FMOVQ 432(R3), F0 \
-	VFMLA V0.D2, V2.D2, V6.D2 \
-	FMOVQ 448(R3), F0 \
-	VFMLA V0.D2, V2.D2, V7.D2 \
-	FMOVQ 464(R3), F0 \
-	VFMLA V0.D2, V2.D2, V8.D2 \
-	FMOVQ 480(R3), F0 \
-	VFMLA V0.D2, V1.D2, V3.D2 \
-	FMOVQ 496(R3), F0 \
-	VFMLA V0.D2, V1.D2, V4.D2 \
-	FMOVQ 512(R3), F0 \
-	VFMLA V0.D2, V1.D2, V5.D2 \
-	FMOVQ 528(R3), F0 \
-	VFMLA V0.D2, V1.D2, V6.D2 \
-	FMOVQ 544(R3), F0 \
-	VFMLA V0.D2, V1.D2, V7.D2 \
-	FMOVQ 560(R3), F0 \
-	VFMLA V0.D2, V1.D2, V8.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0) \
-	FMOVQ F6, 48(R0) \
-	FMOVQ F7, 64(R0) \
-	FMOVQ F8, 80(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread1x7(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -2740,31 +7200,33 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc00 /* FMUL V7, V0, V0 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	FMOVQ 0(R3), F8 \
 	VFMLA V7.D2, V1.D2, V8.D2 \
@@ -2780,7 +7242,7 @@ loop0:
 	VFMLA V7.D2, V6.D2, V13.D2 \
 	FMOVQ 96(R3), F14 \
 	VFMLA V7.D2, V0.D2, V14.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F15 \
@@ -2820,7 +7282,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 96(R13), F9 \
 	VFMLA V7.D2, V0.D2, V9.D2 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -2843,7 +7305,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V7.D2, V0.D2, V16.D2 \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F17 \
@@ -2890,7 +7352,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 96(R13), F11 \
 	VFMLA V7.D2, V0.D2, V11.D2 \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F12 \
@@ -2913,7 +7375,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 96(R13), F18 \
 	VFMLA V7.D2, V0.D2, V18.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -2968,7 +7430,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F13 \
 	VFMLA V7.D2, V0.D2, V13.D2 \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3062,80 +7524,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x7(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate7x7(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -3154,9 +7542,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $80, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -3172,130 +7562,130 @@ loop0:
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
 	FMOVQ 96(R3), F7 \
 	WORD $0x6e67dc00 /* FMUL V7, V0, V0 */ \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V7.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F8 \
-	VFMLA V8.D2, V7.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F8 \
-	VFMLA V8.D2, V7.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F8 \
-	VFMLA V8.D2, V7.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F8 \
-	VFMLA V8.D2, V7.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F8 \
-	VFMLA V8.D2, V7.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 80(R13), F8 \
-	VFMLA V8.D2, V7.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 96(R13), F8 \
-	VFMLA V8.D2, V7.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V7.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F8 \
-	VFMLA V8.D2, V7.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F8 \
-	VFMLA V8.D2, V7.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F8 \
-	VFMLA V8.D2, V7.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F8 \
-	VFMLA V8.D2, V7.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F8 \
-	VFMLA V8.D2, V7.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F8 \
-	VFMLA V8.D2, V7.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 96(R13), F8 \
-	VFMLA V8.D2, V7.D2, V0.D2 \
 	ADD $104, R2, R13 \
 	VLD1R (R13), [V7.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F8 \
 	VFMLA V8.D2, V7.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 16(R13), F8 \
 	VFMLA V8.D2, V7.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 32(R13), F8 \
 	VFMLA V8.D2, V7.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 48(R13), F8 \
 	VFMLA V8.D2, V7.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V8.D2, V7.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 80(R13), F8 \
 	VFMLA V8.D2, V7.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 96(R13), F8 \
 	VFMLA V8.D2, V7.D2, V0.D2 \
 	ADD $112, R2, R13 \
 	VLD1R (R13), [V7.D2] \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F8 \
 	VFMLA V8.D2, V7.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F8 \
 	VFMLA V8.D2, V7.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F8 \
 	VFMLA V8.D2, V7.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 48(R13), F8 \
 	VFMLA V8.D2, V7.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V8.D2, V7.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 80(R13), F8 \
 	VFMLA V8.D2, V7.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 96(R13), F8 \
 	VFMLA V8.D2, V7.D2, V0.D2 \
 	ADD $120, R2, R13 \
 	VLD1R (R13), [V7.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F8 \
 	VFMLA V8.D2, V7.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F8 \
 	VFMLA V8.D2, V7.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F8 \
 	VFMLA V8.D2, V7.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F8 \
 	VFMLA V8.D2, V7.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V8.D2, V7.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F8 \
 	VFMLA V8.D2, V7.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F8 \
 	VFMLA V8.D2, V7.D2, V0.D2 \
 	ADD $128, R2, R13 \
 	VLD1R (R13), [V7.D2] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F8 \
+	VFMLA V8.D2, V7.D2, V1.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F8 \
+	VFMLA V8.D2, V7.D2, V2.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F8 \
+	VFMLA V8.D2, V7.D2, V3.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F8 \
+	VFMLA V8.D2, V7.D2, V4.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 64(R13), F8 \
+	VFMLA V8.D2, V7.D2, V5.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 80(R13), F8 \
+	VFMLA V8.D2, V7.D2, V6.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 96(R13), F8 \
+	VFMLA V8.D2, V7.D2, V0.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V7.D2] \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F8 \
+	VFMLA V8.D2, V7.D2, V1.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F8 \
+	VFMLA V8.D2, V7.D2, V2.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F8 \
+	VFMLA V8.D2, V7.D2, V3.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F8 \
+	VFMLA V8.D2, V7.D2, V4.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F8 \
+	VFMLA V8.D2, V7.D2, V5.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F8 \
+	VFMLA V8.D2, V7.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F8 \
+	VFMLA V8.D2, V7.D2, V0.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V7.D2] \
 	ADD R5<<1, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F8 \
@@ -3324,28 +7714,28 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F8 \
 	VFMLA V8.D2, V7.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e61dce1 /* FMUL V1, V7, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	VFMLA V2.D2, V7.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V5.D2, V2.D2, V1.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V6.D2, V2.D2, V1.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -3371,7 +7761,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWeigh1x7(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane4x4x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -3389,98 +7779,418 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVBU (R2), R3 \
+	MOVBU 8(R2), R3 \
 	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R6), F3 \
+	FMOVQ 192(R6), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 272(R3), F7 \
+	FMOVQ 256(R3), F8 \
+	VFMLA V7.D2, V3.D2, V8.D2 \
+	WORD $0x6e63dc67 /* FMUL V3, V3, V7 */ \
+	FMOVQ 336(R3), F9 \
+	FMOVQ 320(R3), F10 \
+	VFMLA V9.D2, V3.D2, V10.D2 \
+	FMOVQ 400(R3), F9 \
+	FMOVQ 384(R3), F11 \
+	VFMLA V9.D2, V3.D2, V11.D2 \
+	FMOVQ 464(R3), F9 \
+	FMOVQ 448(R3), F12 \
+	VFMLA V9.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F9 \
+	VFMLA V9.D2, V1.D2, V2.D2 \
+	FMOVQ 96(R6), F9 \
+	VFMLA V9.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F9 \
+	VFMLA V9.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R6), F9 \
+	VFMLA V9.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R3), F1 \
+	VFMLA V1.D2, V7.D2, V8.D2 \
+	WORD $0x6e67dc61 /* FMUL V7, V3, V1 */ \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.D2, V7.D2, V10.D2 \
+	FMOVQ 416(R3), F3 \
+	VFMLA V3.D2, V7.D2, V11.D2 \
+	FMOVQ 480(R3), F3 \
+	VFMLA V3.D2, V7.D2, V12.D2 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.D2, V0.D2, V2.D2 \
+	FMOVQ 112(R6), F3 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F3 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R6), F3 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R3), F0 \
+	VFMLA V0.D2, V1.D2, V8.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 496(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F8, 96(R0) \
+	FMOVQ F10, 112(R0) \
+	FMOVQ F11, 128(R0) \
+	FMOVQ F12, 144(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume4x4x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 160(R0) \
+	MOVD R14, 168(R0) \
+	MOVD ZR, 176(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R8), F3 \
+	FMOVQ 192(R8), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 272(R6), F7 \
+	FMOVQ 256(R6), F8 \
+	VFMLA V7.D2, V3.D2, V8.D2 \
+	WORD $0x6e63dc67 /* FMUL V3, V3, V7 */ \
+	FMOVQ 336(R6), F9 \
+	FMOVQ 320(R6), F10 \
+	VFMLA V9.D2, V3.D2, V10.D2 \
+	FMOVQ 400(R6), F9 \
+	FMOVQ 384(R6), F11 \
+	VFMLA V9.D2, V3.D2, V11.D2 \
+	FMOVQ 464(R6), F9 \
+	FMOVQ 448(R6), F12 \
+	VFMLA V9.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V9.D2] \
+	FMOVQ 528(R3), F13 \
+	FMOVQ 512(R3), F14 \
+	VFMLA V13.D2, V9.D2, V14.D2 \
+	FMOVQ 32(R8), F13 \
+	VFMLA V13.D2, V1.D2, V2.D2 \
+	WORD $0x6e69dd2d /* FMUL V9, V9, V13 */ \
+	FMOVQ 96(R8), F15 \
+	VFMLA V15.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R8), F15 \
+	VFMLA V15.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R8), F15 \
+	VFMLA V15.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R6), F1 \
+	VFMLA V1.D2, V7.D2, V8.D2 \
+	WORD $0x6e67dc61 /* FMUL V7, V3, V1 */ \
+	FMOVQ 352(R6), F3 \
+	VFMLA V3.D2, V7.D2, V10.D2 \
+	FMOVQ 416(R6), F3 \
+	VFMLA V3.D2, V7.D2, V11.D2 \
+	FMOVQ 480(R6), F3 \
+	VFMLA V3.D2, V7.D2, V12.D2 \
+	WORD $0x6e6ddd23 /* FMUL V13, V9, V3 */ \
+	FMOVQ 544(R3), F7 \
+	VFMLA V7.D2, V13.D2, V14.D2 \
+	FMOVQ 48(R8), F7 \
+	VFMLA V7.D2, V0.D2, V2.D2 \
+	FMOVQ 592(R3), F7 \
+	FMOVQ 576(R3), F15 \
+	VFMLA V7.D2, V9.D2, V15.D2 \
+	FMOVQ 112(R8), F7 \
+	VFMLA V7.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R8), F7 \
+	VFMLA V7.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R8), F7 \
+	VFMLA V7.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R6), F0 \
+	VFMLA V0.D2, V1.D2, V8.D2 \
+	FMOVQ 656(R3), F0 \
+	FMOVQ 640(R3), F7 \
+	VFMLA V0.D2, V9.D2, V7.D2 \
+	FMOVQ 368(R6), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ 432(R6), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 496(R6), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 720(R3), F0 \
+	FMOVQ 704(R3), F1 \
+	VFMLA V0.D2, V9.D2, V1.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V3.D2, V14.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 608(R3), F0 \
+	VFMLA V0.D2, V13.D2, V15.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F8, 96(R0) \
+	FMOVQ 672(R3), F0 \
+	VFMLA V0.D2, V13.D2, V7.D2 \
+	FMOVQ F10, 112(R0) \
+	FMOVQ F11, 128(R0) \
+	FMOVQ F12, 144(R0) \
+	FMOVQ 736(R3), F0 \
+	VFMLA V0.D2, V13.D2, V1.D2 \
+	FMOVQ F14, 192(R0) \
+	FMOVQ 624(R3), F0 \
+	VFMLA V0.D2, V3.D2, V15.D2 \
+	FMOVQ 688(R3), F0 \
+	VFMLA V0.D2, V3.D2, V7.D2 \
+	FMOVQ 752(R3), F0 \
+	VFMLA V0.D2, V3.D2, V1.D2 \
+	FMOVQ F15, 208(R0) \
+	FMOVQ F7, 224(R0) \
+	FMOVQ F1, 240(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane4x4x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 112(R3), F2 \
-	FMOVQ 0(R3), F3 \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
 	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 128(R3), F2 \
-	FMOVQ 16(R3), F4 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
 	VFMLA V2.D2, V0.D2, V4.D2 \
-	FMOVQ 144(R3), F2 \
-	FMOVQ 32(R3), F5 \
+	FMOVQ 208(R6), F2 \
+	FMOVQ 192(R6), F5 \
 	VFMLA V2.D2, V0.D2, V5.D2 \
-	FMOVQ 160(R3), F2 \
-	FMOVQ 48(R3), F6 \
+	FMOVQ 304(R6), F2 \
+	FMOVQ 288(R6), F6 \
 	VFMLA V2.D2, V0.D2, V6.D2 \
-	FMOVQ 176(R3), F2 \
-	FMOVQ 64(R3), F7 \
-	VFMLA V2.D2, V0.D2, V7.D2 \
-	FMOVQ 192(R3), F2 \
-	FMOVQ 80(R3), F8 \
-	VFMLA V2.D2, V0.D2, V8.D2 \
-	FMOVQ 208(R3), F2 \
-	FMOVQ 96(R3), F9 \
-	VFMLA V2.D2, V0.D2, V9.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc47 /* FMUL V2, V2, V7 */ \
+	FMOVQ 400(R3), F8 \
+	FMOVQ 384(R3), F9 \
+	VFMLA V8.D2, V2.D2, V9.D2 \
+	FMOVQ 496(R3), F8 \
+	FMOVQ 480(R3), F10 \
+	VFMLA V8.D2, V2.D2, V10.D2 \
+	WORD $0x6e61dc28 /* FMUL V1, V1, V8 */ \
 	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 224(R3), F10 \
-	VFMLA V10.D2, V1.D2, V3.D2 \
-	FMOVQ 240(R3), F10 \
-	VFMLA V10.D2, V1.D2, V4.D2 \
-	FMOVQ 256(R3), F10 \
-	VFMLA V10.D2, V1.D2, V5.D2 \
-	FMOVQ 272(R3), F10 \
-	VFMLA V10.D2, V1.D2, V6.D2 \
-	FMOVQ 288(R3), F10 \
-	VFMLA V10.D2, V1.D2, V7.D2 \
-	FMOVQ 304(R3), F10 \
-	VFMLA V10.D2, V1.D2, V8.D2 \
-	WORD $0x6e60dc2a /* FMUL V0, V1, V10 */ \
-	FMOVQ 320(R3), F11 \
-	VFMLA V11.D2, V1.D2, V9.D2 \
-	FMOVQ 336(R3), F1 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	FMOVQ 352(R3), F1 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	FMOVQ 368(R3), F1 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	FMOVQ 384(R3), F1 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	FMOVQ 400(R3), F1 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	FMOVQ 416(R3), F1 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	FMOVQ 432(R3), F1 \
+	FMOVQ 32(R6), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R6), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	WORD $0x6e67dceb /* FMUL V7, V7, V11 */ \
+	WORD $0x6e67dc4c /* FMUL V7, V2, V12 */ \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 416(R3), F13 \
+	VFMLA V13.D2, V7.D2, V9.D2 \
+	FMOVQ 512(R3), F13 \
+	VFMLA V13.D2, V7.D2, V10.D2 \
+	FMOVQ 592(R3), F13 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V13.D2, V2.D2, V14.D2 \
+	FMOVQ 688(R3), F13 \
+	FMOVQ 672(R3), F15 \
+	VFMLA V13.D2, V2.D2, V15.D2 \
+	FMOVQ 48(R6), F2 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R6), F2 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R6), F2 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R6), F2 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	WORD $0x6e6cdce0 /* FMUL V12, V7, V0 */ \
+	FMOVQ 432(R3), F2 \
+	VFMLA V2.D2, V12.D2, V9.D2 \
+	FMOVQ 528(R3), F2 \
+	VFMLA V2.D2, V12.D2, V10.D2 \
+	FMOVQ 608(R3), F2 \
+	VFMLA V2.D2, V7.D2, V14.D2 \
+	FMOVQ 704(R3), F2 \
+	VFMLA V2.D2, V7.D2, V15.D2 \
+	FMOVQ 64(R6), F2 \
+	VFMLA V2.D2, V8.D2, V3.D2 \
+	FMOVQ 160(R6), F2 \
+	VFMLA V2.D2, V8.D2, V4.D2 \
+	FMOVQ 256(R6), F2 \
+	VFMLA V2.D2, V8.D2, V5.D2 \
+	FMOVQ 352(R6), F2 \
+	VFMLA V2.D2, V8.D2, V6.D2 \
+	FMOVQ 448(R3), F2 \
+	VFMLA V2.D2, V11.D2, V9.D2 \
+	FMOVQ 544(R3), F2 \
+	VFMLA V2.D2, V11.D2, V10.D2 \
+	FMOVQ 624(R3), F2 \
+	VFMLA V2.D2, V12.D2, V14.D2 \
+	FMOVQ 720(R3), F2 \
+	VFMLA V2.D2, V12.D2, V15.D2 \
+	FMOVQ 80(R6), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R6), F2 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R6), F2 \
+	VFMLA V2.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R6), F2 \
+	VFMLA V2.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R3), F1 \
 	VFMLA V1.D2, V0.D2, V9.D2 \
-	FMOVQ 448(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 464(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 480(R3), F0 \
-	VFMLA V0.D2, V2.D2, V5.D2 \
-	FMOVQ 496(R3), F0 \
-	VFMLA V0.D2, V2.D2, V6.D2 \
-	FMOVQ 512(R3), F0 \
-	VFMLA V0.D2, V2.D2, V7.D2 \
-	FMOVQ 528(R3), F0 \
-	VFMLA V0.D2, V2.D2, V8.D2 \
-	FMOVQ 544(R3), F0 \
-	VFMLA V0.D2, V2.D2, V9.D2 \
-	FMOVQ 560(R3), F0 \
-	VFMLA V0.D2, V10.D2, V3.D2 \
-	FMOVQ 576(R3), F0 \
-	VFMLA V0.D2, V10.D2, V4.D2 \
-	FMOVQ 592(R3), F0 \
-	VFMLA V0.D2, V10.D2, V5.D2 \
-	FMOVQ 608(R3), F0 \
-	VFMLA V0.D2, V10.D2, V6.D2 \
-	FMOVQ 624(R3), F0 \
-	VFMLA V0.D2, V10.D2, V7.D2 \
-	FMOVQ 640(R3), F0 \
-	VFMLA V0.D2, V10.D2, V8.D2 \
-	FMOVQ 656(R3), F0 \
-	VFMLA V0.D2, V10.D2, V9.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0) \
-	FMOVQ F6, 48(R0) \
-	FMOVQ F7, 64(R0) \
-	FMOVQ F8, 80(R0) \
-	FMOVQ F9, 96(R0)
+	FMOVQ 560(R3), F1 \
+	VFMLA V1.D2, V0.D2, V10.D2 \
+	FMOVQ 640(R3), F1 \
+	VFMLA V1.D2, V11.D2, V14.D2 \
+	FMOVQ 736(R3), F1 \
+	VFMLA V1.D2, V11.D2, V15.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0) \
+	FMOVQ 656(R3), F1 \
+	VFMLA V1.D2, V0.D2, V14.D2 \
+	FMOVQ 752(R3), F1 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ F14, 128(R0) \
+	FMOVQ F15, 144(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -3506,7 +8216,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x8(SB), 0, $32-56
+TEXT ·neonDoubleWeighVolume4x4x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -3524,49 +8234,184 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 160(R0) \
+	MOVD R14, 168(R0) \
+	MOVD ZR, 176(R0) \
 	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3)
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R8), F2 \
+	FMOVQ 192(R8), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R8), F2 \
+	FMOVQ 288(R8), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc47 /* FMUL V2, V2, V7 */ \
+	FMOVQ 400(R6), F8 \
+	FMOVQ 384(R6), F9 \
+	VFMLA V8.D2, V2.D2, V9.D2 \
+	FMOVQ 496(R6), F8 \
+	FMOVQ 480(R6), F10 \
+	VFMLA V8.D2, V2.D2, V10.D2 \
+	WORD $0x6e61dc28 /* FMUL V1, V1, V8 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R8), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R8), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	WORD $0x6e67dceb /* FMUL V7, V7, V11 */ \
+	WORD $0x6e67dc4c /* FMUL V7, V2, V12 */ \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	FMOVQ 416(R6), F13 \
+	VFMLA V13.D2, V7.D2, V9.D2 \
+	FMOVQ 512(R6), F13 \
+	VFMLA V13.D2, V7.D2, V10.D2 \
+	FMOVQ 592(R6), F13 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V13.D2, V2.D2, V14.D2 \
+	FMOVQ 688(R6), F13 \
+	FMOVQ 672(R6), F15 \
+	VFMLA V13.D2, V2.D2, V15.D2 \
+	FMOVQ 48(R8), F2 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R8), F2 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R8), F2 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R8), F2 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	WORD $0x6e6cdce0 /* FMUL V12, V7, V0 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc4d /* FMUL V2, V2, V13 */ \
+	FMOVQ 784(R3), F16 \
+	FMOVQ 768(R3), F17 \
+	VFMLA V16.D2, V2.D2, V17.D2 \
+	FMOVQ 432(R6), F16 \
+	VFMLA V16.D2, V12.D2, V9.D2 \
+	FMOVQ 528(R6), F16 \
+	VFMLA V16.D2, V12.D2, V10.D2 \
+	FMOVQ 608(R6), F16 \
+	VFMLA V16.D2, V7.D2, V14.D2 \
+	FMOVQ 704(R6), F16 \
+	VFMLA V16.D2, V7.D2, V15.D2 \
+	FMOVQ 880(R3), F7 \
+	FMOVQ 864(R3), F16 \
+	VFMLA V7.D2, V2.D2, V16.D2 \
+	FMOVQ 64(R8), F7 \
+	VFMLA V7.D2, V8.D2, V3.D2 \
+	FMOVQ 160(R8), F7 \
+	VFMLA V7.D2, V8.D2, V4.D2 \
+	FMOVQ 256(R8), F7 \
+	VFMLA V7.D2, V8.D2, V5.D2 \
+	FMOVQ 352(R8), F7 \
+	VFMLA V7.D2, V8.D2, V6.D2 \
+	WORD $0x6e6ddda7 /* FMUL V13, V13, V7 */ \
+	WORD $0x6e6ddc48 /* FMUL V13, V2, V8 */ \
+	FMOVQ 800(R3), F18 \
+	VFMLA V18.D2, V13.D2, V17.D2 \
+	FMOVQ 448(R6), F18 \
+	VFMLA V18.D2, V11.D2, V9.D2 \
+	FMOVQ 544(R6), F18 \
+	VFMLA V18.D2, V11.D2, V10.D2 \
+	FMOVQ 624(R6), F18 \
+	VFMLA V18.D2, V12.D2, V14.D2 \
+	FMOVQ 720(R6), F18 \
+	VFMLA V18.D2, V12.D2, V15.D2 \
+	FMOVQ 896(R3), F12 \
+	VFMLA V12.D2, V13.D2, V16.D2 \
+	FMOVQ 80(R8), F12 \
+	VFMLA V12.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R8), F12 \
+	VFMLA V12.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R8), F12 \
+	VFMLA V12.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R8), F12 \
+	VFMLA V12.D2, V1.D2, V6.D2 \
+	WORD $0x6e68dda1 /* FMUL V8, V13, V1 */ \
+	FMOVQ 976(R3), F12 \
+	FMOVQ 960(R3), F18 \
+	VFMLA V12.D2, V2.D2, V18.D2 \
+	FMOVQ 816(R3), F12 \
+	VFMLA V12.D2, V8.D2, V17.D2 \
+	FMOVQ 464(R6), F12 \
+	VFMLA V12.D2, V0.D2, V9.D2 \
+	FMOVQ 560(R6), F12 \
+	VFMLA V12.D2, V0.D2, V10.D2 \
+	FMOVQ 640(R6), F12 \
+	VFMLA V12.D2, V11.D2, V14.D2 \
+	FMOVQ 736(R6), F12 \
+	VFMLA V12.D2, V11.D2, V15.D2 \
+	FMOVQ 912(R3), F11 \
+	VFMLA V11.D2, V8.D2, V16.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ 1072(R3), F3 \
+	FMOVQ 1056(R3), F4 \
+	VFMLA V3.D2, V2.D2, V4.D2 \
+	FMOVQ 992(R3), F2 \
+	VFMLA V2.D2, V13.D2, V18.D2 \
+	FMOVQ 832(R3), F2 \
+	VFMLA V2.D2, V7.D2, V17.D2 \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0) \
+	FMOVQ 656(R6), F2 \
+	VFMLA V2.D2, V0.D2, V14.D2 \
+	FMOVQ 752(R6), F2 \
+	VFMLA V2.D2, V0.D2, V15.D2 \
+	FMOVQ 928(R3), F0 \
+	VFMLA V0.D2, V7.D2, V16.D2 \
+	FMOVQ 1088(R3), F0 \
+	VFMLA V0.D2, V13.D2, V4.D2 \
+	FMOVQ 1008(R3), F0 \
+	VFMLA V0.D2, V8.D2, V18.D2 \
+	FMOVQ 848(R3), F0 \
+	VFMLA V0.D2, V1.D2, V17.D2 \
+	FMOVQ F14, 128(R0) \
+	FMOVQ F15, 144(R0) \
+	FMOVQ 944(R3), F0 \
+	VFMLA V0.D2, V1.D2, V16.D2 \
+	FMOVQ 1104(R3), F0 \
+	VFMLA V0.D2, V8.D2, V4.D2 \
+	FMOVQ 1024(R3), F0 \
+	VFMLA V0.D2, V7.D2, V18.D2 \
+	FMOVQ F17, 192(R0) \
+	FMOVQ F16, 208(R0) \
+	FMOVQ 1120(R3), F0 \
+	VFMLA V0.D2, V7.D2, V4.D2 \
+	FMOVQ 1040(R3), F0 \
+	VFMLA V0.D2, V1.D2, V18.D2 \
+	FMOVQ 1136(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ F18, 224(R0) \
+	FMOVQ F4, 240(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -3610,34 +8455,36 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc00 /* FMUL V8, V0, V0 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	FMOVQ 0(R3), F9 \
 	VFMLA V8.D2, V1.D2, V9.D2 \
@@ -3655,7 +8502,7 @@ loop0:
 	VFMLA V8.D2, V7.D2, V15.D2 \
 	FMOVQ 112(R3), F16 \
 	VFMLA V8.D2, V0.D2, V16.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F17 \
@@ -3697,7 +8544,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 112(R13), F12 \
 	VFMLA V8.D2, V0.D2, V12.D2 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -3747,7 +8594,7 @@ loop0:
 	FMOVQ F19, 96(R13) \
 	ADD R7<<1, R3, R13 \
 	FMOVQ F20, 112(R13) \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -3773,7 +8620,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V8.D2, V0.D2, V16.D2 \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F17 \
@@ -3823,7 +8670,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 112(R13), F12 \
 	VFMLA V8.D2, V0.D2, V12.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3889,7 +8736,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 112(R13) \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3923,7 +8770,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V8.D2, V0.D2, V16.D2 \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -4030,84 +8877,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x8(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate8x8(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -4126,9 +8895,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $80, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -4146,180 +8917,180 @@ loop0:
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
 	FMOVQ 112(R3), F8 \
 	WORD $0x6e68dc00 /* FMUL V8, V0, V0 */ \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V9.D2, V8.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F9 \
-	VFMLA V9.D2, V8.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F9 \
-	VFMLA V9.D2, V8.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F9 \
-	VFMLA V9.D2, V8.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F9 \
-	VFMLA V9.D2, V8.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 80(R13), F9 \
-	VFMLA V9.D2, V8.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 96(R13), F9 \
-	VFMLA V9.D2, V8.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 112(R13), F9 \
-	VFMLA V9.D2, V8.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V9.D2, V8.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F9 \
-	VFMLA V9.D2, V8.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F9 \
-	VFMLA V9.D2, V8.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F9 \
-	VFMLA V9.D2, V8.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F9 \
-	VFMLA V9.D2, V8.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F9 \
-	VFMLA V9.D2, V8.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 96(R13), F9 \
-	VFMLA V9.D2, V8.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 112(R13), F9 \
-	VFMLA V9.D2, V8.D2, V0.D2 \
 	ADD $104, R2, R13 \
 	VLD1R (R13), [V8.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
 	VFMLA V9.D2, V8.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 16(R13), F9 \
 	VFMLA V9.D2, V8.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V9.D2, V8.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 48(R13), F9 \
 	VFMLA V9.D2, V8.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 64(R13), F9 \
 	VFMLA V9.D2, V8.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 80(R13), F9 \
 	VFMLA V9.D2, V8.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 96(R13), F9 \
 	VFMLA V9.D2, V8.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 112(R13), F9 \
 	VFMLA V9.D2, V8.D2, V0.D2 \
 	ADD $112, R2, R13 \
 	VLD1R (R13), [V8.D2] \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F9 \
 	VFMLA V9.D2, V8.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F9 \
 	VFMLA V9.D2, V8.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V9.D2, V8.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 48(R13), F9 \
 	VFMLA V9.D2, V8.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 64(R13), F9 \
 	VFMLA V9.D2, V8.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 80(R13), F9 \
 	VFMLA V9.D2, V8.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 96(R13), F9 \
 	VFMLA V9.D2, V8.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 112(R13), F9 \
 	VFMLA V9.D2, V8.D2, V0.D2 \
 	ADD $120, R2, R13 \
 	VLD1R (R13), [V8.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
 	VFMLA V9.D2, V8.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F9 \
 	VFMLA V9.D2, V8.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V9.D2, V8.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F9 \
 	VFMLA V9.D2, V8.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F9 \
 	VFMLA V9.D2, V8.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F9 \
 	VFMLA V9.D2, V8.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F9 \
 	VFMLA V9.D2, V8.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 112(R13), F9 \
 	VFMLA V9.D2, V8.D2, V0.D2 \
 	ADD $128, R2, R13 \
 	VLD1R (R13), [V8.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F9 \
 	VFMLA V9.D2, V8.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F9 \
 	VFMLA V9.D2, V8.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V9.D2, V8.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F9 \
 	VFMLA V9.D2, V8.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F9 \
 	VFMLA V9.D2, V8.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F9 \
 	VFMLA V9.D2, V8.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F9 \
 	VFMLA V9.D2, V8.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F9 \
 	VFMLA V9.D2, V8.D2, V0.D2 \
 	ADD $136, R2, R13 \
 	VLD1R (R13), [V8.D2] \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V9.D2, V8.D2, V1.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F9 \
+	VFMLA V9.D2, V8.D2, V2.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F9 \
+	VFMLA V9.D2, V8.D2, V3.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F9 \
+	VFMLA V9.D2, V8.D2, V4.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F9 \
+	VFMLA V9.D2, V8.D2, V5.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F9 \
+	VFMLA V9.D2, V8.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F9 \
+	VFMLA V9.D2, V8.D2, V7.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F9 \
+	VFMLA V9.D2, V8.D2, V0.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V8.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V9.D2, V8.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F9 \
+	VFMLA V9.D2, V8.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F9 \
+	VFMLA V9.D2, V8.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F9 \
+	VFMLA V9.D2, V8.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F9 \
+	VFMLA V9.D2, V8.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F9 \
+	VFMLA V9.D2, V8.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F9 \
+	VFMLA V9.D2, V8.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F9 \
+	VFMLA V9.D2, V8.D2, V0.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V8.D2] \
 	ADD R6<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F9 \
@@ -4352,269 +9123,31 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F9 \
 	VFMLA V9.D2, V8.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e61dd01 /* FMUL V1, V8, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	VFMLA V2.D2, V8.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V5.D2, V2.D2, V1.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V6.D2, V2.D2, V1.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V7.D2, V2.D2, V1.D2 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleWeigh1x8(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVBU (R2), R3 \
-	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 128(R3), F2 \
-	FMOVQ 0(R3), F3 \
-	VFMLA V2.D2, V0.D2, V3.D2 \
-	FMOVQ 144(R3), F2 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V2.D2, V0.D2, V4.D2 \
-	FMOVQ 160(R3), F2 \
-	FMOVQ 32(R3), F5 \
-	VFMLA V2.D2, V0.D2, V5.D2 \
-	FMOVQ 176(R3), F2 \
-	FMOVQ 48(R3), F6 \
-	VFMLA V2.D2, V0.D2, V6.D2 \
-	FMOVQ 192(R3), F2 \
-	FMOVQ 64(R3), F7 \
-	VFMLA V2.D2, V0.D2, V7.D2 \
-	FMOVQ 208(R3), F2 \
-	FMOVQ 80(R3), F8 \
-	VFMLA V2.D2, V0.D2, V8.D2 \
-	FMOVQ 224(R3), F2 \
-	FMOVQ 96(R3), F9 \
-	VFMLA V2.D2, V0.D2, V9.D2 \
-	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
-	WORD $0x6e61dc0a /* FMUL V1, V0, V10 */ \
-	FMOVQ 256(R3), F11 \
-	VFMLA V11.D2, V1.D2, V3.D2 \
-	FMOVQ 272(R3), F11 \
-	VFMLA V11.D2, V1.D2, V4.D2 \
-	FMOVQ 288(R3), F11 \
-	VFMLA V11.D2, V1.D2, V5.D2 \
-	FMOVQ 304(R3), F11 \
-	VFMLA V11.D2, V1.D2, V6.D2 \
-	FMOVQ 320(R3), F11 \
-	VFMLA V11.D2, V1.D2, V7.D2 \
-	FMOVQ 336(R3), F11 \
-	VFMLA V11.D2, V1.D2, V8.D2 \
-	WORD $0x6e6adc2b /* FMUL V10, V1, V11 */ \
-	FMOVQ 352(R3), F12 \
-	VFMLA V12.D2, V1.D2, V9.D2 \
-	FMOVQ 240(R3), F12 \
-	FMOVQ 112(R3), F13 \
-	VFMLA V12.D2, V0.D2, V13.D2 \
-	FMOVQ 384(R3), F0 \
-	VFMLA V0.D2, V10.D2, V3.D2 \
-	FMOVQ 400(R3), F0 \
-	VFMLA V0.D2, V10.D2, V4.D2 \
-	FMOVQ 416(R3), F0 \
-	VFMLA V0.D2, V10.D2, V5.D2 \
-	FMOVQ 432(R3), F0 \
-	VFMLA V0.D2, V10.D2, V6.D2 \
-	FMOVQ 448(R3), F0 \
-	VFMLA V0.D2, V10.D2, V7.D2 \
-	FMOVQ 464(R3), F0 \
-	VFMLA V0.D2, V10.D2, V8.D2 \
-	FMOVQ 480(R3), F0 \
-	VFMLA V0.D2, V10.D2, V9.D2 \
-	FMOVQ 368(R3), F0 \
-	VFMLA V0.D2, V1.D2, V13.D2 \
-	FMOVQ 512(R3), F0 \
-	VFMLA V0.D2, V2.D2, V3.D2 \
-	FMOVQ 528(R3), F0 \
-	VFMLA V0.D2, V2.D2, V4.D2 \
-	FMOVQ 544(R3), F0 \
-	VFMLA V0.D2, V2.D2, V5.D2 \
-	FMOVQ 560(R3), F0 \
-	VFMLA V0.D2, V2.D2, V6.D2 \
-	FMOVQ 576(R3), F0 \
-	VFMLA V0.D2, V2.D2, V7.D2 \
-	FMOVQ 592(R3), F0 \
-	VFMLA V0.D2, V2.D2, V8.D2 \
-	FMOVQ 608(R3), F0 \
-	VFMLA V0.D2, V2.D2, V9.D2 \
-	FMOVQ 496(R3), F0 \
-	VFMLA V0.D2, V10.D2, V13.D2 \
-	FMOVQ 640(R3), F0 \
-	VFMLA V0.D2, V11.D2, V3.D2 \
-	FMOVQ 656(R3), F0 \
-	VFMLA V0.D2, V11.D2, V4.D2 \
-	FMOVQ 672(R3), F0 \
-	VFMLA V0.D2, V11.D2, V5.D2 \
-	FMOVQ 688(R3), F0 \
-	VFMLA V0.D2, V11.D2, V6.D2 \
-	FMOVQ 704(R3), F0 \
-	VFMLA V0.D2, V11.D2, V7.D2 \
-	FMOVQ 720(R3), F0 \
-	VFMLA V0.D2, V11.D2, V8.D2 \
-	FMOVQ 736(R3), F0 \
-	VFMLA V0.D2, V11.D2, V9.D2 \
-	FMOVQ 624(R3), F0 \
-	VFMLA V0.D2, V2.D2, V13.D2 \
-	FMOVQ F3, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0) \
-	FMOVQ F6, 48(R0) \
-	FMOVQ F7, 64(R0) \
-	FMOVQ F8, 80(R0) \
-	FMOVQ F9, 96(R0) \
-	FMOVQ 752(R3), F0 \
-	VFMLA V0.D2, V11.D2, V13.D2 \
-	FMOVQ F13, 112(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread1x9(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -4658,37 +9191,39 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc00 /* FMUL V9, V0, V0 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	FMOVQ 0(R3), F10 \
 	VFMLA V9.D2, V1.D2, V10.D2 \
@@ -4708,7 +9243,7 @@ loop0:
 	VFMLA V9.D2, V8.D2, V17.D2 \
 	FMOVQ 128(R3), F18 \
 	VFMLA V9.D2, V0.D2, V18.D2 \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F19 \
@@ -4752,7 +9287,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V9.D2, V0.D2, V15.D2 \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -4805,7 +9340,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 128(R13), F12 \
 	VFMLA V9.D2, V0.D2, V12.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -4858,7 +9393,7 @@ loop0:
 	FMOVQ F20, 112(R13) \
 	ADD R8<<0, R3, R13 \
 	FMOVQ F21, 128(R13) \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -4887,7 +9422,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 128(R13), F18 \
 	VFMLA V9.D2, V0.D2, V18.D2 \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -4952,7 +9487,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V9.D2, V0.D2, V15.D2 \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -5026,7 +9561,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F12 \
 	VFMLA V9.D2, V0.D2, V12.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -5100,7 +9635,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 128(R13) \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -5172,88 +9707,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x9(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate9x9(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -5272,9 +9725,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $96, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -5294,238 +9749,238 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc00 /* FMUL V9, V0, V0 */ \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V9.D2] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F10 \
-	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F10 \
-	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F10 \
-	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F10 \
-	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 80(R13), F10 \
-	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 96(R13), F10 \
-	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 112(R13), F10 \
-	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 128(R13), F10 \
-	VFMLA V10.D2, V9.D2, V0.D2 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V9.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F10 \
-	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F10 \
-	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F10 \
-	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F10 \
-	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F10 \
-	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 96(R13), F10 \
-	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 112(R13), F10 \
-	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 128(R13), F10 \
-	VFMLA V10.D2, V9.D2, V0.D2 \
 	ADD $120, R2, R13 \
 	VLD1R (R13), [V9.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F10 \
 	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 16(R13), F10 \
 	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 32(R13), F10 \
 	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 48(R13), F10 \
 	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 64(R13), F10 \
 	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 80(R13), F10 \
 	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V9.D2, V0.D2 \
 	ADD $128, R2, R13 \
 	VLD1R (R13), [V9.D2] \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F10 \
 	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F10 \
 	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F10 \
 	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 48(R13), F10 \
 	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 64(R13), F10 \
 	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 80(R13), F10 \
 	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V9.D2, V0.D2 \
 	ADD $136, R2, R13 \
 	VLD1R (R13), [V9.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F10 \
 	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F10 \
 	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F10 \
 	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F10 \
 	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F10 \
 	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F10 \
 	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V9.D2, V0.D2 \
 	ADD $144, R2, R13 \
 	VLD1R (R13), [V9.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F10 \
 	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F10 \
 	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F10 \
 	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F10 \
 	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F10 \
 	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F10 \
 	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V9.D2, V0.D2 \
 	ADD $152, R2, R13 \
 	VLD1R (R13), [V9.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F10 \
 	VFMLA V10.D2, V9.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F10 \
 	VFMLA V10.D2, V9.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F10 \
 	VFMLA V10.D2, V9.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F10 \
 	VFMLA V10.D2, V9.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F10 \
 	VFMLA V10.D2, V9.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F10 \
 	VFMLA V10.D2, V9.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V9.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V9.D2, V0.D2 \
 	ADD $160, R2, R13 \
 	VLD1R (R13), [V9.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F10 \
+	VFMLA V10.D2, V9.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V10.D2, V9.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F10 \
+	VFMLA V10.D2, V9.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F10 \
+	VFMLA V10.D2, V9.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F10 \
+	VFMLA V10.D2, V9.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F10 \
+	VFMLA V10.D2, V9.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F10 \
+	VFMLA V10.D2, V9.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F10 \
+	VFMLA V10.D2, V9.D2, V8.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F10 \
+	VFMLA V10.D2, V9.D2, V0.D2 \
+	ADD $168, R2, R13 \
+	VLD1R (R13), [V9.D2] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F10 \
+	VFMLA V10.D2, V9.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V10.D2, V9.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F10 \
+	VFMLA V10.D2, V9.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F10 \
+	VFMLA V10.D2, V9.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F10 \
+	VFMLA V10.D2, V9.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F10 \
+	VFMLA V10.D2, V9.D2, V6.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F10 \
+	VFMLA V10.D2, V9.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F10 \
+	VFMLA V10.D2, V9.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F10 \
+	VFMLA V10.D2, V9.D2, V0.D2 \
+	ADD $176, R2, R13 \
+	VLD1R (R13), [V9.D2] \
 	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F10 \
 	VFMLA V10.D2, V9.D2, V1.D2 \
@@ -5553,34 +10008,34 @@ loop0:
 	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V9.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e61dd21 /* FMUL V1, V9, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	VFMLA V2.D2, V9.D2, V1.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V5.D2, V2.D2, V1.D2 \
+	VFMLA V3.D2, V2.D2, V1.D2 \
 	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V6.D2, V2.D2, V1.D2 \
+	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V7.D2, V2.D2, V1.D2 \
+	VFMLA V5.D2, V2.D2, V1.D2 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
+	VFMLA V6.D2, V2.D2, V1.D2 \
 	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
+	VFMLA V7.D2, V2.D2, V1.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V8.D2, V2.D2, V1.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -5606,7 +10061,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x10(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane5x5x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -5624,59 +10079,739 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
 	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
 	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R6), F3 \
+	FMOVQ 192(R6), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R6), F3 \
+	FMOVQ 256(R6), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 336(R3), F8 \
+	FMOVQ 320(R3), F9 \
+	VFMLA V8.D2, V3.D2, V9.D2 \
+	WORD $0x6e63dc68 /* FMUL V3, V3, V8 */ \
+	FMOVQ 400(R3), F10 \
+	FMOVQ 384(R3), F11 \
+	VFMLA V10.D2, V3.D2, V11.D2 \
+	FMOVQ 464(R3), F10 \
+	FMOVQ 448(R3), F12 \
+	VFMLA V10.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 528(R3), F10 \
+	FMOVQ 512(R3), F13 \
+	VFMLA V10.D2, V3.D2, V13.D2 \
+	FMOVQ 32(R6), F10 \
+	VFMLA V10.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R3), F10 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V10.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R6), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F10 \
+	VFMLA V10.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R6), F10 \
+	VFMLA V10.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R6), F10 \
+	VFMLA V10.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R3), F1 \
+	VFMLA V1.D2, V8.D2, V9.D2 \
+	WORD $0x6e68dc61 /* FMUL V8, V3, V1 */ \
+	FMOVQ 416(R3), F3 \
+	VFMLA V3.D2, V8.D2, V11.D2 \
+	FMOVQ 480(R3), F3 \
+	VFMLA V3.D2, V8.D2, V12.D2 \
+	FMOVQ 544(R3), F3 \
+	VFMLA V3.D2, V8.D2, V13.D2 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R3), F3 \
+	VFMLA V3.D2, V8.D2, V14.D2 \
+	FMOVQ 112(R6), F3 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F3 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R6), F3 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R6), F3 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.D2, V1.D2, V9.D2 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 496(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R3), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F9, 112(R0) \
+	FMOVQ F11, 128(R0) \
+	FMOVQ F12, 144(R0) \
+	FMOVQ F13, 160(R0) \
+	FMOVQ F14, 176(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume5x5x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 192(R0) \
+	MOVD R14, 200(R0) \
+	MOVD ZR, 208(R0) \
 	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R8), F3 \
+	FMOVQ 192(R8), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R8), F3 \
+	FMOVQ 256(R8), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 336(R6), F8 \
+	FMOVQ 320(R6), F9 \
+	VFMLA V8.D2, V3.D2, V9.D2 \
+	WORD $0x6e63dc68 /* FMUL V3, V3, V8 */ \
+	FMOVQ 400(R6), F10 \
+	FMOVQ 384(R6), F11 \
+	VFMLA V10.D2, V3.D2, V11.D2 \
+	FMOVQ 464(R6), F10 \
+	FMOVQ 448(R6), F12 \
+	VFMLA V10.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 528(R6), F10 \
+	FMOVQ 512(R6), F13 \
+	VFMLA V10.D2, V3.D2, V13.D2 \
+	FMOVQ 32(R8), F10 \
+	VFMLA V10.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R6), F10 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V10.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R8), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R8), F10 \
+	VFMLA V10.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R8), F10 \
+	VFMLA V10.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R8), F10 \
+	VFMLA V10.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R6), F1 \
+	VFMLA V1.D2, V8.D2, V9.D2 \
+	WORD $0x6e68dc61 /* FMUL V8, V3, V1 */ \
+	FMOVQ 416(R6), F3 \
+	VFMLA V3.D2, V8.D2, V11.D2 \
+	FMOVQ 480(R6), F3 \
+	VFMLA V3.D2, V8.D2, V12.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 656(R3), F10 \
+	FMOVQ 640(R3), F15 \
+	VFMLA V10.D2, V3.D2, V15.D2 \
+	FMOVQ 544(R6), F10 \
+	VFMLA V10.D2, V8.D2, V13.D2 \
+	FMOVQ 48(R8), F10 \
+	VFMLA V10.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R6), F10 \
+	VFMLA V10.D2, V8.D2, V14.D2 \
+	FMOVQ 112(R8), F8 \
+	VFMLA V8.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R8), F8 \
+	VFMLA V8.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R8), F8 \
+	VFMLA V8.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R8), F8 \
+	VFMLA V8.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R6), F0 \
+	VFMLA V0.D2, V1.D2, V9.D2 \
+	WORD $0x6e63dc60 /* FMUL V3, V3, V0 */ \
+	FMOVQ 432(R6), F8 \
+	VFMLA V8.D2, V1.D2, V11.D2 \
+	FMOVQ 496(R6), F8 \
+	VFMLA V8.D2, V1.D2, V12.D2 \
+	FMOVQ 720(R3), F8 \
+	FMOVQ 704(R3), F10 \
+	VFMLA V8.D2, V3.D2, V10.D2 \
+	FMOVQ 560(R6), F8 \
+	VFMLA V8.D2, V1.D2, V13.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R6), F2 \
+	VFMLA V2.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F9, 112(R0) \
+	FMOVQ 672(R3), F1 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ F11, 128(R0) \
+	FMOVQ F12, 144(R0) \
+	WORD $0x6e60dc61 /* FMUL V0, V3, V1 */ \
+	FMOVQ F13, 160(R0) \
+	FMOVQ 736(R3), F2 \
+	VFMLA V2.D2, V0.D2, V10.D2 \
+	FMOVQ F14, 176(R0) \
+	FMOVQ 784(R3), F2 \
+	FMOVQ 768(R3), F4 \
+	VFMLA V2.D2, V3.D2, V4.D2 \
+	FMOVQ 848(R3), F2 \
+	FMOVQ 832(R3), F5 \
+	VFMLA V2.D2, V3.D2, V5.D2 \
+	FMOVQ 912(R3), F2 \
+	FMOVQ 896(R3), F6 \
+	VFMLA V2.D2, V3.D2, V6.D2 \
+	FMOVQ 688(R3), F2 \
+	VFMLA V2.D2, V1.D2, V15.D2 \
+	FMOVQ 752(R3), F2 \
+	VFMLA V2.D2, V1.D2, V10.D2 \
+	FMOVQ 800(R3), F2 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 864(R3), F2 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 928(R3), F2 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ F15, 224(R0) \
+	FMOVQ F10, 240(R0) \
+	FMOVQ 816(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 880(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 944(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ F4, 256(R0) \
+	FMOVQ F5, 272(R0) \
+	FMOVQ F6, 288(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane5x5x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R6), F2 \
+	FMOVQ 192(R6), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R6), F2 \
+	FMOVQ 288(R6), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R6), F2 \
+	FMOVQ 384(R6), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc48 /* FMUL V2, V2, V8 */ \
+	FMOVQ 496(R3), F9 \
+	FMOVQ 480(R3), F10 \
+	VFMLA V9.D2, V2.D2, V10.D2 \
+	WORD $0x6e61dc29 /* FMUL V1, V1, V9 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R6), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R6), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	WORD $0x6e68dd0b /* FMUL V8, V8, V11 */ \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e68dc4c /* FMUL V8, V2, V12 */ \
+	FMOVQ 512(R3), F13 \
+	VFMLA V13.D2, V8.D2, V10.D2 \
+	FMOVQ 592(R3), F13 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V13.D2, V2.D2, V14.D2 \
+	FMOVQ 688(R3), F13 \
+	FMOVQ 672(R3), F15 \
+	VFMLA V13.D2, V2.D2, V15.D2 \
+	FMOVQ 48(R6), F13 \
+	VFMLA V13.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R6), F13 \
+	VFMLA V13.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R6), F13 \
+	VFMLA V13.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R6), F13 \
+	VFMLA V13.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R6), F13 \
+	VFMLA V13.D2, V0.D2, V7.D2 \
+	WORD $0x6e6cdd00 /* FMUL V12, V8, V0 */ \
+	FMOVQ 784(R3), F13 \
+	FMOVQ 768(R3), F16 \
+	VFMLA V13.D2, V2.D2, V16.D2 \
+	FMOVQ 528(R3), F13 \
+	VFMLA V13.D2, V12.D2, V10.D2 \
+	FMOVQ 608(R3), F13 \
+	VFMLA V13.D2, V8.D2, V14.D2 \
+	FMOVQ 704(R3), F13 \
+	VFMLA V13.D2, V8.D2, V15.D2 \
+	FMOVQ 880(R3), F13 \
+	FMOVQ 864(R3), F17 \
+	VFMLA V13.D2, V2.D2, V17.D2 \
+	FMOVQ 64(R6), F2 \
+	VFMLA V2.D2, V9.D2, V3.D2 \
+	FMOVQ 160(R6), F2 \
+	VFMLA V2.D2, V9.D2, V4.D2 \
+	FMOVQ 256(R6), F2 \
+	VFMLA V2.D2, V9.D2, V5.D2 \
+	FMOVQ 352(R6), F2 \
+	VFMLA V2.D2, V9.D2, V6.D2 \
+	FMOVQ 448(R6), F2 \
+	VFMLA V2.D2, V9.D2, V7.D2 \
+	FMOVQ 800(R3), F2 \
+	VFMLA V2.D2, V8.D2, V16.D2 \
+	FMOVQ 544(R3), F2 \
+	VFMLA V2.D2, V11.D2, V10.D2 \
+	FMOVQ 624(R3), F2 \
+	VFMLA V2.D2, V12.D2, V14.D2 \
+	FMOVQ 720(R3), F2 \
+	VFMLA V2.D2, V12.D2, V15.D2 \
+	FMOVQ 896(R3), F2 \
+	VFMLA V2.D2, V8.D2, V17.D2 \
+	FMOVQ 80(R6), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R6), F2 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R6), F2 \
+	VFMLA V2.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R6), F2 \
+	VFMLA V2.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R6), F2 \
+	VFMLA V2.D2, V1.D2, V7.D2 \
+	FMOVQ 816(R3), F1 \
+	VFMLA V1.D2, V12.D2, V16.D2 \
+	FMOVQ 560(R3), F1 \
 	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
-	VFMLA V1.D2, V0.D2, V11.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3)
+	FMOVQ 640(R3), F1 \
+	VFMLA V1.D2, V11.D2, V14.D2 \
+	FMOVQ 736(R3), F1 \
+	VFMLA V1.D2, V11.D2, V15.D2 \
+	FMOVQ 912(R3), F1 \
+	VFMLA V1.D2, V12.D2, V17.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ 832(R3), F1 \
+	VFMLA V1.D2, V11.D2, V16.D2 \
+	FMOVQ F10, 112(R0) \
+	FMOVQ 656(R3), F1 \
+	VFMLA V1.D2, V0.D2, V14.D2 \
+	FMOVQ 752(R3), F1 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ 928(R3), F1 \
+	VFMLA V1.D2, V11.D2, V17.D2 \
+	FMOVQ 848(R3), F1 \
+	VFMLA V1.D2, V0.D2, V16.D2 \
+	FMOVQ F14, 128(R0) \
+	FMOVQ F15, 144(R0) \
+	FMOVQ 944(R3), F1 \
+	VFMLA V1.D2, V0.D2, V17.D2 \
+	FMOVQ F16, 160(R0) \
+	FMOVQ F17, 176(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume5x5x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 192(R0) \
+	MOVD R14, 200(R0) \
+	MOVD ZR, 208(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R8), F2 \
+	FMOVQ 192(R8), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R8), F2 \
+	FMOVQ 288(R8), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R8), F2 \
+	FMOVQ 384(R8), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc48 /* FMUL V2, V2, V8 */ \
+	FMOVQ 496(R6), F9 \
+	FMOVQ 480(R6), F10 \
+	VFMLA V9.D2, V2.D2, V10.D2 \
+	WORD $0x6e61dc29 /* FMUL V1, V1, V9 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R8), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R8), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R8), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	WORD $0x6e68dd0b /* FMUL V8, V8, V11 */ \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e68dc4c /* FMUL V8, V2, V12 */ \
+	FMOVQ 512(R6), F13 \
+	VFMLA V13.D2, V8.D2, V10.D2 \
+	FMOVQ 592(R6), F13 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V13.D2, V2.D2, V14.D2 \
+	FMOVQ 688(R6), F13 \
+	FMOVQ 672(R6), F15 \
+	VFMLA V13.D2, V2.D2, V15.D2 \
+	FMOVQ 48(R8), F13 \
+	VFMLA V13.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R8), F13 \
+	VFMLA V13.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R8), F13 \
+	VFMLA V13.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R8), F13 \
+	VFMLA V13.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R8), F13 \
+	VFMLA V13.D2, V0.D2, V7.D2 \
+	WORD $0x6e6cdd00 /* FMUL V12, V8, V0 */ \
+	FMOVQ 784(R6), F13 \
+	FMOVQ 768(R6), F16 \
+	VFMLA V13.D2, V2.D2, V16.D2 \
+	FMOVQ 528(R6), F13 \
+	VFMLA V13.D2, V12.D2, V10.D2 \
+	FMOVQ 608(R6), F13 \
+	VFMLA V13.D2, V8.D2, V14.D2 \
+	FMOVQ 704(R6), F13 \
+	VFMLA V13.D2, V8.D2, V15.D2 \
+	FMOVQ 880(R6), F13 \
+	FMOVQ 864(R6), F17 \
+	VFMLA V13.D2, V2.D2, V17.D2 \
+	FMOVQ 64(R8), F2 \
+	VFMLA V2.D2, V9.D2, V3.D2 \
+	FMOVQ 160(R8), F2 \
+	VFMLA V2.D2, V9.D2, V4.D2 \
+	FMOVQ 256(R8), F2 \
+	VFMLA V2.D2, V9.D2, V5.D2 \
+	FMOVQ 352(R8), F2 \
+	VFMLA V2.D2, V9.D2, V6.D2 \
+	FMOVQ 448(R8), F2 \
+	VFMLA V2.D2, V9.D2, V7.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc49 /* FMUL V2, V2, V9 */ \
+	FMOVQ 800(R6), F13 \
+	VFMLA V13.D2, V8.D2, V16.D2 \
+	FMOVQ 976(R3), F13 \
+	FMOVQ 960(R3), F18 \
+	VFMLA V13.D2, V2.D2, V18.D2 \
+	FMOVQ 544(R6), F13 \
+	VFMLA V13.D2, V11.D2, V10.D2 \
+	FMOVQ 624(R6), F13 \
+	VFMLA V13.D2, V12.D2, V14.D2 \
+	FMOVQ 720(R6), F13 \
+	VFMLA V13.D2, V12.D2, V15.D2 \
+	FMOVQ 896(R6), F13 \
+	VFMLA V13.D2, V8.D2, V17.D2 \
+	FMOVQ 80(R8), F8 \
+	VFMLA V8.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R8), F8 \
+	VFMLA V8.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R8), F8 \
+	VFMLA V8.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R8), F8 \
+	VFMLA V8.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R8), F8 \
+	VFMLA V8.D2, V1.D2, V7.D2 \
+	WORD $0x6e69dd21 /* FMUL V9, V9, V1 */ \
+	FMOVQ 816(R6), F8 \
+	VFMLA V8.D2, V12.D2, V16.D2 \
+	WORD $0x6e69dc48 /* FMUL V9, V2, V8 */ \
+	FMOVQ 560(R6), F13 \
+	VFMLA V13.D2, V0.D2, V10.D2 \
+	FMOVQ 640(R6), F13 \
+	VFMLA V13.D2, V11.D2, V14.D2 \
+	FMOVQ 736(R6), F13 \
+	VFMLA V13.D2, V11.D2, V15.D2 \
+	FMOVQ 912(R6), F13 \
+	VFMLA V13.D2, V12.D2, V17.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	WORD $0x6e68dd23 /* FMUL V8, V9, V3 */ \
+	FMOVQ 832(R6), F4 \
+	VFMLA V4.D2, V11.D2, V16.D2 \
+	FMOVQ 992(R3), F4 \
+	VFMLA V4.D2, V9.D2, V18.D2 \
+	FMOVQ F10, 112(R0) \
+	FMOVQ 656(R6), F4 \
+	VFMLA V4.D2, V0.D2, V14.D2 \
+	FMOVQ 752(R6), F4 \
+	VFMLA V4.D2, V0.D2, V15.D2 \
+	FMOVQ 928(R6), F4 \
+	VFMLA V4.D2, V11.D2, V17.D2 \
+	FMOVQ 1072(R3), F4 \
+	FMOVQ 1056(R3), F5 \
+	VFMLA V4.D2, V2.D2, V5.D2 \
+	FMOVQ 1168(R3), F4 \
+	FMOVQ 1152(R3), F6 \
+	VFMLA V4.D2, V2.D2, V6.D2 \
+	FMOVQ 1264(R3), F4 \
+	FMOVQ 1248(R3), F7 \
+	VFMLA V4.D2, V2.D2, V7.D2 \
+	FMOVQ 1360(R3), F4 \
+	FMOVQ 1344(R3), F10 \
+	VFMLA V4.D2, V2.D2, V10.D2 \
+	FMOVQ 848(R6), F2 \
+	VFMLA V2.D2, V0.D2, V16.D2 \
+	FMOVQ 1008(R3), F2 \
+	VFMLA V2.D2, V8.D2, V18.D2 \
+	FMOVQ F14, 128(R0) \
+	FMOVQ F15, 144(R0) \
+	FMOVQ 944(R6), F2 \
+	VFMLA V2.D2, V0.D2, V17.D2 \
+	FMOVQ 1088(R3), F0 \
+	VFMLA V0.D2, V9.D2, V5.D2 \
+	FMOVQ 1184(R3), F0 \
+	VFMLA V0.D2, V9.D2, V6.D2 \
+	FMOVQ 1280(R3), F0 \
+	VFMLA V0.D2, V9.D2, V7.D2 \
+	FMOVQ 1376(R3), F0 \
+	VFMLA V0.D2, V9.D2, V10.D2 \
+	FMOVQ F16, 160(R0) \
+	FMOVQ 1024(R3), F0 \
+	VFMLA V0.D2, V1.D2, V18.D2 \
+	FMOVQ F17, 176(R0) \
+	FMOVQ 1104(R3), F0 \
+	VFMLA V0.D2, V8.D2, V5.D2 \
+	FMOVQ 1200(R3), F0 \
+	VFMLA V0.D2, V8.D2, V6.D2 \
+	FMOVQ 1296(R3), F0 \
+	VFMLA V0.D2, V8.D2, V7.D2 \
+	FMOVQ 1392(R3), F0 \
+	VFMLA V0.D2, V8.D2, V10.D2 \
+	FMOVQ 1040(R3), F0 \
+	VFMLA V0.D2, V3.D2, V18.D2 \
+	FMOVQ 1120(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 1216(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ 1312(R3), F0 \
+	VFMLA V0.D2, V1.D2, V7.D2 \
+	FMOVQ 1408(R3), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ F18, 224(R0) \
+	FMOVQ 1136(R3), F0 \
+	VFMLA V0.D2, V3.D2, V5.D2 \
+	FMOVQ 1232(R3), F0 \
+	VFMLA V0.D2, V3.D2, V6.D2 \
+	FMOVQ 1328(R3), F0 \
+	VFMLA V0.D2, V3.D2, V7.D2 \
+	FMOVQ 1424(R3), F0 \
+	VFMLA V0.D2, V3.D2, V10.D2 \
+	FMOVQ F5, 240(R0) \
+	FMOVQ F6, 256(R0) \
+	FMOVQ F7, 272(R0) \
+	FMOVQ F10, 288(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -5720,40 +10855,42 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc00 /* FMUL V10, V0, V0 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	FMOVQ 0(R3), F11 \
 	VFMLA V10.D2, V1.D2, V11.D2 \
@@ -5775,7 +10912,7 @@ loop0:
 	VFMLA V10.D2, V9.D2, V19.D2 \
 	FMOVQ 144(R3), F20 \
 	VFMLA V10.D2, V0.D2, V20.D2 \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F21 \
@@ -5819,7 +10956,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 144(R13), F19 \
 	VFMLA V10.D2, V0.D2, V19.D2 \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F20 \
@@ -5873,7 +11010,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 144(R13), F18 \
 	VFMLA V10.D2, V0.D2, V18.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F19 \
@@ -5927,7 +11064,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V10.D2, V0.D2, V17.D2 \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F18 \
@@ -5981,7 +11118,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V10.D2, V0.D2, V16.D2 \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -6050,7 +11187,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V10.D2, V0.D2, V15.D2 \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -6125,7 +11262,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V10.D2, V0.D2, V14.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -6200,7 +11337,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F13 \
 	VFMLA V10.D2, V0.D2, V13.D2 \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -6257,7 +11394,7 @@ loop0:
 	ADD R7<<3, R3, R13 \
 	FMOVQ 144(R13), F12 \
 	VFMLA V10.D2, V0.D2, V12.D2 \
-	ADD $168, R2, R13 \
+	ADD $184, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -6358,92 +11495,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x10(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate10x10(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -6462,9 +11513,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $96, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -6484,7 +11537,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -6515,7 +11568,7 @@ loop0:
 	VFMLA V11.D2, V10.D2, V9.D2 \
 	FMOVQ 144(R3), F11 \
 	WORD $0x6e6bdc00 /* FMUL V11, V0, V0 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F12 \
@@ -6545,74 +11598,74 @@ loop0:
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V11.D2, V8.D2 \
 	ADD R5<<1, R3, R13 \
-	FMOVQ 128(R13), F10 \
-	VFMLA V10.D2, V11.D2, V9.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F12 \
-	VFMLA V12.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F12 \
-	VFMLA V12.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F12 \
-	VFMLA V12.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V12.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F12 \
-	VFMLA V12.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 80(R13), F12 \
-	VFMLA V12.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 144(R13), F12 \
-	VFMLA V12.D2, V11.D2, V0.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 96(R13), F11 \
-	VFMLA V11.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 112(R13), F11 \
-	VFMLA V11.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 128(R13), F11 \
-	VFMLA V11.D2, V10.D2, V9.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F12 \
-	VFMLA V12.D2, V11.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F12 \
-	VFMLA V12.D2, V11.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F12 \
-	VFMLA V12.D2, V11.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V12.D2, V11.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F12 \
-	VFMLA V12.D2, V11.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 80(R13), F12 \
-	VFMLA V12.D2, V11.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 144(R13), F12 \
-	VFMLA V12.D2, V10.D2, V0.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 96(R13), F10 \
-	VFMLA V10.D2, V11.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 112(R13), F10 \
-	VFMLA V10.D2, V11.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V11.D2, V9.D2 \
 	ADD $136, R2, R13 \
 	VLD1R (R13), [V10.D2] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F12 \
+	VFMLA V12.D2, V10.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F12 \
+	VFMLA V12.D2, V10.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F12 \
+	VFMLA V12.D2, V10.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V12.D2, V10.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 64(R13), F12 \
+	VFMLA V12.D2, V10.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 80(R13), F12 \
+	VFMLA V12.D2, V10.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 144(R13), F12 \
+	VFMLA V12.D2, V11.D2, V0.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 96(R13), F11 \
+	VFMLA V11.D2, V10.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 112(R13), F11 \
+	VFMLA V11.D2, V10.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 128(R13), F11 \
+	VFMLA V11.D2, V10.D2, V9.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V11.D2] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F12 \
+	VFMLA V12.D2, V11.D2, V1.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F12 \
+	VFMLA V12.D2, V11.D2, V2.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F12 \
+	VFMLA V12.D2, V11.D2, V3.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V12.D2, V11.D2, V4.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 64(R13), F12 \
+	VFMLA V12.D2, V11.D2, V5.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 80(R13), F12 \
+	VFMLA V12.D2, V11.D2, V6.D2 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 144(R13), F12 \
+	VFMLA V12.D2, V10.D2, V0.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 96(R13), F10 \
+	VFMLA V10.D2, V11.D2, V7.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 112(R13), F10 \
+	VFMLA V10.D2, V11.D2, V8.D2 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 128(R13), F10 \
+	VFMLA V10.D2, V11.D2, V9.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F12 \
@@ -6649,95 +11702,95 @@ loop0:
 	FMOVQ 112(R13), F11 \
 	VFMLA V11.D2, V10.D2, V8.D2 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 128(R13), F11 \
-	VFMLA V11.D2, V10.D2, V9.D2 \
-	ADD $144, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F12 \
-	VFMLA V12.D2, V11.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F12 \
-	VFMLA V12.D2, V11.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F12 \
-	VFMLA V12.D2, V11.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V12.D2, V11.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F12 \
-	VFMLA V12.D2, V11.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 80(R13), F12 \
-	VFMLA V12.D2, V11.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 144(R13), F12 \
-	VFMLA V12.D2, V10.D2, V0.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 96(R13), F10 \
-	VFMLA V10.D2, V11.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 112(R13), F10 \
-	VFMLA V10.D2, V11.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 128(R13), F10 \
-	VFMLA V10.D2, V11.D2, V9.D2 \
-	ADD $152, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F12 \
-	VFMLA V12.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F12 \
-	VFMLA V12.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F12 \
-	VFMLA V12.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V12.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F12 \
-	VFMLA V12.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 80(R13), F12 \
-	VFMLA V12.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 144(R13), F12 \
-	VFMLA V12.D2, V11.D2, V0.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 96(R13), F11 \
-	VFMLA V11.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 112(R13), F11 \
-	VFMLA V11.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F11 \
 	VFMLA V11.D2, V10.D2, V9.D2 \
 	ADD $160, R2, R13 \
 	VLD1R (R13), [V11.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F12 \
+	VFMLA V12.D2, V11.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F12 \
+	VFMLA V12.D2, V11.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F12 \
+	VFMLA V12.D2, V11.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V12.D2, V11.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F12 \
+	VFMLA V12.D2, V11.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F12 \
+	VFMLA V12.D2, V11.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 144(R13), F12 \
+	VFMLA V12.D2, V10.D2, V0.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F10 \
+	VFMLA V10.D2, V11.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F10 \
+	VFMLA V10.D2, V11.D2, V8.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F10 \
+	VFMLA V10.D2, V11.D2, V9.D2 \
+	ADD $168, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F12 \
+	VFMLA V12.D2, V10.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F12 \
+	VFMLA V12.D2, V10.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F12 \
+	VFMLA V12.D2, V10.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V12.D2, V10.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F12 \
+	VFMLA V12.D2, V10.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F12 \
+	VFMLA V12.D2, V10.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 144(R13), F12 \
+	VFMLA V12.D2, V11.D2, V0.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F11 \
+	VFMLA V11.D2, V10.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F11 \
+	VFMLA V11.D2, V10.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F11 \
+	VFMLA V11.D2, V10.D2, V9.D2 \
+	ADD $176, R2, R13 \
+	VLD1R (R13), [V11.D2] \
 	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F12 \
 	VFMLA V12.D2, V11.D2, V1.D2 \
@@ -6769,7 +11822,7 @@ loop0:
 	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V11.D2, V9.D2 \
-	ADD $168, R2, R13 \
+	ADD $184, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
@@ -6810,142 +11863,41 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F11 \
 	VFMLA V11.D2, V10.D2, V9.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e61dd61 /* FMUL V1, V11, V1 */ \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F11 \
 	VFMLA V11.D2, V10.D2, V0.D2 \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V5.D2, V2.D2, V1.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V6.D2, V2.D2, V1.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V7.D2, V2.D2, V1.D2 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V9.D2, V2.D2, V1.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread1x11(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
-	VFMLA V1.D2, V0.D2, V11.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F12 \
-	VFMLA V1.D2, V0.D2, V12.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3) \
-	FMOVQ F12, 160(R3)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -6989,43 +11941,45 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc0a /* FMUL V10, V0, V10 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e6bdc00 /* FMUL V11, V0, V0 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	FMOVQ 0(R3), F12 \
 	VFMLA V11.D2, V1.D2, V12.D2 \
@@ -7059,7 +12013,7 @@ loop0:
 	FMOVQ F21, 144(R3) \
 	FMOVQ 160(R3), F12 \
 	VFMLA V11.D2, V0.D2, V12.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -7113,7 +12067,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 160(R13), F13 \
 	VFMLA V11.D2, V0.D2, V13.D2 \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -7168,7 +12122,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V11.D2, V0.D2, V14.D2 \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F15 \
@@ -7223,7 +12177,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V11.D2, V0.D2, V15.D2 \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -7278,7 +12232,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V11.D2, V0.D2, V16.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -7349,7 +12303,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V11.D2, V0.D2, V17.D2 \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -7425,7 +12379,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V11.D2, V0.D2, V18.D2 \
-	ADD $168, R2, R13 \
+	ADD $184, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -7501,7 +12455,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F19 \
 	VFMLA V11.D2, V0.D2, V19.D2 \
-	ADD $176, R2, R13 \
+	ADD $192, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F20 \
@@ -7564,7 +12518,7 @@ loop0:
 	ADD R7<<3, R3, R13 \
 	FMOVQ 160(R13), F20 \
 	VFMLA V11.D2, V0.D2, V20.D2 \
-	ADD $184, R2, R13 \
+	ADD $200, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -7661,7 +12615,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F21, 160(R13) \
-	ADD $192, R2, R13 \
+	ADD $208, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -7765,96 +12719,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x11(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate11x11(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -7873,9 +12737,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $112, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -7895,7 +12761,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -7928,249 +12794,249 @@ loop0:
 	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
 	FMOVQ 160(R3), F12 \
 	WORD $0x6e6cdc00 /* FMUL V12, V0, V0 */ \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V12.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V13.D2, V12.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F13 \
-	VFMLA V13.D2, V12.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F13 \
-	VFMLA V13.D2, V12.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F13 \
-	VFMLA V13.D2, V12.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F13 \
-	VFMLA V13.D2, V12.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F13 \
-	VFMLA V13.D2, V12.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 144(R13), F13 \
-	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 160(R13), F13 \
-	VFMLA V13.D2, V10.D2, V0.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 96(R13), F10 \
-	VFMLA V10.D2, V12.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 112(R13), F10 \
-	VFMLA V10.D2, V12.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 128(R13), F10 \
-	VFMLA V10.D2, V12.D2, V9.D2 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V13.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F13 \
-	VFMLA V13.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F13 \
-	VFMLA V13.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F13 \
-	VFMLA V13.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F13 \
-	VFMLA V13.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 80(R13), F13 \
-	VFMLA V13.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 144(R13), F13 \
-	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 160(R13), F13 \
-	VFMLA V13.D2, V12.D2, V0.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 96(R13), F12 \
-	VFMLA V12.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 112(R13), F12 \
-	VFMLA V12.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 128(R13), F12 \
-	VFMLA V12.D2, V10.D2, V9.D2 \
 	ADD $144, R2, R13 \
 	VLD1R (R13), [V12.D2] \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V13.D2, V12.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F13 \
 	VFMLA V13.D2, V12.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F13 \
 	VFMLA V13.D2, V12.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 48(R13), F13 \
 	VFMLA V13.D2, V12.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V13.D2, V12.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 80(R13), F13 \
 	VFMLA V13.D2, V12.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 144(R13), F13 \
 	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 160(R13), F13 \
 	VFMLA V13.D2, V10.D2, V0.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V12.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V12.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V12.D2, V9.D2 \
 	ADD $152, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V13.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F13 \
 	VFMLA V13.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F13 \
 	VFMLA V13.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F13 \
 	VFMLA V13.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V13.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F13 \
 	VFMLA V13.D2, V10.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 144(R13), F13 \
 	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 160(R13), F13 \
 	VFMLA V13.D2, V12.D2, V0.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F12 \
 	VFMLA V12.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 112(R13), F12 \
 	VFMLA V12.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 128(R13), F12 \
 	VFMLA V12.D2, V10.D2, V9.D2 \
 	ADD $160, R2, R13 \
 	VLD1R (R13), [V12.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V13.D2, V12.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F13 \
 	VFMLA V13.D2, V12.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F13 \
 	VFMLA V13.D2, V12.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F13 \
 	VFMLA V13.D2, V12.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V13.D2, V12.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F13 \
 	VFMLA V13.D2, V12.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 144(R13), F13 \
 	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 160(R13), F13 \
 	VFMLA V13.D2, V10.D2, V0.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V12.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V12.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V12.D2, V9.D2 \
 	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V13.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F13 \
 	VFMLA V13.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F13 \
 	VFMLA V13.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F13 \
 	VFMLA V13.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V13.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F13 \
 	VFMLA V13.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 144(R13), F13 \
 	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 160(R13), F13 \
 	VFMLA V13.D2, V12.D2, V0.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F12 \
 	VFMLA V12.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F12 \
 	VFMLA V12.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F12 \
 	VFMLA V12.D2, V10.D2, V9.D2 \
 	ADD $176, R2, R13 \
 	VLD1R (R13), [V12.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V13.D2, V12.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F13 \
+	VFMLA V13.D2, V12.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F13 \
+	VFMLA V13.D2, V12.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F13 \
+	VFMLA V13.D2, V12.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F13 \
+	VFMLA V13.D2, V12.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F13 \
+	VFMLA V13.D2, V12.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 144(R13), F13 \
+	VFMLA V13.D2, V10.D2, V11.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 160(R13), F13 \
+	VFMLA V13.D2, V10.D2, V0.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F10 \
+	VFMLA V10.D2, V12.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F10 \
+	VFMLA V10.D2, V12.D2, V8.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F10 \
+	VFMLA V10.D2, V12.D2, V9.D2 \
+	ADD $184, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V13.D2, V10.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F13 \
+	VFMLA V13.D2, V10.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F13 \
+	VFMLA V13.D2, V10.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F13 \
+	VFMLA V13.D2, V10.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F13 \
+	VFMLA V13.D2, V10.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F13 \
+	VFMLA V13.D2, V10.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 144(R13), F13 \
+	VFMLA V13.D2, V12.D2, V11.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 160(R13), F13 \
+	VFMLA V13.D2, V12.D2, V0.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F12 \
+	VFMLA V12.D2, V10.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F12 \
+	VFMLA V12.D2, V10.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F12 \
+	VFMLA V12.D2, V10.D2, V9.D2 \
+	ADD $192, R2, R13 \
+	VLD1R (R13), [V12.D2] \
 	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V13.D2, V12.D2, V1.D2 \
@@ -8206,7 +13072,7 @@ loop0:
 	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V12.D2, V9.D2 \
-	ADD $184, R2, R13 \
+	ADD $200, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
@@ -8250,7 +13116,7 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F12 \
 	VFMLA V12.D2, V10.D2, V9.D2 \
-	ADD $192, R2, R13 \
+	ADD $208, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R5<<1, R3, R13 \
 	ADD R5<<3, R13, R13 \
@@ -8296,7 +13162,7 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V12.D2, V9.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e61dd41 /* FMUL V1, V10, V1 */ \
 	ADD R5<<1, R3, R13 \
@@ -8307,37 +13173,37 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F10 \
 	VFMLA V10.D2, V12.D2, V0.D2 \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V5.D2, V2.D2, V1.D2 \
+	VFMLA V3.D2, V2.D2, V1.D2 \
 	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V6.D2, V2.D2, V1.D2 \
+	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V7.D2, V2.D2, V1.D2 \
+	VFMLA V5.D2, V2.D2, V1.D2 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
+	VFMLA V6.D2, V2.D2, V1.D2 \
 	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V9.D2, V2.D2, V1.D2 \
+	VFMLA V7.D2, V2.D2, V1.D2 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V11.D2, V2.D2, V1.D2 \
+	VFMLA V8.D2, V2.D2, V1.D2 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
+	VFMLA V9.D2, V2.D2, V1.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V11.D2, V2.D2, V1.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -8363,7 +13229,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x12(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane6x6x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -8381,69 +13247,839 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
 	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
 	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R6), F3 \
+	FMOVQ 192(R6), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R6), F3 \
+	FMOVQ 256(R6), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R6), F3 \
+	FMOVQ 320(R6), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 400(R3), F9 \
+	FMOVQ 384(R3), F10 \
+	VFMLA V9.D2, V3.D2, V10.D2 \
+	WORD $0x6e63dc69 /* FMUL V3, V3, V9 */ \
+	FMOVQ 464(R3), F11 \
+	FMOVQ 448(R3), F12 \
+	VFMLA V11.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 528(R3), F11 \
+	FMOVQ 512(R3), F13 \
+	VFMLA V11.D2, V3.D2, V13.D2 \
+	FMOVQ 32(R6), F11 \
+	VFMLA V11.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R3), F11 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V11.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R6), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R6), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R6), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R3), F1 \
+	VFMLA V1.D2, V9.D2, V10.D2 \
+	WORD $0x6e69dc61 /* FMUL V9, V3, V1 */ \
+	FMOVQ 480(R3), F11 \
+	VFMLA V11.D2, V9.D2, V12.D2 \
+	FMOVQ 656(R3), F11 \
+	FMOVQ 640(R3), F15 \
+	VFMLA V11.D2, V3.D2, V15.D2 \
+	FMOVQ 544(R3), F11 \
+	VFMLA V11.D2, V9.D2, V13.D2 \
+	FMOVQ 48(R6), F11 \
+	VFMLA V11.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R3), F11 \
+	VFMLA V11.D2, V9.D2, V14.D2 \
+	FMOVQ 112(R6), F11 \
+	VFMLA V11.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F11 \
+	VFMLA V11.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R6), F11 \
+	VFMLA V11.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R6), F11 \
+	VFMLA V11.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R6), F11 \
+	VFMLA V11.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ 720(R3), F0 \
+	FMOVQ 704(R3), F11 \
+	VFMLA V0.D2, V3.D2, V11.D2 \
+	FMOVQ 496(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 672(R3), F0 \
+	VFMLA V0.D2, V9.D2, V15.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R3), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F10, 128(R0) \
+	FMOVQ 736(R3), F0 \
+	VFMLA V0.D2, V9.D2, V11.D2 \
+	FMOVQ F12, 144(R0) \
+	FMOVQ 688(R3), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ F13, 160(R0) \
+	FMOVQ F14, 176(R0) \
+	FMOVQ 752(R3), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ F15, 192(R0) \
+	FMOVQ F11, 208(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume6x6x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 224(R0) \
+	MOVD R14, 232(R0) \
+	MOVD ZR, 240(R0) \
 	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R8), F3 \
+	FMOVQ 192(R8), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R8), F3 \
+	FMOVQ 256(R8), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R8), F3 \
+	FMOVQ 320(R8), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 400(R6), F9 \
+	FMOVQ 384(R6), F10 \
+	VFMLA V9.D2, V3.D2, V10.D2 \
+	WORD $0x6e63dc69 /* FMUL V3, V3, V9 */ \
+	FMOVQ 464(R6), F11 \
+	FMOVQ 448(R6), F12 \
+	VFMLA V11.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 528(R6), F11 \
+	FMOVQ 512(R6), F13 \
+	VFMLA V11.D2, V3.D2, V13.D2 \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R6), F11 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V11.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R8), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R8), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R8), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R8), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R8), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R6), F1 \
+	VFMLA V1.D2, V9.D2, V10.D2 \
+	WORD $0x6e69dc61 /* FMUL V9, V3, V1 */ \
+	FMOVQ 480(R6), F11 \
+	VFMLA V11.D2, V9.D2, V12.D2 \
+	FMOVQ 656(R6), F11 \
+	FMOVQ 640(R6), F15 \
+	VFMLA V11.D2, V3.D2, V15.D2 \
+	FMOVQ 544(R6), F11 \
+	VFMLA V11.D2, V9.D2, V13.D2 \
+	FMOVQ 48(R8), F11 \
+	VFMLA V11.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R6), F11 \
+	VFMLA V11.D2, V9.D2, V14.D2 \
+	FMOVQ 112(R8), F11 \
+	VFMLA V11.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R8), F11 \
+	VFMLA V11.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R8), F11 \
+	VFMLA V11.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R8), F11 \
+	VFMLA V11.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R8), F11 \
+	VFMLA V11.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R6), F0 \
+	VFMLA V0.D2, V1.D2, V10.D2 \
+	FMOVQ 720(R6), F0 \
+	FMOVQ 704(R6), F11 \
+	VFMLA V0.D2, V3.D2, V11.D2 \
+	FMOVQ 496(R6), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 672(R6), F0 \
+	VFMLA V0.D2, V9.D2, V15.D2 \
+	FMOVQ 560(R6), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R6), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F10, 128(R0) \
+	FMOVQ 736(R6), F0 \
+	VFMLA V0.D2, V9.D2, V11.D2 \
+	FMOVQ F12, 144(R0) \
+	FMOVQ 688(R6), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ F13, 160(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 784(R3), F2 \
+	FMOVQ 768(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ F14, 176(R0) \
+	WORD $0x6e60dc02 /* FMUL V0, V0, V2 */ \
+	FMOVQ 848(R3), F4 \
+	FMOVQ 832(R3), F5 \
+	VFMLA V4.D2, V0.D2, V5.D2 \
+	FMOVQ 912(R3), F4 \
+	FMOVQ 896(R3), F6 \
+	VFMLA V4.D2, V0.D2, V6.D2 \
+	FMOVQ 976(R3), F4 \
+	FMOVQ 960(R3), F7 \
+	VFMLA V4.D2, V0.D2, V7.D2 \
+	FMOVQ 1040(R3), F4 \
+	FMOVQ 1024(R3), F8 \
+	VFMLA V4.D2, V0.D2, V8.D2 \
+	FMOVQ 1104(R3), F4 \
+	FMOVQ 1088(R3), F9 \
+	VFMLA V4.D2, V0.D2, V9.D2 \
+	FMOVQ 752(R6), F4 \
+	VFMLA V4.D2, V1.D2, V11.D2 \
+	FMOVQ F15, 192(R0) \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	FMOVQ 800(R3), F1 \
+	VFMLA V1.D2, V2.D2, V3.D2 \
+	FMOVQ 864(R3), F1 \
+	VFMLA V1.D2, V2.D2, V5.D2 \
+	FMOVQ 928(R3), F1 \
+	VFMLA V1.D2, V2.D2, V6.D2 \
+	FMOVQ 992(R3), F1 \
+	VFMLA V1.D2, V2.D2, V7.D2 \
+	FMOVQ 1056(R3), F1 \
+	VFMLA V1.D2, V2.D2, V8.D2 \
+	FMOVQ 1120(R3), F1 \
+	VFMLA V1.D2, V2.D2, V9.D2 \
+	FMOVQ F11, 208(R0) \
+	FMOVQ 816(R3), F1 \
 	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
+	FMOVQ 880(R3), F1 \
 	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
+	FMOVQ 944(R3), F1 \
 	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
+	FMOVQ 1008(R3), F1 \
 	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
+	FMOVQ 1072(R3), F1 \
 	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
+	FMOVQ 1136(R3), F1 \
 	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
-	VFMLA V1.D2, V0.D2, V11.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F12 \
-	VFMLA V1.D2, V0.D2, V12.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F13 \
+	FMOVQ F3, 256(R0) \
+	FMOVQ F5, 272(R0) \
+	FMOVQ F6, 288(R0) \
+	FMOVQ F7, 304(R0) \
+	FMOVQ F8, 320(R0) \
+	FMOVQ F9, 336(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane6x6x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R6), F2 \
+	FMOVQ 192(R6), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R6), F2 \
+	FMOVQ 288(R6), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R6), F2 \
+	FMOVQ 384(R6), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R6), F2 \
+	FMOVQ 480(R6), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc49 /* FMUL V2, V2, V9 */ \
+	WORD $0x6e61dc2a /* FMUL V1, V1, V10 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R6), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R6), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R6), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e69dd2b /* FMUL V9, V9, V11 */ \
+	WORD $0x6e69dc4c /* FMUL V9, V2, V12 */ \
+	FMOVQ 592(R3), F13 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V13.D2, V2.D2, V14.D2 \
+	FMOVQ 688(R3), F13 \
+	FMOVQ 672(R3), F15 \
+	VFMLA V13.D2, V2.D2, V15.D2 \
+	FMOVQ 48(R6), F13 \
+	VFMLA V13.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R6), F13 \
+	VFMLA V13.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R6), F13 \
+	VFMLA V13.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R6), F13 \
+	VFMLA V13.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R6), F13 \
+	VFMLA V13.D2, V0.D2, V7.D2 \
+	FMOVQ 528(R6), F13 \
+	VFMLA V13.D2, V0.D2, V8.D2 \
+	WORD $0x6e6cdd20 /* FMUL V12, V9, V0 */ \
+	FMOVQ 784(R3), F13 \
+	FMOVQ 768(R3), F16 \
+	VFMLA V13.D2, V2.D2, V16.D2 \
+	FMOVQ 880(R3), F13 \
+	FMOVQ 864(R3), F17 \
+	VFMLA V13.D2, V2.D2, V17.D2 \
+	FMOVQ 608(R3), F13 \
+	VFMLA V13.D2, V9.D2, V14.D2 \
+	FMOVQ 704(R3), F13 \
+	VFMLA V13.D2, V9.D2, V15.D2 \
+	FMOVQ 64(R6), F13 \
+	VFMLA V13.D2, V10.D2, V3.D2 \
+	FMOVQ 160(R6), F13 \
+	VFMLA V13.D2, V10.D2, V4.D2 \
+	FMOVQ 256(R6), F13 \
+	VFMLA V13.D2, V10.D2, V5.D2 \
+	FMOVQ 352(R6), F13 \
+	VFMLA V13.D2, V10.D2, V6.D2 \
+	FMOVQ 448(R6), F13 \
+	VFMLA V13.D2, V10.D2, V7.D2 \
+	FMOVQ 544(R6), F13 \
+	VFMLA V13.D2, V10.D2, V8.D2 \
+	FMOVQ 976(R3), F10 \
+	FMOVQ 960(R3), F13 \
+	VFMLA V10.D2, V2.D2, V13.D2 \
+	FMOVQ 800(R3), F10 \
+	VFMLA V10.D2, V9.D2, V16.D2 \
+	FMOVQ 896(R3), F10 \
+	VFMLA V10.D2, V9.D2, V17.D2 \
+	FMOVQ 624(R3), F10 \
+	VFMLA V10.D2, V12.D2, V14.D2 \
+	FMOVQ 720(R3), F10 \
+	VFMLA V10.D2, V12.D2, V15.D2 \
+	FMOVQ 1072(R3), F10 \
+	FMOVQ 1056(R3), F18 \
+	VFMLA V10.D2, V2.D2, V18.D2 \
+	FMOVQ 80(R6), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R6), F2 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R6), F2 \
+	VFMLA V2.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R6), F2 \
+	VFMLA V2.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R6), F2 \
+	VFMLA V2.D2, V1.D2, V7.D2 \
+	FMOVQ 560(R6), F2 \
+	VFMLA V2.D2, V1.D2, V8.D2 \
+	FMOVQ 992(R3), F1 \
+	VFMLA V1.D2, V9.D2, V13.D2 \
+	FMOVQ 816(R3), F1 \
+	VFMLA V1.D2, V12.D2, V16.D2 \
+	FMOVQ 912(R3), F1 \
+	VFMLA V1.D2, V12.D2, V17.D2 \
+	FMOVQ 640(R3), F1 \
+	VFMLA V1.D2, V11.D2, V14.D2 \
+	FMOVQ 736(R3), F1 \
+	VFMLA V1.D2, V11.D2, V15.D2 \
+	FMOVQ 1088(R3), F1 \
+	VFMLA V1.D2, V9.D2, V18.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ 1008(R3), F1 \
+	VFMLA V1.D2, V12.D2, V13.D2 \
+	FMOVQ 832(R3), F1 \
+	VFMLA V1.D2, V11.D2, V16.D2 \
+	FMOVQ 928(R3), F1 \
+	VFMLA V1.D2, V11.D2, V17.D2 \
+	FMOVQ 656(R3), F1 \
+	VFMLA V1.D2, V0.D2, V14.D2 \
+	FMOVQ 752(R3), F1 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ 1104(R3), F1 \
+	VFMLA V1.D2, V12.D2, V18.D2 \
+	FMOVQ 1024(R3), F1 \
+	VFMLA V1.D2, V11.D2, V13.D2 \
+	FMOVQ 848(R3), F1 \
+	VFMLA V1.D2, V0.D2, V16.D2 \
+	FMOVQ 944(R3), F1 \
+	VFMLA V1.D2, V0.D2, V17.D2 \
+	FMOVQ F14, 128(R0) \
+	FMOVQ F15, 144(R0) \
+	FMOVQ 1120(R3), F1 \
+	VFMLA V1.D2, V11.D2, V18.D2 \
+	FMOVQ 1040(R3), F1 \
 	VFMLA V1.D2, V0.D2, V13.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3) \
-	FMOVQ F12, 160(R3) \
-	FMOVQ F13, 176(R3)
+	FMOVQ F16, 160(R0) \
+	FMOVQ F17, 176(R0) \
+	FMOVQ 1136(R3), F1 \
+	VFMLA V1.D2, V0.D2, V18.D2 \
+	FMOVQ F13, 192(R0) \
+	FMOVQ F18, 208(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume6x6x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 224(R0) \
+	MOVD R14, 232(R0) \
+	MOVD ZR, 240(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R8), F2 \
+	FMOVQ 192(R8), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R8), F2 \
+	FMOVQ 288(R8), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R8), F2 \
+	FMOVQ 384(R8), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R8), F2 \
+	FMOVQ 480(R8), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc49 /* FMUL V2, V2, V9 */ \
+	WORD $0x6e61dc2a /* FMUL V1, V1, V10 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R8), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R8), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R8), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R8), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	WORD $0x6e69dd2b /* FMUL V9, V9, V11 */ \
+	WORD $0x6e69dc4c /* FMUL V9, V2, V12 */ \
+	FMOVQ 592(R6), F13 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V13.D2, V2.D2, V14.D2 \
+	FMOVQ 688(R6), F13 \
+	FMOVQ 672(R6), F15 \
+	VFMLA V13.D2, V2.D2, V15.D2 \
+	FMOVQ 48(R8), F13 \
+	VFMLA V13.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R8), F13 \
+	VFMLA V13.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R8), F13 \
+	VFMLA V13.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R8), F13 \
+	VFMLA V13.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R8), F13 \
+	VFMLA V13.D2, V0.D2, V7.D2 \
+	FMOVQ 528(R8), F13 \
+	VFMLA V13.D2, V0.D2, V8.D2 \
+	WORD $0x6e6cdd20 /* FMUL V12, V9, V0 */ \
+	FMOVQ 784(R6), F13 \
+	FMOVQ 768(R6), F16 \
+	VFMLA V13.D2, V2.D2, V16.D2 \
+	FMOVQ 880(R6), F13 \
+	FMOVQ 864(R6), F17 \
+	VFMLA V13.D2, V2.D2, V17.D2 \
+	FMOVQ 608(R6), F13 \
+	VFMLA V13.D2, V9.D2, V14.D2 \
+	FMOVQ 704(R6), F13 \
+	VFMLA V13.D2, V9.D2, V15.D2 \
+	FMOVQ 64(R8), F13 \
+	VFMLA V13.D2, V10.D2, V3.D2 \
+	FMOVQ 160(R8), F13 \
+	VFMLA V13.D2, V10.D2, V4.D2 \
+	FMOVQ 256(R8), F13 \
+	VFMLA V13.D2, V10.D2, V5.D2 \
+	FMOVQ 352(R8), F13 \
+	VFMLA V13.D2, V10.D2, V6.D2 \
+	FMOVQ 448(R8), F13 \
+	VFMLA V13.D2, V10.D2, V7.D2 \
+	FMOVQ 544(R8), F13 \
+	VFMLA V13.D2, V10.D2, V8.D2 \
+	FMOVQ 976(R6), F10 \
+	FMOVQ 960(R6), F13 \
+	VFMLA V10.D2, V2.D2, V13.D2 \
+	FMOVQ 800(R6), F10 \
+	VFMLA V10.D2, V9.D2, V16.D2 \
+	FMOVQ 896(R6), F10 \
+	VFMLA V10.D2, V9.D2, V17.D2 \
+	FMOVQ 624(R6), F10 \
+	VFMLA V10.D2, V12.D2, V14.D2 \
+	FMOVQ 720(R6), F10 \
+	VFMLA V10.D2, V12.D2, V15.D2 \
+	FMOVQ 1072(R6), F10 \
+	FMOVQ 1056(R6), F18 \
+	VFMLA V10.D2, V2.D2, V18.D2 \
+	FMOVQ 80(R8), F2 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 176(R8), F2 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 272(R8), F2 \
+	VFMLA V2.D2, V1.D2, V5.D2 \
+	FMOVQ 368(R8), F2 \
+	VFMLA V2.D2, V1.D2, V6.D2 \
+	FMOVQ 464(R8), F2 \
+	VFMLA V2.D2, V1.D2, V7.D2 \
+	FMOVQ 560(R8), F2 \
+	VFMLA V2.D2, V1.D2, V8.D2 \
+	FMOVQ 992(R6), F1 \
+	VFMLA V1.D2, V9.D2, V13.D2 \
+	FMOVQ 816(R6), F1 \
+	VFMLA V1.D2, V12.D2, V16.D2 \
+	FMOVQ 912(R6), F1 \
+	VFMLA V1.D2, V12.D2, V17.D2 \
+	FMOVQ 640(R6), F1 \
+	VFMLA V1.D2, V11.D2, V14.D2 \
+	FMOVQ 736(R6), F1 \
+	VFMLA V1.D2, V11.D2, V15.D2 \
+	FMOVQ 1088(R6), F1 \
+	VFMLA V1.D2, V9.D2, V18.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ 1008(R6), F1 \
+	VFMLA V1.D2, V12.D2, V13.D2 \
+	FMOVQ 832(R6), F1 \
+	VFMLA V1.D2, V11.D2, V16.D2 \
+	FMOVQ 928(R6), F1 \
+	VFMLA V1.D2, V11.D2, V17.D2 \
+	FMOVQ 656(R6), F1 \
+	VFMLA V1.D2, V0.D2, V14.D2 \
+	FMOVQ 752(R6), F1 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ 1104(R6), F1 \
+	VFMLA V1.D2, V12.D2, V18.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	FMOVQ 1168(R3), F3 \
+	FMOVQ 1152(R3), F4 \
+	VFMLA V3.D2, V1.D2, V4.D2 \
+	FMOVQ 1264(R3), F3 \
+	FMOVQ 1248(R3), F5 \
+	VFMLA V3.D2, V1.D2, V5.D2 \
+	FMOVQ 1360(R3), F3 \
+	FMOVQ 1344(R3), F6 \
+	VFMLA V3.D2, V1.D2, V6.D2 \
+	FMOVQ 1456(R3), F3 \
+	FMOVQ 1440(R3), F7 \
+	VFMLA V3.D2, V1.D2, V7.D2 \
+	FMOVQ 1552(R3), F3 \
+	FMOVQ 1536(R3), F8 \
+	VFMLA V3.D2, V1.D2, V8.D2 \
+	FMOVQ 1024(R6), F3 \
+	VFMLA V3.D2, V11.D2, V13.D2 \
+	FMOVQ 848(R6), F3 \
+	VFMLA V3.D2, V0.D2, V16.D2 \
+	FMOVQ 944(R6), F3 \
+	VFMLA V3.D2, V0.D2, V17.D2 \
+	FMOVQ F14, 128(R0) \
+	FMOVQ F15, 144(R0) \
+	FMOVQ 1120(R6), F3 \
+	VFMLA V3.D2, V11.D2, V18.D2 \
+	WORD $0x6e62dc43 /* FMUL V2, V2, V3 */ \
+	WORD $0x6e62dc29 /* FMUL V2, V1, V9 */ \
+	FMOVQ 1184(R3), F10 \
+	VFMLA V10.D2, V2.D2, V4.D2 \
+	FMOVQ 1280(R3), F10 \
+	VFMLA V10.D2, V2.D2, V5.D2 \
+	FMOVQ 1376(R3), F10 \
+	VFMLA V10.D2, V2.D2, V6.D2 \
+	FMOVQ 1472(R3), F10 \
+	VFMLA V10.D2, V2.D2, V7.D2 \
+	FMOVQ 1040(R6), F10 \
+	VFMLA V10.D2, V0.D2, V13.D2 \
+	FMOVQ F16, 160(R0) \
+	FMOVQ F17, 176(R0) \
+	FMOVQ 1568(R3), F10 \
+	VFMLA V10.D2, V2.D2, V8.D2 \
+	WORD $0x6e69dc4a /* FMUL V9, V2, V10 */ \
+	FMOVQ 1136(R6), F11 \
+	VFMLA V11.D2, V0.D2, V18.D2 \
+	FMOVQ 1648(R3), F0 \
+	FMOVQ 1632(R3), F11 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 1200(R3), F0 \
+	VFMLA V0.D2, V9.D2, V4.D2 \
+	FMOVQ 1296(R3), F0 \
+	VFMLA V0.D2, V9.D2, V5.D2 \
+	FMOVQ 1392(R3), F0 \
+	VFMLA V0.D2, V9.D2, V6.D2 \
+	FMOVQ 1488(R3), F0 \
+	VFMLA V0.D2, V9.D2, V7.D2 \
+	FMOVQ F13, 192(R0) \
+	FMOVQ 1584(R3), F0 \
+	VFMLA V0.D2, V9.D2, V8.D2 \
+	FMOVQ F18, 208(R0) \
+	FMOVQ 1664(R3), F0 \
+	VFMLA V0.D2, V2.D2, V11.D2 \
+	FMOVQ 1216(R3), F0 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	FMOVQ 1312(R3), F0 \
+	VFMLA V0.D2, V3.D2, V5.D2 \
+	FMOVQ 1408(R3), F0 \
+	VFMLA V0.D2, V3.D2, V6.D2 \
+	FMOVQ 1504(R3), F0 \
+	VFMLA V0.D2, V3.D2, V7.D2 \
+	FMOVQ 1600(R3), F0 \
+	VFMLA V0.D2, V3.D2, V8.D2 \
+	FMOVQ 1680(R3), F0 \
+	VFMLA V0.D2, V9.D2, V11.D2 \
+	FMOVQ 1232(R3), F0 \
+	VFMLA V0.D2, V10.D2, V4.D2 \
+	FMOVQ 1328(R3), F0 \
+	VFMLA V0.D2, V10.D2, V5.D2 \
+	FMOVQ 1424(R3), F0 \
+	VFMLA V0.D2, V10.D2, V6.D2 \
+	FMOVQ 1520(R3), F0 \
+	VFMLA V0.D2, V10.D2, V7.D2 \
+	FMOVQ 1616(R3), F0 \
+	VFMLA V0.D2, V10.D2, V8.D2 \
+	FMOVQ 1696(R3), F0 \
+	VFMLA V0.D2, V3.D2, V11.D2 \
+	FMOVQ F4, 256(R0) \
+	FMOVQ F5, 272(R0) \
+	FMOVQ F6, 288(R0) \
+	FMOVQ F7, 304(R0) \
+	FMOVQ F8, 320(R0) \
+	FMOVQ 1712(R3), F0 \
+	VFMLA V0.D2, V10.D2, V11.D2 \
+	FMOVQ F11, 336(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -8487,46 +14123,48 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc0a /* FMUL V10, V0, V10 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	WORD $0x6e6cdc00 /* FMUL V12, V0, V0 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	FMOVQ 0(R3), F13 \
 	VFMLA V12.D2, V1.D2, V13.D2 \
@@ -8561,7 +14199,7 @@ loop0:
 	VFMLA V12.D2, V11.D2, V14.D2 \
 	FMOVQ 176(R3), F15 \
 	VFMLA V12.D2, V0.D2, V15.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -8614,292 +14252,292 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 176(R13), F18 \
 	VFMLA V12.D2, V0.D2, V18.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V12.D2] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F19 \
-	VFMLA V12.D2, V1.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F20 \
-	VFMLA V12.D2, V2.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F21 \
-	VFMLA V12.D2, V3.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F13, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F14, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F15, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F16, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F17, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F18, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F13 \
-	VFMLA V12.D2, V4.D2, V13.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 64(R13), F14 \
-	VFMLA V12.D2, V5.D2, V14.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 80(R13), F15 \
-	VFMLA V12.D2, V6.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 96(R13), F16 \
-	VFMLA V12.D2, V7.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 112(R13), F17 \
-	VFMLA V12.D2, V8.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 128(R13), F18 \
-	VFMLA V12.D2, V9.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 144(R13), F19 \
-	VFMLA V12.D2, V10.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 160(R13), F20 \
-	VFMLA V12.D2, V11.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 176(R13), F21 \
-	VFMLA V12.D2, V0.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F13, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F14, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F15, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 176(R13) \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V12.D2] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V12.D2, V1.D2, V13.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V12.D2, V2.D2, V14.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V12.D2, V3.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V12.D2, V4.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 64(R13), F17 \
-	VFMLA V12.D2, V5.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 80(R13), F18 \
-	VFMLA V12.D2, V6.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 96(R13), F19 \
-	VFMLA V12.D2, V7.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 112(R13), F20 \
-	VFMLA V12.D2, V8.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 128(R13), F21 \
-	VFMLA V12.D2, V9.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 64(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 80(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 96(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 112(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 128(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 144(R13), F13 \
-	VFMLA V12.D2, V10.D2, V13.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 160(R13), F14 \
-	VFMLA V12.D2, V11.D2, V14.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 176(R13), F15 \
-	VFMLA V12.D2, V0.D2, V15.D2 \
 	ADD $144, R2, R13 \
 	VLD1R (R13), [V12.D2] \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 0(R13), F16 \
-	VFMLA V12.D2, V1.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 16(R13), F17 \
-	VFMLA V12.D2, V2.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 32(R13), F18 \
-	VFMLA V12.D2, V3.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 48(R13), F19 \
-	VFMLA V12.D2, V4.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 64(R13), F20 \
-	VFMLA V12.D2, V5.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 80(R13), F21 \
-	VFMLA V12.D2, V6.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F13, 144(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F14, 160(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F15, 176(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F16, 0(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F17, 16(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F18, 32(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F19, 48(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F20, 64(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F21, 80(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 96(R13), F13 \
-	VFMLA V12.D2, V7.D2, V13.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 112(R13), F14 \
-	VFMLA V12.D2, V8.D2, V14.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 128(R13), F15 \
-	VFMLA V12.D2, V9.D2, V15.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 144(R13), F16 \
-	VFMLA V12.D2, V10.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 160(R13), F17 \
-	VFMLA V12.D2, V11.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 176(R13), F18 \
-	VFMLA V12.D2, V0.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 0(R13), F19 \
+	VFMLA V12.D2, V1.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 16(R13), F20 \
+	VFMLA V12.D2, V2.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 32(R13), F21 \
+	VFMLA V12.D2, V3.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F13, 96(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F14, 112(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F15, 128(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F16, 144(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F17, 160(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F18, 176(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F19, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F20, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F21, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 48(R13), F13 \
+	VFMLA V12.D2, V4.D2, V13.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 64(R13), F14 \
+	VFMLA V12.D2, V5.D2, V14.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 80(R13), F15 \
+	VFMLA V12.D2, V6.D2, V15.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 96(R13), F16 \
+	VFMLA V12.D2, V7.D2, V16.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 112(R13), F17 \
+	VFMLA V12.D2, V8.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 128(R13), F18 \
+	VFMLA V12.D2, V9.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 144(R13), F19 \
+	VFMLA V12.D2, V10.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 160(R13), F20 \
+	VFMLA V12.D2, V11.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 176(R13), F21 \
+	VFMLA V12.D2, V0.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F13, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F14, 64(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F15, 80(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F16, 96(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F17, 112(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F18, 128(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F19, 144(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F20, 160(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F21, 176(R13) \
 	ADD $152, R2, R13 \
 	VLD1R (R13), [V12.D2] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F19 \
-	VFMLA V12.D2, V1.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F20 \
-	VFMLA V12.D2, V2.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F21 \
-	VFMLA V12.D2, V3.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F13, 96(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F14, 112(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F15, 128(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F16, 144(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F17, 160(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F18, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F19, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F20, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F21, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F13 \
-	VFMLA V12.D2, V4.D2, V13.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 64(R13), F14 \
-	VFMLA V12.D2, V5.D2, V14.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 80(R13), F15 \
-	VFMLA V12.D2, V6.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 96(R13), F16 \
-	VFMLA V12.D2, V7.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 112(R13), F17 \
-	VFMLA V12.D2, V8.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 128(R13), F18 \
-	VFMLA V12.D2, V9.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 144(R13), F19 \
-	VFMLA V12.D2, V10.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 160(R13), F20 \
-	VFMLA V12.D2, V11.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 176(R13), F21 \
-	VFMLA V12.D2, V0.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F13, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F14, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F15, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F16, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F17, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F18, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F19, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F20, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F21, 176(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V12.D2, V1.D2, V13.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V12.D2, V2.D2, V14.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V12.D2, V3.D2, V15.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V12.D2, V4.D2, V16.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 64(R13), F17 \
+	VFMLA V12.D2, V5.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 80(R13), F18 \
+	VFMLA V12.D2, V6.D2, V18.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 96(R13), F19 \
+	VFMLA V12.D2, V7.D2, V19.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 112(R13), F20 \
+	VFMLA V12.D2, V8.D2, V20.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 128(R13), F21 \
+	VFMLA V12.D2, V9.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F17, 64(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F18, 80(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F19, 96(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F20, 112(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F21, 128(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 144(R13), F13 \
+	VFMLA V12.D2, V10.D2, V13.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 160(R13), F14 \
+	VFMLA V12.D2, V11.D2, V14.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 176(R13), F15 \
+	VFMLA V12.D2, V0.D2, V15.D2 \
 	ADD $160, R2, R13 \
 	VLD1R (R13), [V12.D2] \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 0(R13), F16 \
+	VFMLA V12.D2, V1.D2, V16.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 16(R13), F17 \
+	VFMLA V12.D2, V2.D2, V17.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 32(R13), F18 \
+	VFMLA V12.D2, V3.D2, V18.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 48(R13), F19 \
+	VFMLA V12.D2, V4.D2, V19.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 64(R13), F20 \
+	VFMLA V12.D2, V5.D2, V20.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 80(R13), F21 \
+	VFMLA V12.D2, V6.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F13, 144(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F14, 160(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F15, 176(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F16, 0(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F17, 16(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F18, 32(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F19, 48(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F20, 64(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F21, 80(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 96(R13), F13 \
+	VFMLA V12.D2, V7.D2, V13.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 112(R13), F14 \
+	VFMLA V12.D2, V8.D2, V14.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 128(R13), F15 \
+	VFMLA V12.D2, V9.D2, V15.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 144(R13), F16 \
+	VFMLA V12.D2, V10.D2, V16.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 160(R13), F17 \
+	VFMLA V12.D2, V11.D2, V17.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 176(R13), F18 \
+	VFMLA V12.D2, V0.D2, V18.D2 \
+	ADD $168, R2, R13 \
+	VLD1R (R13), [V12.D2] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F19 \
+	VFMLA V12.D2, V1.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F20 \
+	VFMLA V12.D2, V2.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F21 \
+	VFMLA V12.D2, V3.D2, V21.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F13, 96(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F14, 112(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F15, 128(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F16, 144(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F17, 160(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F18, 176(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F19, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F20, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F21, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F13 \
+	VFMLA V12.D2, V4.D2, V13.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 64(R13), F14 \
+	VFMLA V12.D2, V5.D2, V14.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 80(R13), F15 \
+	VFMLA V12.D2, V6.D2, V15.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 96(R13), F16 \
+	VFMLA V12.D2, V7.D2, V16.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 112(R13), F17 \
+	VFMLA V12.D2, V8.D2, V17.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 128(R13), F18 \
+	VFMLA V12.D2, V9.D2, V18.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 144(R13), F19 \
+	VFMLA V12.D2, V10.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 160(R13), F20 \
+	VFMLA V12.D2, V11.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 176(R13), F21 \
+	VFMLA V12.D2, V0.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F13, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F14, 64(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F15, 80(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F16, 96(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F17, 112(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F18, 128(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F19, 144(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F20, 160(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F21, 176(R13) \
+	ADD $176, R2, R13 \
+	VLD1R (R13), [V12.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F13 \
@@ -8975,7 +14613,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V12.D2, V0.D2, V15.D2 \
-	ADD $168, R2, R13 \
+	ADD $184, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -9052,7 +14690,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F18 \
 	VFMLA V12.D2, V0.D2, V18.D2 \
-	ADD $176, R2, R13 \
+	ADD $192, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F19 \
@@ -9132,7 +14770,7 @@ loop0:
 	FMOVQ F20, 160(R13) \
 	ADD R7<<3, R3, R13 \
 	FMOVQ F21, 176(R13) \
-	ADD $184, R2, R13 \
+	ADD $200, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -9209,7 +14847,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V12.D2, V0.D2, V15.D2 \
-	ADD $192, R2, R13 \
+	ADD $208, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -9286,7 +14924,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 176(R13), F18 \
 	VFMLA V12.D2, V0.D2, V18.D2 \
-	ADD $200, R2, R13 \
+	ADD $216, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -9415,100 +15053,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x12(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate12x12(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -9527,9 +15071,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $112, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -9549,7 +15095,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -9584,269 +15130,269 @@ loop0:
 	WORD $0x6e6cdc0c /* FMUL V12, V0, V12 */ \
 	FMOVQ 176(R3), F13 \
 	WORD $0x6e6ddc00 /* FMUL V13, V0, V0 */ \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F14 \
-	VFMLA V14.D2, V13.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V14.D2, V13.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F14 \
-	VFMLA V14.D2, V13.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F14 \
-	VFMLA V14.D2, V13.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F14 \
-	VFMLA V14.D2, V13.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F14 \
-	VFMLA V14.D2, V13.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 144(R13), F14 \
-	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 160(R13), F14 \
-	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 176(R13), F14 \
-	VFMLA V14.D2, V10.D2, V0.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 96(R13), F10 \
-	VFMLA V10.D2, V13.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 112(R13), F10 \
-	VFMLA V10.D2, V13.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 128(R13), F10 \
-	VFMLA V10.D2, V13.D2, V9.D2 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F14 \
-	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F14 \
-	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F14 \
-	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F14 \
-	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 80(R13), F14 \
-	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 144(R13), F14 \
-	VFMLA V14.D2, V13.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 160(R13), F14 \
-	VFMLA V14.D2, V13.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 176(R13), F14 \
-	VFMLA V14.D2, V13.D2, V0.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 96(R13), F13 \
-	VFMLA V13.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 112(R13), F13 \
-	VFMLA V13.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 128(R13), F13 \
-	VFMLA V13.D2, V10.D2, V9.D2 \
 	ADD $144, R2, R13 \
 	VLD1R (R13), [V13.D2] \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V13.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V13.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V13.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V13.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V13.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V13.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V10.D2, V0.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V13.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V13.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V13.D2, V9.D2 \
 	ADD $152, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V13.D2, V11.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V13.D2, V12.D2 \
-	ADD R5<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V13.D2, V0.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F13 \
 	VFMLA V13.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 112(R13), F13 \
 	VFMLA V13.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 128(R13), F13 \
 	VFMLA V13.D2, V10.D2, V9.D2 \
 	ADD $160, R2, R13 \
 	VLD1R (R13), [V13.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V13.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V13.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V13.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V13.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V13.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V13.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V10.D2, V0.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F10 \
 	VFMLA V10.D2, V13.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F10 \
 	VFMLA V10.D2, V13.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V13.D2, V9.D2 \
 	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V13.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V13.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V13.D2, V0.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F13 \
 	VFMLA V13.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F13 \
 	VFMLA V13.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F13 \
 	VFMLA V13.D2, V10.D2, V9.D2 \
 	ADD $176, R2, R13 \
 	VLD1R (R13), [V13.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F14 \
+	VFMLA V14.D2, V13.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V14.D2, V13.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F14 \
+	VFMLA V14.D2, V13.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F14 \
+	VFMLA V14.D2, V13.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F14 \
+	VFMLA V14.D2, V13.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F14 \
+	VFMLA V14.D2, V13.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 144(R13), F14 \
+	VFMLA V14.D2, V10.D2, V11.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 160(R13), F14 \
+	VFMLA V14.D2, V10.D2, V12.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 176(R13), F14 \
+	VFMLA V14.D2, V10.D2, V0.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F10 \
+	VFMLA V10.D2, V13.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F10 \
+	VFMLA V10.D2, V13.D2, V8.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F10 \
+	VFMLA V10.D2, V13.D2, V9.D2 \
+	ADD $184, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F14 \
+	VFMLA V14.D2, V10.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V14.D2, V10.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F14 \
+	VFMLA V14.D2, V10.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F14 \
+	VFMLA V14.D2, V10.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F14 \
+	VFMLA V14.D2, V10.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F14 \
+	VFMLA V14.D2, V10.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 144(R13), F14 \
+	VFMLA V14.D2, V13.D2, V11.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 160(R13), F14 \
+	VFMLA V14.D2, V13.D2, V12.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 176(R13), F14 \
+	VFMLA V14.D2, V13.D2, V0.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 96(R13), F13 \
+	VFMLA V13.D2, V10.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 112(R13), F13 \
+	VFMLA V13.D2, V10.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 128(R13), F13 \
+	VFMLA V13.D2, V10.D2, V9.D2 \
+	ADD $192, R2, R13 \
+	VLD1R (R13), [V13.D2] \
 	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V13.D2, V1.D2 \
@@ -9886,7 +15432,7 @@ loop0:
 	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V13.D2, V9.D2 \
-	ADD $184, R2, R13 \
+	ADD $200, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
@@ -9933,7 +15479,7 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F13 \
 	VFMLA V13.D2, V10.D2, V9.D2 \
-	ADD $192, R2, R13 \
+	ADD $208, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R5<<1, R3, R13 \
 	ADD R5<<3, R13, R13 \
@@ -9983,7 +15529,7 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V13.D2, V9.D2 \
-	ADD $200, R2, R13 \
+	ADD $216, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R6<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
@@ -10033,7 +15579,7 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F13 \
 	VFMLA V13.D2, V10.D2, V9.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	WORD $0x6e61dda1 /* FMUL V1, V13, V1 */ \
 	ADD R6<<0, R3, R13 \
@@ -10048,151 +15594,40 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F13 \
 	VFMLA V13.D2, V10.D2, V0.D2 \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V5.D2, V2.D2, V1.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V6.D2, V2.D2, V1.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V7.D2, V2.D2, V1.D2 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V9.D2, V2.D2, V1.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V11.D2, V2.D2, V1.D2 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V12.D2, V2.D2, V1.D2 \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread1x13(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
-	VFMLA V1.D2, V0.D2, V11.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F12 \
-	VFMLA V1.D2, V0.D2, V12.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F13 \
-	VFMLA V1.D2, V0.D2, V13.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3) \
-	FMOVQ F12, 160(R3) \
-	FMOVQ F13, 176(R3) \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	FMOVQ F2, 192(R3)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -10236,49 +15671,51 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc0a /* FMUL V10, V0, V10 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	WORD $0x6e6cdc0c /* FMUL V12, V0, V12 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	WORD $0x6e6ddc00 /* FMUL V13, V0, V0 */ \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	FMOVQ 0(R3), F14 \
 	VFMLA V13.D2, V1.D2, V14.D2 \
@@ -10314,7 +15751,7 @@ loop0:
 	VFMLA V13.D2, V12.D2, V17.D2 \
 	FMOVQ 192(R3), F18 \
 	VFMLA V13.D2, V0.D2, V18.D2 \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F19 \
@@ -10382,7 +15819,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V13.D2, V0.D2, V15.D2 \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -10439,7 +15876,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V13.D2, V0.D2, V20.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F21 \
@@ -10512,7 +15949,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V13.D2, V0.D2, V17.D2 \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F18 \
@@ -10585,7 +16022,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 192(R13), F14 \
 	VFMLA V13.D2, V0.D2, V14.D2 \
-	ADD $168, R2, R13 \
+	ADD $184, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -10662,7 +16099,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F19 \
 	VFMLA V13.D2, V0.D2, V19.D2 \
-	ADD $176, R2, R13 \
+	ADD $192, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -10764,7 +16201,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V13.D2, V0.D2, V16.D2 \
-	ADD $184, R2, R13 \
+	ADD $200, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -10866,7 +16303,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 192(R13) \
-	ADD $192, R2, R13 \
+	ADD $208, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -10923,7 +16360,7 @@ loop0:
 	ADD R7<<3, R3, R13 \
 	FMOVQ 192(R13), F18 \
 	VFMLA V13.D2, V0.D2, V18.D2 \
-	ADD $200, R2, R13 \
+	ADD $216, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -11020,7 +16457,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V13.D2, V0.D2, V15.D2 \
-	ADD $208, R2, R13 \
+	ADD $224, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -11098,7 +16535,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V13.D2, V0.D2, V20.D2 \
-	ADD $216, R2, R13 \
+	ADD $232, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -11200,7 +16637,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V13.D2, V0.D2, V17.D2 \
-	ADD $224, R2, R13 \
+	ADD $240, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	ADD R8<<2, R3, R13 \
 	FMOVQ 0(R13), F18 \
@@ -11304,104 +16741,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x13(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate13x13(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -11420,9 +16759,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $128, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -11442,7 +16783,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -11479,7 +16820,7 @@ loop0:
 	WORD $0x6e6ddc0d /* FMUL V13, V0, V13 */ \
 	FMOVQ 192(R3), F14 \
 	WORD $0x6e6edc00 /* FMUL V14, V0, V0 */ \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F15 \
@@ -11520,7 +16861,7 @@ loop0:
 	ADD R5<<1, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V14.D2, V9.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F15 \
@@ -11561,7 +16902,7 @@ loop0:
 	ADD R6<<0, R3, R13 \
 	FMOVQ 128(R13), F14 \
 	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F15 \
@@ -11602,7 +16943,7 @@ loop0:
 	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V14.D2, V9.D2 \
-	ADD $168, R2, R13 \
+	ADD $184, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
@@ -11652,7 +16993,7 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F14 \
 	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD $176, R2, R13 \
+	ADD $192, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	ADD R5<<1, R3, R13 \
 	ADD R5<<2, R13, R13 \
@@ -11722,265 +17063,265 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F10 \
 	VFMLA V10.D2, V14.D2, V0.D2 \
-	ADD $184, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F14 \
-	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F14 \
-	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F14 \
-	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F14 \
-	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 80(R13), F14 \
-	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 96(R13), F14 \
-	VFMLA V14.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 112(R13), F14 \
-	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 128(R13), F14 \
-	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 144(R13), F14 \
-	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 160(R13), F14 \
-	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 176(R13), F14 \
-	VFMLA V14.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 192(R13), F14 \
-	VFMLA V14.D2, V10.D2, V0.D2 \
-	ADD $192, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 0(R13), F14 \
-	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 32(R13), F14 \
-	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 48(R13), F14 \
-	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 64(R13), F14 \
-	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 80(R13), F14 \
-	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 96(R13), F14 \
-	VFMLA V14.D2, V10.D2, V7.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 112(R13), F14 \
-	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 128(R13), F14 \
-	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 144(R13), F14 \
-	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 160(R13), F14 \
-	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 176(R13), F14 \
-	VFMLA V14.D2, V10.D2, V13.D2 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 192(R13), F14 \
-	VFMLA V14.D2, V10.D2, V0.D2 \
 	ADD $200, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F14 \
 	VFMLA V14.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F14 \
 	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F14 \
 	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F14 \
 	VFMLA V14.D2, V10.D2, V0.D2 \
 	ADD $208, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 96(R13), F14 \
 	VFMLA V14.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 112(R13), F14 \
 	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F14 \
 	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 192(R13), F14 \
 	VFMLA V14.D2, V10.D2, V0.D2 \
 	ADD $216, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F14 \
 	VFMLA V14.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F14 \
 	VFMLA V14.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F14 \
 	VFMLA V14.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V14.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F14 \
 	VFMLA V14.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F14 \
 	VFMLA V14.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F14 \
 	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F14 \
 	VFMLA V14.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F14 \
 	VFMLA V14.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F14 \
 	VFMLA V14.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F14 \
 	VFMLA V14.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F14 \
 	VFMLA V14.D2, V10.D2, V0.D2 \
 	ADD $224, R2, R13 \
 	VLD1R (R13), [V10.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 0(R13), F14 \
+	VFMLA V14.D2, V10.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V14.D2, V10.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 32(R13), F14 \
+	VFMLA V14.D2, V10.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 48(R13), F14 \
+	VFMLA V14.D2, V10.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 64(R13), F14 \
+	VFMLA V14.D2, V10.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 80(R13), F14 \
+	VFMLA V14.D2, V10.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 96(R13), F14 \
+	VFMLA V14.D2, V10.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 112(R13), F14 \
+	VFMLA V14.D2, V10.D2, V8.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 128(R13), F14 \
+	VFMLA V14.D2, V10.D2, V9.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 144(R13), F14 \
+	VFMLA V14.D2, V10.D2, V11.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 160(R13), F14 \
+	VFMLA V14.D2, V10.D2, V12.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 176(R13), F14 \
+	VFMLA V14.D2, V10.D2, V13.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 192(R13), F14 \
+	VFMLA V14.D2, V10.D2, V0.D2 \
+	ADD $232, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 0(R13), F14 \
+	VFMLA V14.D2, V10.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V14.D2, V10.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 32(R13), F14 \
+	VFMLA V14.D2, V10.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 48(R13), F14 \
+	VFMLA V14.D2, V10.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 64(R13), F14 \
+	VFMLA V14.D2, V10.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 80(R13), F14 \
+	VFMLA V14.D2, V10.D2, V6.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 96(R13), F14 \
+	VFMLA V14.D2, V10.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 112(R13), F14 \
+	VFMLA V14.D2, V10.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 128(R13), F14 \
+	VFMLA V14.D2, V10.D2, V9.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 144(R13), F14 \
+	VFMLA V14.D2, V10.D2, V11.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 160(R13), F14 \
+	VFMLA V14.D2, V10.D2, V12.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 176(R13), F14 \
+	VFMLA V14.D2, V10.D2, V13.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 192(R13), F14 \
+	VFMLA V14.D2, V10.D2, V0.D2 \
+	ADD $240, R2, R13 \
+	VLD1R (R13), [V10.D2] \
 	ADD R6<<2, R3, R13 \
 	FMOVQ 0(R13), F14 \
 	VFMLA V14.D2, V10.D2, V1.D2 \
@@ -12020,46 +17361,46 @@ loop0:
 	ADD R6<<2, R3, R13 \
 	FMOVQ 192(R13), F14 \
 	VFMLA V14.D2, V10.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e61dd41 /* FMUL V1, V10, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V5.D2, V2.D2, V1.D2 \
+	VFMLA V3.D2, V2.D2, V1.D2 \
 	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V6.D2, V2.D2, V1.D2 \
+	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V7.D2, V2.D2, V1.D2 \
+	VFMLA V5.D2, V2.D2, V1.D2 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
+	VFMLA V6.D2, V2.D2, V1.D2 \
 	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V9.D2, V2.D2, V1.D2 \
+	VFMLA V7.D2, V2.D2, V1.D2 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V11.D2, V2.D2, V1.D2 \
+	VFMLA V8.D2, V2.D2, V1.D2 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V12.D2, V2.D2, V1.D2 \
+	VFMLA V9.D2, V2.D2, V1.D2 \
 	ADD $104, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V13.D2, V2.D2, V1.D2 \
+	VFMLA V11.D2, V2.D2, V1.D2 \
 	ADD $112, R2, R13 \
 	VLD1R (R13), [V2.D2] \
+	VFMLA V12.D2, V2.D2, V1.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V13.D2, V2.D2, V1.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -12085,7 +17426,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x14(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane7x7x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12103,79 +17444,939 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R6), F3 \
+	FMOVQ 192(R6), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R6), F3 \
+	FMOVQ 256(R6), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R6), F3 \
+	FMOVQ 320(R6), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	FMOVQ 400(R6), F3 \
+	FMOVQ 384(R6), F9 \
+	VFMLA V3.D2, V0.D2, V9.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 464(R3), F10 \
+	FMOVQ 448(R3), F11 \
+	VFMLA V10.D2, V3.D2, V11.D2 \
+	WORD $0x6e63dc6a /* FMUL V3, V3, V10 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 528(R3), F12 \
+	FMOVQ 512(R3), F13 \
+	VFMLA V12.D2, V3.D2, V13.D2 \
+	FMOVQ 32(R6), F12 \
+	VFMLA V12.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R3), F12 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V12.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R6), F12 \
+	VFMLA V12.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F12 \
+	VFMLA V12.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R6), F12 \
+	VFMLA V12.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R6), F12 \
+	VFMLA V12.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R6), F12 \
+	VFMLA V12.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R6), F12 \
+	VFMLA V12.D2, V1.D2, V9.D2 \
+	FMOVQ 480(R3), F1 \
+	VFMLA V1.D2, V10.D2, V11.D2 \
+	WORD $0x6e6adc61 /* FMUL V10, V3, V1 */ \
+	FMOVQ 656(R3), F12 \
+	FMOVQ 640(R3), F15 \
+	VFMLA V12.D2, V3.D2, V15.D2 \
+	FMOVQ 544(R3), F12 \
+	VFMLA V12.D2, V10.D2, V13.D2 \
+	FMOVQ 48(R6), F12 \
+	VFMLA V12.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R3), F12 \
+	VFMLA V12.D2, V10.D2, V14.D2 \
+	FMOVQ 112(R6), F12 \
+	VFMLA V12.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F12 \
+	VFMLA V12.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R6), F12 \
+	VFMLA V12.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R6), F12 \
+	VFMLA V12.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R6), F12 \
+	VFMLA V12.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R6), F12 \
+	VFMLA V12.D2, V0.D2, V9.D2 \
+	FMOVQ 496(R3), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 720(R3), F0 \
+	FMOVQ 704(R3), F12 \
+	VFMLA V0.D2, V3.D2, V12.D2 \
+	FMOVQ 672(R3), F0 \
+	VFMLA V0.D2, V10.D2, V15.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R3), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0) \
+	FMOVQ F11, 144(R0) \
+	FMOVQ 736(R3), F0 \
+	VFMLA V0.D2, V10.D2, V12.D2 \
+	FMOVQ 688(R3), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ F13, 160(R0) \
+	FMOVQ 784(R3), F0 \
+	FMOVQ 768(R3), F2 \
+	VFMLA V0.D2, V3.D2, V2.D2 \
+	FMOVQ F14, 176(R0) \
+	FMOVQ 848(R3), F0 \
+	FMOVQ 832(R3), F4 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	FMOVQ 752(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ F15, 192(R0) \
+	FMOVQ 800(R3), F0 \
+	VFMLA V0.D2, V10.D2, V2.D2 \
+	FMOVQ 864(R3), F0 \
+	VFMLA V0.D2, V10.D2, V4.D2 \
+	FMOVQ F12, 208(R0) \
+	FMOVQ 816(R3), F0 \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	FMOVQ 880(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ F2, 224(R0) \
+	FMOVQ F4, 240(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume7x7x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 256(R0) \
+	MOVD R14, 264(R0) \
+	MOVD ZR, 272(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R8), F3 \
+	FMOVQ 192(R8), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R8), F3 \
+	FMOVQ 256(R8), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R8), F3 \
+	FMOVQ 320(R8), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	FMOVQ 400(R8), F3 \
+	FMOVQ 384(R8), F9 \
+	VFMLA V3.D2, V0.D2, V9.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 464(R6), F10 \
+	FMOVQ 448(R6), F11 \
+	VFMLA V10.D2, V3.D2, V11.D2 \
+	WORD $0x6e63dc6a /* FMUL V3, V3, V10 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 528(R6), F12 \
+	FMOVQ 512(R6), F13 \
+	VFMLA V12.D2, V3.D2, V13.D2 \
+	FMOVQ 32(R8), F12 \
+	VFMLA V12.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R6), F12 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V12.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R8), F12 \
+	VFMLA V12.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R8), F12 \
+	VFMLA V12.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R8), F12 \
+	VFMLA V12.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R8), F12 \
+	VFMLA V12.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R8), F12 \
+	VFMLA V12.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R8), F12 \
+	VFMLA V12.D2, V1.D2, V9.D2 \
+	FMOVQ 480(R6), F1 \
+	VFMLA V1.D2, V10.D2, V11.D2 \
+	WORD $0x6e6adc61 /* FMUL V10, V3, V1 */ \
+	FMOVQ 656(R6), F12 \
+	FMOVQ 640(R6), F15 \
+	VFMLA V12.D2, V3.D2, V15.D2 \
+	FMOVQ 544(R6), F12 \
+	VFMLA V12.D2, V10.D2, V13.D2 \
+	FMOVQ 48(R8), F12 \
+	VFMLA V12.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R6), F12 \
+	VFMLA V12.D2, V10.D2, V14.D2 \
+	FMOVQ 112(R8), F12 \
+	VFMLA V12.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R8), F12 \
+	VFMLA V12.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R8), F12 \
+	VFMLA V12.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R8), F12 \
+	VFMLA V12.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R8), F12 \
+	VFMLA V12.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R8), F12 \
+	VFMLA V12.D2, V0.D2, V9.D2 \
+	FMOVQ 496(R6), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 720(R6), F0 \
+	FMOVQ 704(R6), F12 \
+	VFMLA V0.D2, V3.D2, V12.D2 \
+	FMOVQ 672(R6), F0 \
+	VFMLA V0.D2, V10.D2, V15.D2 \
+	FMOVQ 560(R6), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R6), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0) \
+	FMOVQ F11, 144(R0) \
+	FMOVQ 736(R6), F0 \
+	VFMLA V0.D2, V10.D2, V12.D2 \
+	FMOVQ 688(R6), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ F13, 160(R0) \
+	FMOVQ 784(R6), F0 \
+	FMOVQ 768(R6), F2 \
+	VFMLA V0.D2, V3.D2, V2.D2 \
+	FMOVQ F14, 176(R0) \
+	FMOVQ 848(R6), F0 \
+	FMOVQ 832(R6), F4 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 912(R3), F3 \
+	FMOVQ 896(R3), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	WORD $0x6e60dc03 /* FMUL V0, V0, V3 */ \
+	FMOVQ 976(R3), F6 \
+	FMOVQ 960(R3), F7 \
+	VFMLA V6.D2, V0.D2, V7.D2 \
+	FMOVQ 1040(R3), F6 \
+	FMOVQ 1024(R3), F8 \
+	VFMLA V6.D2, V0.D2, V8.D2 \
+	FMOVQ 1104(R3), F6 \
+	FMOVQ 1088(R3), F9 \
+	VFMLA V6.D2, V0.D2, V9.D2 \
+	FMOVQ 1168(R3), F6 \
+	FMOVQ 1152(R3), F11 \
+	VFMLA V6.D2, V0.D2, V11.D2 \
+	FMOVQ 752(R6), F6 \
+	VFMLA V6.D2, V1.D2, V12.D2 \
+	FMOVQ F15, 192(R0) \
+	FMOVQ 1232(R3), F6 \
+	FMOVQ 1216(R3), F13 \
+	VFMLA V6.D2, V0.D2, V13.D2 \
+	FMOVQ 800(R6), F6 \
+	VFMLA V6.D2, V10.D2, V2.D2 \
+	WORD $0x6e63dc06 /* FMUL V3, V0, V6 */ \
+	FMOVQ 864(R6), F14 \
+	VFMLA V14.D2, V10.D2, V4.D2 \
+	FMOVQ 928(R3), F10 \
+	VFMLA V10.D2, V3.D2, V5.D2 \
+	FMOVQ 1296(R3), F10 \
+	FMOVQ 1280(R3), F14 \
+	VFMLA V10.D2, V0.D2, V14.D2 \
+	FMOVQ 992(R3), F0 \
+	VFMLA V0.D2, V3.D2, V7.D2 \
+	FMOVQ 1056(R3), F0 \
+	VFMLA V0.D2, V3.D2, V8.D2 \
+	FMOVQ 1120(R3), F0 \
+	VFMLA V0.D2, V3.D2, V9.D2 \
+	FMOVQ 1184(R3), F0 \
+	VFMLA V0.D2, V3.D2, V11.D2 \
+	FMOVQ F12, 208(R0) \
+	FMOVQ 1248(R3), F0 \
+	VFMLA V0.D2, V3.D2, V13.D2 \
+	FMOVQ 816(R6), F0 \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	FMOVQ 880(R6), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 944(R3), F0 \
+	VFMLA V0.D2, V6.D2, V5.D2 \
+	FMOVQ 1312(R3), F0 \
+	VFMLA V0.D2, V3.D2, V14.D2 \
+	FMOVQ 1008(R3), F0 \
+	VFMLA V0.D2, V6.D2, V7.D2 \
+	FMOVQ 1072(R3), F0 \
+	VFMLA V0.D2, V6.D2, V8.D2 \
+	FMOVQ 1136(R3), F0 \
+	VFMLA V0.D2, V6.D2, V9.D2 \
+	FMOVQ 1200(R3), F0 \
+	VFMLA V0.D2, V6.D2, V11.D2 \
+	FMOVQ 1264(R3), F0 \
+	VFMLA V0.D2, V6.D2, V13.D2 \
+	FMOVQ F2, 224(R0) \
+	FMOVQ F4, 240(R0) \
+	FMOVQ F5, 288(R0) \
+	FMOVQ 1328(R3), F0 \
+	VFMLA V0.D2, V6.D2, V14.D2 \
+	FMOVQ F7, 304(R0) \
+	FMOVQ F8, 320(R0) \
+	FMOVQ F9, 336(R0) \
+	FMOVQ F11, 352(R0) \
+	FMOVQ F13, 368(R0) \
+	FMOVQ F14, 384(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane7x7x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R6), F2 \
+	FMOVQ 192(R6), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R6), F2 \
+	FMOVQ 288(R6), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R6), F2 \
+	FMOVQ 384(R6), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R6), F2 \
+	FMOVQ 480(R6), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	FMOVQ 592(R6), F2 \
+	FMOVQ 576(R6), F9 \
+	VFMLA V2.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F10 \
+	VFMLA V10.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R6), F10 \
+	VFMLA V10.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R6), F10 \
+	VFMLA V10.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R6), F10 \
+	VFMLA V10.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R6), F10 \
+	VFMLA V10.D2, V1.D2, V8.D2 \
+	WORD $0x6e60dc2a /* FMUL V0, V1, V10 */ \
+	FMOVQ 608(R6), F11 \
+	VFMLA V11.D2, V1.D2, V9.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc2b /* FMUL V1, V1, V11 */ \
+	FMOVQ 688(R3), F12 \
+	FMOVQ 672(R3), F13 \
+	VFMLA V12.D2, V1.D2, V13.D2 \
+	FMOVQ 48(R6), F12 \
+	VFMLA V12.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R6), F12 \
+	VFMLA V12.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R6), F12 \
+	VFMLA V12.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R6), F12 \
+	VFMLA V12.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R6), F12 \
+	VFMLA V12.D2, V0.D2, V7.D2 \
+	FMOVQ 528(R6), F12 \
+	VFMLA V12.D2, V0.D2, V8.D2 \
+	WORD $0x6e6bdd6c /* FMUL V11, V11, V12 */ \
+	FMOVQ 624(R6), F14 \
+	VFMLA V14.D2, V0.D2, V9.D2 \
+	WORD $0x6e6bdc20 /* FMUL V11, V1, V0 */ \
+	FMOVQ 704(R3), F14 \
+	VFMLA V14.D2, V11.D2, V13.D2 \
+	FMOVQ 784(R3), F14 \
+	FMOVQ 768(R3), F15 \
+	VFMLA V14.D2, V1.D2, V15.D2 \
+	FMOVQ 880(R3), F14 \
+	FMOVQ 864(R3), F16 \
+	VFMLA V14.D2, V1.D2, V16.D2 \
+	FMOVQ 64(R6), F14 \
+	VFMLA V14.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R6), F14 \
+	VFMLA V14.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R6), F14 \
+	VFMLA V14.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R6), F14 \
+	VFMLA V14.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R6), F14 \
+	VFMLA V14.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R6), F14 \
+	VFMLA V14.D2, V2.D2, V8.D2 \
+	WORD $0x6e60dd6e /* FMUL V0, V11, V14 */ \
+	FMOVQ 640(R6), F17 \
+	VFMLA V17.D2, V2.D2, V9.D2 \
+	FMOVQ 976(R3), F2 \
+	FMOVQ 960(R3), F17 \
+	VFMLA V2.D2, V1.D2, V17.D2 \
+	FMOVQ 720(R3), F2 \
+	VFMLA V2.D2, V0.D2, V13.D2 \
+	FMOVQ 800(R3), F2 \
+	VFMLA V2.D2, V11.D2, V15.D2 \
+	FMOVQ 896(R3), F2 \
+	VFMLA V2.D2, V11.D2, V16.D2 \
+	FMOVQ 80(R6), F2 \
+	VFMLA V2.D2, V10.D2, V3.D2 \
+	FMOVQ 176(R6), F2 \
+	VFMLA V2.D2, V10.D2, V4.D2 \
+	FMOVQ 272(R6), F2 \
+	VFMLA V2.D2, V10.D2, V5.D2 \
+	FMOVQ 368(R6), F2 \
+	VFMLA V2.D2, V10.D2, V6.D2 \
+	FMOVQ 464(R6), F2 \
+	VFMLA V2.D2, V10.D2, V7.D2 \
+	FMOVQ 560(R6), F2 \
+	VFMLA V2.D2, V10.D2, V8.D2 \
+	FMOVQ 1072(R3), F2 \
+	FMOVQ 1056(R3), F18 \
+	VFMLA V2.D2, V1.D2, V18.D2 \
+	FMOVQ 656(R6), F2 \
+	VFMLA V2.D2, V10.D2, V9.D2 \
+	FMOVQ 992(R3), F2 \
+	VFMLA V2.D2, V11.D2, V17.D2 \
+	FMOVQ 736(R3), F2 \
+	VFMLA V2.D2, V12.D2, V13.D2 \
+	FMOVQ 816(R3), F2 \
+	VFMLA V2.D2, V0.D2, V15.D2 \
+	FMOVQ 912(R3), F2 \
+	VFMLA V2.D2, V0.D2, V16.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ 1088(R3), F2 \
+	VFMLA V2.D2, V11.D2, V18.D2 \
+	FMOVQ F9, 128(R0) \
+	FMOVQ 1008(R3), F2 \
+	VFMLA V2.D2, V0.D2, V17.D2 \
+	FMOVQ 752(R3), F2 \
+	VFMLA V2.D2, V14.D2, V13.D2 \
+	FMOVQ 832(R3), F2 \
+	VFMLA V2.D2, V12.D2, V15.D2 \
+	FMOVQ 928(R3), F2 \
+	VFMLA V2.D2, V12.D2, V16.D2 \
+	FMOVQ 1168(R3), F2 \
+	FMOVQ 1152(R3), F3 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 1264(R3), F2 \
+	FMOVQ 1248(R3), F4 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	FMOVQ 1104(R3), F1 \
+	VFMLA V1.D2, V0.D2, V18.D2 \
+	FMOVQ 1024(R3), F1 \
+	VFMLA V1.D2, V12.D2, V17.D2 \
+	FMOVQ F13, 144(R0) \
+	FMOVQ 848(R3), F1 \
+	VFMLA V1.D2, V14.D2, V15.D2 \
+	FMOVQ 944(R3), F1 \
+	VFMLA V1.D2, V14.D2, V16.D2 \
+	FMOVQ 1184(R3), F1 \
+	VFMLA V1.D2, V11.D2, V3.D2 \
+	FMOVQ 1280(R3), F1 \
+	VFMLA V1.D2, V11.D2, V4.D2 \
+	FMOVQ 1120(R3), F1 \
+	VFMLA V1.D2, V12.D2, V18.D2 \
+	FMOVQ 1040(R3), F1 \
+	VFMLA V1.D2, V14.D2, V17.D2 \
+	FMOVQ F15, 160(R0) \
+	FMOVQ F16, 176(R0) \
+	FMOVQ 1200(R3), F1 \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	FMOVQ 1296(R3), F1 \
+	VFMLA V1.D2, V0.D2, V4.D2 \
+	FMOVQ 1136(R3), F0 \
+	VFMLA V0.D2, V14.D2, V18.D2 \
+	FMOVQ F17, 192(R0) \
+	FMOVQ 1216(R3), F0 \
+	VFMLA V0.D2, V12.D2, V3.D2 \
+	FMOVQ 1312(R3), F0 \
+	VFMLA V0.D2, V12.D2, V4.D2 \
+	FMOVQ F18, 208(R0) \
+	FMOVQ 1232(R3), F0 \
+	VFMLA V0.D2, V14.D2, V3.D2 \
+	FMOVQ 1328(R3), F0 \
+	VFMLA V0.D2, V14.D2, V4.D2 \
+	FMOVQ F3, 224(R0) \
+	FMOVQ F4, 240(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume7x7x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 256(R0) \
+	MOVD R14, 264(R0) \
+	MOVD ZR, 272(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R8), F2 \
+	FMOVQ 192(R8), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R8), F2 \
+	FMOVQ 288(R8), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R8), F2 \
+	FMOVQ 384(R8), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R8), F2 \
+	FMOVQ 480(R8), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	FMOVQ 592(R8), F2 \
+	FMOVQ 576(R8), F9 \
+	VFMLA V2.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F10 \
+	VFMLA V10.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R8), F10 \
+	VFMLA V10.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R8), F10 \
+	VFMLA V10.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R8), F10 \
+	VFMLA V10.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R8), F10 \
+	VFMLA V10.D2, V1.D2, V8.D2 \
+	WORD $0x6e60dc2a /* FMUL V0, V1, V10 */ \
+	FMOVQ 608(R8), F11 \
+	VFMLA V11.D2, V1.D2, V9.D2 \
 	ADD $16, R2, R13 \
 	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
+	WORD $0x6e61dc2b /* FMUL V1, V1, V11 */ \
+	FMOVQ 688(R6), F12 \
+	FMOVQ 672(R6), F13 \
+	VFMLA V12.D2, V1.D2, V13.D2 \
+	FMOVQ 48(R8), F12 \
+	VFMLA V12.D2, V0.D2, V3.D2 \
+	FMOVQ 144(R8), F12 \
+	VFMLA V12.D2, V0.D2, V4.D2 \
+	FMOVQ 240(R8), F12 \
+	VFMLA V12.D2, V0.D2, V5.D2 \
+	FMOVQ 336(R8), F12 \
+	VFMLA V12.D2, V0.D2, V6.D2 \
+	FMOVQ 432(R8), F12 \
+	VFMLA V12.D2, V0.D2, V7.D2 \
+	FMOVQ 528(R8), F12 \
+	VFMLA V12.D2, V0.D2, V8.D2 \
+	WORD $0x6e6bdd6c /* FMUL V11, V11, V12 */ \
+	FMOVQ 624(R8), F14 \
+	VFMLA V14.D2, V0.D2, V9.D2 \
+	WORD $0x6e6bdc20 /* FMUL V11, V1, V0 */ \
+	FMOVQ 704(R6), F14 \
+	VFMLA V14.D2, V11.D2, V13.D2 \
+	FMOVQ 784(R6), F14 \
+	FMOVQ 768(R6), F15 \
+	VFMLA V14.D2, V1.D2, V15.D2 \
+	FMOVQ 880(R6), F14 \
+	FMOVQ 864(R6), F16 \
+	VFMLA V14.D2, V1.D2, V16.D2 \
+	FMOVQ 64(R8), F14 \
+	VFMLA V14.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R8), F14 \
+	VFMLA V14.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R8), F14 \
+	VFMLA V14.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R8), F14 \
+	VFMLA V14.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R8), F14 \
+	VFMLA V14.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R8), F14 \
+	VFMLA V14.D2, V2.D2, V8.D2 \
+	WORD $0x6e60dd6e /* FMUL V0, V11, V14 */ \
+	FMOVQ 640(R8), F17 \
+	VFMLA V17.D2, V2.D2, V9.D2 \
+	FMOVQ 976(R6), F2 \
+	FMOVQ 960(R6), F17 \
+	VFMLA V2.D2, V1.D2, V17.D2 \
+	FMOVQ 720(R6), F2 \
+	VFMLA V2.D2, V0.D2, V13.D2 \
+	FMOVQ 800(R6), F2 \
+	VFMLA V2.D2, V11.D2, V15.D2 \
+	FMOVQ 896(R6), F2 \
+	VFMLA V2.D2, V11.D2, V16.D2 \
+	FMOVQ 80(R8), F2 \
+	VFMLA V2.D2, V10.D2, V3.D2 \
+	FMOVQ 176(R8), F2 \
+	VFMLA V2.D2, V10.D2, V4.D2 \
+	FMOVQ 272(R8), F2 \
+	VFMLA V2.D2, V10.D2, V5.D2 \
+	FMOVQ 368(R8), F2 \
+	VFMLA V2.D2, V10.D2, V6.D2 \
+	FMOVQ 464(R8), F2 \
+	VFMLA V2.D2, V10.D2, V7.D2 \
+	FMOVQ 560(R8), F2 \
+	VFMLA V2.D2, V10.D2, V8.D2 \
+	FMOVQ 1072(R6), F2 \
+	FMOVQ 1056(R6), F18 \
+	VFMLA V2.D2, V1.D2, V18.D2 \
+	FMOVQ 656(R8), F2 \
+	VFMLA V2.D2, V10.D2, V9.D2 \
+	FMOVQ 992(R6), F2 \
+	VFMLA V2.D2, V11.D2, V17.D2 \
+	FMOVQ 736(R6), F2 \
+	VFMLA V2.D2, V12.D2, V13.D2 \
+	FMOVQ 816(R6), F2 \
+	VFMLA V2.D2, V0.D2, V15.D2 \
+	FMOVQ 912(R6), F2 \
+	VFMLA V2.D2, V0.D2, V16.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ 1088(R6), F2 \
+	VFMLA V2.D2, V11.D2, V18.D2 \
+	FMOVQ F9, 128(R0) \
+	FMOVQ 1008(R6), F2 \
+	VFMLA V2.D2, V0.D2, V17.D2 \
+	FMOVQ 752(R6), F2 \
+	VFMLA V2.D2, V14.D2, V13.D2 \
+	FMOVQ 832(R6), F2 \
+	VFMLA V2.D2, V12.D2, V15.D2 \
+	FMOVQ 928(R6), F2 \
+	VFMLA V2.D2, V12.D2, V16.D2 \
+	FMOVQ 1168(R6), F2 \
+	FMOVQ 1152(R6), F3 \
+	VFMLA V2.D2, V1.D2, V3.D2 \
+	FMOVQ 1264(R6), F2 \
+	FMOVQ 1248(R6), F4 \
+	VFMLA V2.D2, V1.D2, V4.D2 \
+	ADD $8, R2, R13 \
 	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	FMOVQ 1360(R3), F5 \
+	FMOVQ 1344(R3), F6 \
+	VFMLA V5.D2, V1.D2, V6.D2 \
+	FMOVQ 1456(R3), F5 \
+	FMOVQ 1440(R3), F7 \
+	VFMLA V5.D2, V1.D2, V7.D2 \
+	FMOVQ 1104(R6), F5 \
+	VFMLA V5.D2, V0.D2, V18.D2 \
+	FMOVQ 1552(R3), F5 \
+	FMOVQ 1536(R3), F8 \
+	VFMLA V5.D2, V1.D2, V8.D2 \
+	FMOVQ 1024(R6), F5 \
+	VFMLA V5.D2, V12.D2, V17.D2 \
+	FMOVQ F13, 144(R0) \
+	FMOVQ 848(R6), F5 \
+	VFMLA V5.D2, V14.D2, V15.D2 \
+	FMOVQ 944(R6), F5 \
+	VFMLA V5.D2, V14.D2, V16.D2 \
+	FMOVQ 1184(R6), F5 \
+	VFMLA V5.D2, V11.D2, V3.D2 \
+	FMOVQ 1280(R6), F5 \
+	VFMLA V5.D2, V11.D2, V4.D2 \
+	WORD $0x6e62dc45 /* FMUL V2, V2, V5 */ \
+	WORD $0x6e62dc29 /* FMUL V2, V1, V9 */ \
+	FMOVQ 1376(R3), F10 \
+	VFMLA V10.D2, V2.D2, V6.D2 \
+	FMOVQ 1472(R3), F10 \
+	VFMLA V10.D2, V2.D2, V7.D2 \
+	FMOVQ 1120(R6), F10 \
+	VFMLA V10.D2, V12.D2, V18.D2 \
+	FMOVQ 1568(R3), F10 \
+	VFMLA V10.D2, V2.D2, V8.D2 \
+	FMOVQ 1040(R6), F10 \
+	VFMLA V10.D2, V14.D2, V17.D2 \
+	FMOVQ 1648(R3), F10 \
+	FMOVQ 1632(R3), F11 \
+	VFMLA V10.D2, V1.D2, V11.D2 \
+	FMOVQ F15, 160(R0) \
+	FMOVQ F16, 176(R0) \
+	FMOVQ 1200(R6), F10 \
+	VFMLA V10.D2, V0.D2, V3.D2 \
+	FMOVQ 1296(R6), F10 \
+	VFMLA V10.D2, V0.D2, V4.D2 \
+	WORD $0x6e69dc40 /* FMUL V9, V2, V0 */ \
+	FMOVQ 1744(R3), F10 \
+	FMOVQ 1728(R3), F13 \
+	VFMLA V10.D2, V1.D2, V13.D2 \
+	FMOVQ 1392(R3), F10 \
+	VFMLA V10.D2, V9.D2, V6.D2 \
+	FMOVQ 1488(R3), F10 \
+	VFMLA V10.D2, V9.D2, V7.D2 \
+	FMOVQ 1136(R6), F10 \
+	VFMLA V10.D2, V14.D2, V18.D2 \
+	FMOVQ 1584(R3), F10 \
+	VFMLA V10.D2, V9.D2, V8.D2 \
+	FMOVQ F17, 192(R0) \
+	FMOVQ 1664(R3), F10 \
+	VFMLA V10.D2, V2.D2, V11.D2 \
+	FMOVQ 1840(R3), F10 \
+	FMOVQ 1824(R3), F15 \
+	VFMLA V10.D2, V1.D2, V15.D2 \
+	FMOVQ 1936(R3), F10 \
+	FMOVQ 1920(R3), F16 \
+	VFMLA V10.D2, V1.D2, V16.D2 \
+	FMOVQ 1216(R6), F1 \
+	VFMLA V1.D2, V12.D2, V3.D2 \
+	FMOVQ 1312(R6), F1 \
+	VFMLA V1.D2, V12.D2, V4.D2 \
+	FMOVQ 1760(R3), F1 \
+	VFMLA V1.D2, V2.D2, V13.D2 \
+	FMOVQ 1408(R3), F1 \
+	VFMLA V1.D2, V5.D2, V6.D2 \
+	FMOVQ 1504(R3), F1 \
+	VFMLA V1.D2, V5.D2, V7.D2 \
+	FMOVQ F18, 208(R0) \
+	FMOVQ 1600(R3), F1 \
+	VFMLA V1.D2, V5.D2, V8.D2 \
+	FMOVQ 1680(R3), F1 \
+	VFMLA V1.D2, V9.D2, V11.D2 \
+	FMOVQ 1856(R3), F1 \
+	VFMLA V1.D2, V2.D2, V15.D2 \
+	FMOVQ 1952(R3), F1 \
+	VFMLA V1.D2, V2.D2, V16.D2 \
+	FMOVQ 1232(R6), F1 \
+	VFMLA V1.D2, V14.D2, V3.D2 \
+	FMOVQ 1328(R6), F1 \
+	VFMLA V1.D2, V14.D2, V4.D2 \
+	FMOVQ 1776(R3), F1 \
+	VFMLA V1.D2, V9.D2, V13.D2 \
+	FMOVQ 1424(R3), F1 \
 	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
+	FMOVQ 1520(R3), F1 \
 	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
+	FMOVQ 1616(R3), F1 \
 	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
+	FMOVQ 1696(R3), F1 \
+	VFMLA V1.D2, V5.D2, V11.D2 \
+	FMOVQ 1872(R3), F1 \
+	VFMLA V1.D2, V9.D2, V15.D2 \
+	FMOVQ 1968(R3), F1 \
+	VFMLA V1.D2, V9.D2, V16.D2 \
+	FMOVQ F3, 224(R0) \
+	FMOVQ F4, 240(R0) \
+	FMOVQ 1792(R3), F1 \
+	VFMLA V1.D2, V5.D2, V13.D2 \
+	FMOVQ F6, 288(R0) \
+	FMOVQ F7, 304(R0) \
+	FMOVQ F8, 320(R0) \
+	FMOVQ 1712(R3), F1 \
 	VFMLA V1.D2, V0.D2, V11.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F12 \
-	VFMLA V1.D2, V0.D2, V12.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F13 \
+	FMOVQ 1888(R3), F1 \
+	VFMLA V1.D2, V5.D2, V15.D2 \
+	FMOVQ 1984(R3), F1 \
+	VFMLA V1.D2, V5.D2, V16.D2 \
+	FMOVQ 1808(R3), F1 \
 	VFMLA V1.D2, V0.D2, V13.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3) \
-	FMOVQ F12, 160(R3) \
-	FMOVQ F13, 176(R3) \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 208(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	FMOVQ F2, 192(R3) \
-	FMOVQ F3, 208(R3)
+	FMOVQ F11, 336(R0) \
+	FMOVQ 1904(R3), F1 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ 2000(R3), F1 \
+	VFMLA V1.D2, V0.D2, V16.D2 \
+	FMOVQ F13, 352(R0) \
+	FMOVQ F15, 368(R0) \
+	FMOVQ F16, 384(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -12219,52 +18420,54 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc0a /* FMUL V10, V0, V10 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	WORD $0x6e6cdc0c /* FMUL V12, V0, V12 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	WORD $0x6e6ddc0d /* FMUL V13, V0, V13 */ \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	WORD $0x6e6edc00 /* FMUL V14, V0, V0 */ \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	FMOVQ 0(R3), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
@@ -12308,968 +18511,968 @@ loop0:
 	FMOVQ F19, 176(R3) \
 	FMOVQ F20, 192(R3) \
 	FMOVQ F21, 208(R3) \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 0(R13), F15 \
-	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 16(R13), F16 \
-	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 32(R13), F17 \
-	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 48(R13), F18 \
-	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 64(R13), F19 \
-	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 80(R13), F20 \
-	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 96(R13), F21 \
-	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F15, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F16, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F17, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F18, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F19, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F20, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F21, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 112(R13), F15 \
-	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 128(R13), F16 \
-	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 144(R13), F17 \
-	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 160(R13), F18 \
-	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 176(R13), F19 \
-	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 192(R13), F20 \
-	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 208(R13), F21 \
-	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F15, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F16, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F17, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F18, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F19, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F20, 192(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F21, 208(R13) \
-	ADD $144, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F15 \
-	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F16 \
-	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F17 \
-	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F18 \
-	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 64(R13), F19 \
-	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 80(R13), F20 \
-	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 96(R13), F21 \
-	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F15, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 112(R13), F15 \
-	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 128(R13), F16 \
-	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 144(R13), F17 \
-	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 160(R13), F18 \
-	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 176(R13), F19 \
-	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 192(R13), F20 \
-	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 208(R13), F21 \
-	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F15, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 192(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 208(R13) \
 	ADD $152, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $160, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $168, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $176, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $184, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $192, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $200, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $208, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $216, R2, R13 \
 	VLD1R (R13), [V14.D2] \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V14.D2, V2.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V14.D2, V3.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 48(R13), F18 \
 	VFMLA V14.D2, V4.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 64(R13), F19 \
 	VFMLA V14.D2, V5.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 80(R13), F20 \
 	VFMLA V14.D2, V6.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 96(R13), F21 \
 	VFMLA V14.D2, V7.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F15, 0(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F16, 16(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F17, 32(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F18, 48(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F19, 64(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F20, 80(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F21, 96(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V14.D2, V8.D2, V15.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V14.D2, V9.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V14.D2, V10.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 160(R13), F18 \
 	VFMLA V14.D2, V11.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 176(R13), F19 \
 	VFMLA V14.D2, V12.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 192(R13), F20 \
 	VFMLA V14.D2, V13.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 208(R13), F21 \
 	VFMLA V14.D2, V0.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F15, 112(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F16, 128(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F17, 144(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F18, 160(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F19, 176(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F20, 192(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F21, 208(R13) \
 	ADD $224, R2, R13 \
 	VLD1R (R13), [V14.D2] \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 0(R13), F15 \
+	VFMLA V14.D2, V1.D2, V15.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 16(R13), F16 \
+	VFMLA V14.D2, V2.D2, V16.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 32(R13), F17 \
+	VFMLA V14.D2, V3.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 48(R13), F18 \
+	VFMLA V14.D2, V4.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 64(R13), F19 \
+	VFMLA V14.D2, V5.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 80(R13), F20 \
+	VFMLA V14.D2, V6.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 96(R13), F21 \
+	VFMLA V14.D2, V7.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F15, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 64(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 80(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 96(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 112(R13), F15 \
+	VFMLA V14.D2, V8.D2, V15.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 128(R13), F16 \
+	VFMLA V14.D2, V9.D2, V16.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 144(R13), F17 \
+	VFMLA V14.D2, V10.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 160(R13), F18 \
+	VFMLA V14.D2, V11.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 176(R13), F19 \
+	VFMLA V14.D2, V12.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 192(R13), F20 \
+	VFMLA V14.D2, V13.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 208(R13), F21 \
+	VFMLA V14.D2, V0.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F15, 112(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 128(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 144(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 160(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 176(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 192(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 208(R13) \
+	ADD $232, R2, R13 \
+	VLD1R (R13), [V14.D2] \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 0(R13), F15 \
+	VFMLA V14.D2, V1.D2, V15.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 16(R13), F16 \
+	VFMLA V14.D2, V2.D2, V16.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 32(R13), F17 \
+	VFMLA V14.D2, V3.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 48(R13), F18 \
+	VFMLA V14.D2, V4.D2, V18.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 64(R13), F19 \
+	VFMLA V14.D2, V5.D2, V19.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 80(R13), F20 \
+	VFMLA V14.D2, V6.D2, V20.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 96(R13), F21 \
+	VFMLA V14.D2, V7.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F15, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 48(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 64(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 80(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 96(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 112(R13), F15 \
+	VFMLA V14.D2, V8.D2, V15.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 128(R13), F16 \
+	VFMLA V14.D2, V9.D2, V16.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 144(R13), F17 \
+	VFMLA V14.D2, V10.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 160(R13), F18 \
+	VFMLA V14.D2, V11.D2, V18.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 176(R13), F19 \
+	VFMLA V14.D2, V12.D2, V19.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 192(R13), F20 \
+	VFMLA V14.D2, V13.D2, V20.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 208(R13), F21 \
+	VFMLA V14.D2, V0.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F15, 112(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 128(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 144(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 160(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 176(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 192(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 208(R13) \
+	ADD $240, R2, R13 \
+	VLD1R (R13), [V14.D2] \
 	ADD R8<<2, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V14.D2, V1.D2, V15.D2 \
@@ -13340,7 +19543,7 @@ loop0:
 	FMOVQ F20, 192(R13) \
 	ADD R8<<2, R3, R13 \
 	FMOVQ F21, 208(R13) \
-	ADD $232, R2, R13 \
+	ADD $248, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R8<<2, R13, R13 \
@@ -13465,108 +19668,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x14(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 208(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate14x14(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -13585,9 +19686,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $128, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -13607,7 +19710,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -13646,7 +19749,7 @@ loop0:
 	WORD $0x6e6edc0e /* FMUL V14, V0, V14 */ \
 	FMOVQ 208(R3), F15 \
 	WORD $0x6e6fdc00 /* FMUL V15, V0, V0 */ \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -13690,7 +19793,7 @@ loop0:
 	ADD R5<<1, R3, R13 \
 	FMOVQ 128(R13), F10 \
 	VFMLA V10.D2, V15.D2, V9.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -13749,488 +19852,488 @@ loop0:
 	ADD R6<<0, R3, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F15 \
-	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F15 \
-	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F15 \
-	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F15 \
-	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 80(R13), F15 \
-	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 96(R13), F15 \
-	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 112(R13), F15 \
-	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 128(R13), F15 \
-	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 144(R13), F15 \
-	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 160(R13), F15 \
-	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 176(R13), F15 \
-	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 192(R13), F15 \
-	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 208(R13), F15 \
-	VFMLA V15.D2, V10.D2, V0.D2 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F15 \
-	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F15 \
-	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F15 \
-	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F15 \
-	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 80(R13), F15 \
-	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 96(R13), F15 \
-	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 112(R13), F15 \
-	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 128(R13), F15 \
-	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 144(R13), F15 \
-	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 160(R13), F15 \
-	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 176(R13), F15 \
-	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 192(R13), F15 \
-	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 208(R13), F15 \
-	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $176, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $184, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $192, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $200, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $208, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $216, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $224, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F15 \
 	VFMLA V15.D2, V10.D2, V1.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F15 \
 	VFMLA V15.D2, V10.D2, V2.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F15 \
 	VFMLA V15.D2, V10.D2, V3.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F15 \
 	VFMLA V15.D2, V10.D2, V4.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V15.D2, V10.D2, V5.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F15 \
 	VFMLA V15.D2, V10.D2, V6.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F15 \
 	VFMLA V15.D2, V10.D2, V7.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F15 \
 	VFMLA V15.D2, V10.D2, V8.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F15 \
 	VFMLA V15.D2, V10.D2, V9.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F15 \
 	VFMLA V15.D2, V10.D2, V11.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F15 \
 	VFMLA V15.D2, V10.D2, V12.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F15 \
 	VFMLA V15.D2, V10.D2, V13.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F15 \
 	VFMLA V15.D2, V10.D2, V14.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
 	ADD $232, R2, R13 \
 	VLD1R (R13), [V10.D2] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 0(R13), F15 \
+	VFMLA V15.D2, V10.D2, V1.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 16(R13), F15 \
+	VFMLA V15.D2, V10.D2, V2.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V15.D2, V10.D2, V3.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 48(R13), F15 \
+	VFMLA V15.D2, V10.D2, V4.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 64(R13), F15 \
+	VFMLA V15.D2, V10.D2, V5.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 80(R13), F15 \
+	VFMLA V15.D2, V10.D2, V6.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 96(R13), F15 \
+	VFMLA V15.D2, V10.D2, V7.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 112(R13), F15 \
+	VFMLA V15.D2, V10.D2, V8.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 128(R13), F15 \
+	VFMLA V15.D2, V10.D2, V9.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 144(R13), F15 \
+	VFMLA V15.D2, V10.D2, V11.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 160(R13), F15 \
+	VFMLA V15.D2, V10.D2, V12.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 176(R13), F15 \
+	VFMLA V15.D2, V10.D2, V13.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 192(R13), F15 \
+	VFMLA V15.D2, V10.D2, V14.D2 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
+	FMOVQ 208(R13), F15 \
+	VFMLA V15.D2, V10.D2, V0.D2 \
+	ADD $240, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 0(R13), F15 \
+	VFMLA V15.D2, V10.D2, V1.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 16(R13), F15 \
+	VFMLA V15.D2, V10.D2, V2.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V15.D2, V10.D2, V3.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 48(R13), F15 \
+	VFMLA V15.D2, V10.D2, V4.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 64(R13), F15 \
+	VFMLA V15.D2, V10.D2, V5.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 80(R13), F15 \
+	VFMLA V15.D2, V10.D2, V6.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 96(R13), F15 \
+	VFMLA V15.D2, V10.D2, V7.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 112(R13), F15 \
+	VFMLA V15.D2, V10.D2, V8.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 128(R13), F15 \
+	VFMLA V15.D2, V10.D2, V9.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 144(R13), F15 \
+	VFMLA V15.D2, V10.D2, V11.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 160(R13), F15 \
+	VFMLA V15.D2, V10.D2, V12.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 176(R13), F15 \
+	VFMLA V15.D2, V10.D2, V13.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 192(R13), F15 \
+	VFMLA V15.D2, V10.D2, V14.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 208(R13), F15 \
+	VFMLA V15.D2, V10.D2, V0.D2 \
+	ADD $248, R2, R13 \
+	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	ADD R6<<2, R13, R13 \
 	FMOVQ 0(R13), F15 \
@@ -14287,170 +20390,49 @@ loop0:
 	ADD R6<<2, R13, R13 \
 	FMOVQ 208(R13), F15 \
 	VFMLA V15.D2, V10.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e61dd41 /* FMUL V1, V10, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V4.D2, V2.D2, V1.D2 \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V5.D2, V2.D2, V1.D2 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V6.D2, V2.D2, V1.D2 \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V7.D2, V2.D2, V1.D2 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V9.D2, V2.D2, V1.D2 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V11.D2, V2.D2, V1.D2 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V12.D2, V2.D2, V1.D2 \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V13.D2, V2.D2, V1.D2 \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V14.D2, V2.D2, V1.D2 \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleSpread1x15(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
-	VFMLA V1.D2, V0.D2, V11.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F12 \
-	VFMLA V1.D2, V0.D2, V12.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F13 \
-	VFMLA V1.D2, V0.D2, V13.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3) \
-	FMOVQ F12, 160(R3) \
-	FMOVQ F13, 176(R3) \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 208(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 224(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	FMOVQ F2, 192(R3) \
-	FMOVQ F3, 208(R3) \
-	FMOVQ F4, 224(R3)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -14494,55 +20476,57 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc0a /* FMUL V10, V0, V10 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	WORD $0x6e6cdc0c /* FMUL V12, V0, V12 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	WORD $0x6e6ddc0d /* FMUL V13, V0, V13 */ \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	WORD $0x6e6edc0e /* FMUL V14, V0, V14 */ \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	WORD $0x6e6fdc00 /* FMUL V15, V0, V0 */ \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	FMOVQ 0(R3), F16 \
 	VFMLA V15.D2, V1.D2, V16.D2 \
@@ -14586,7 +20570,7 @@ loop0:
 	VFMLA V15.D2, V14.D2, V17.D2 \
 	FMOVQ 224(R3), F18 \
 	VFMLA V15.D2, V0.D2, V18.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F19 \
@@ -14666,842 +20650,842 @@ loop0:
 	FMOVQ F20, 208(R13) \
 	ADD R7<<0, R3, R13 \
 	FMOVQ F21, 224(R13) \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V15.D2] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F16 \
-	VFMLA V15.D2, V1.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F17 \
-	VFMLA V15.D2, V2.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F18 \
-	VFMLA V15.D2, V3.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F19 \
-	VFMLA V15.D2, V4.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 64(R13), F20 \
-	VFMLA V15.D2, V5.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 80(R13), F21 \
-	VFMLA V15.D2, V6.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 96(R13), F16 \
-	VFMLA V15.D2, V7.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 112(R13), F17 \
-	VFMLA V15.D2, V8.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 128(R13), F18 \
-	VFMLA V15.D2, V9.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 144(R13), F19 \
-	VFMLA V15.D2, V10.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 160(R13), F20 \
-	VFMLA V15.D2, V11.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 176(R13), F21 \
-	VFMLA V15.D2, V12.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 192(R13), F16 \
-	VFMLA V15.D2, V13.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 208(R13), F17 \
-	VFMLA V15.D2, V14.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 224(R13), F18 \
-	VFMLA V15.D2, V0.D2, V18.D2 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V15.D2] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F19 \
-	VFMLA V15.D2, V1.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F20 \
-	VFMLA V15.D2, V2.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F21 \
-	VFMLA V15.D2, V3.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 192(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 208(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 224(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V15.D2, V4.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 64(R13), F17 \
-	VFMLA V15.D2, V5.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 80(R13), F18 \
-	VFMLA V15.D2, V6.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 96(R13), F19 \
-	VFMLA V15.D2, V7.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 112(R13), F20 \
-	VFMLA V15.D2, V8.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 128(R13), F21 \
-	VFMLA V15.D2, V9.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 64(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 80(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 96(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 112(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 128(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 144(R13), F16 \
-	VFMLA V15.D2, V10.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 160(R13), F17 \
-	VFMLA V15.D2, V11.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 176(R13), F18 \
-	VFMLA V15.D2, V12.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 192(R13), F19 \
-	VFMLA V15.D2, V13.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 208(R13), F20 \
-	VFMLA V15.D2, V14.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 224(R13), F21 \
-	VFMLA V15.D2, V0.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F16, 144(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 160(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 176(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 192(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 208(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 224(R13) \
 	ADD $176, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V15.D2, V1.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V15.D2, V2.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 32(R13), F18 \
 	VFMLA V15.D2, V3.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 48(R13), F19 \
 	VFMLA V15.D2, V4.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 64(R13), F20 \
 	VFMLA V15.D2, V5.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 80(R13), F21 \
 	VFMLA V15.D2, V6.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 0(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F17, 16(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F18, 32(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F19, 48(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F20, 64(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F21, 80(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V15.D2, V7.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V15.D2, V8.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 128(R13), F18 \
 	VFMLA V15.D2, V9.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 144(R13), F19 \
 	VFMLA V15.D2, V10.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 160(R13), F20 \
 	VFMLA V15.D2, V11.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 176(R13), F21 \
 	VFMLA V15.D2, V12.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 96(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F17, 112(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F18, 128(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F19, 144(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F20, 160(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F21, 176(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V15.D2, V13.D2, V16.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V15.D2, V14.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ 224(R13), F18 \
 	VFMLA V15.D2, V0.D2, V18.D2 \
 	ADD $184, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F19 \
 	VFMLA V15.D2, V1.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 16(R13), F20 \
 	VFMLA V15.D2, V2.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 32(R13), F21 \
 	VFMLA V15.D2, V3.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 192(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F17, 208(R13) \
-	ADD R7<<2, R3, R13 \
+	ADD R7<<1, R3, R13 \
 	FMOVQ F18, 224(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F19, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F20, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F21, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V15.D2, V4.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V15.D2, V5.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 80(R13), F18 \
 	VFMLA V15.D2, V6.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 96(R13), F19 \
 	VFMLA V15.D2, V7.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 112(R13), F20 \
 	VFMLA V15.D2, V8.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 128(R13), F21 \
 	VFMLA V15.D2, V9.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F16, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F17, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F19, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F20, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F21, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V15.D2, V10.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V15.D2, V11.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 176(R13), F18 \
 	VFMLA V15.D2, V12.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 192(R13), F19 \
 	VFMLA V15.D2, V13.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 208(R13), F20 \
 	VFMLA V15.D2, V14.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ 224(R13), F21 \
 	VFMLA V15.D2, V0.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F16, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F17, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F18, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F19, 192(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F20, 208(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F21, 224(R13) \
 	ADD $192, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V15.D2, V1.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V15.D2, V2.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 32(R13), F18 \
 	VFMLA V15.D2, V3.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 48(R13), F19 \
 	VFMLA V15.D2, V4.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 64(R13), F20 \
 	VFMLA V15.D2, V5.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 80(R13), F21 \
 	VFMLA V15.D2, V6.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F16, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F17, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F18, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F19, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F20, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F21, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V15.D2, V7.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V15.D2, V8.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 128(R13), F18 \
 	VFMLA V15.D2, V9.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 144(R13), F19 \
 	VFMLA V15.D2, V10.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 160(R13), F20 \
 	VFMLA V15.D2, V11.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 176(R13), F21 \
 	VFMLA V15.D2, V12.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F16, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F17, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F18, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F19, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F20, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F21, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V15.D2, V13.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V15.D2, V14.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 224(R13), F18 \
 	VFMLA V15.D2, V0.D2, V18.D2 \
 	ADD $200, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F19 \
 	VFMLA V15.D2, V1.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F20 \
 	VFMLA V15.D2, V2.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F21 \
 	VFMLA V15.D2, V3.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F16, 192(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F17, 208(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F18, 224(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 0(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 16(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 32(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V15.D2, V4.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V15.D2, V5.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F18 \
 	VFMLA V15.D2, V6.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F19 \
 	VFMLA V15.D2, V7.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F20 \
 	VFMLA V15.D2, V8.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F21 \
 	VFMLA V15.D2, V9.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 48(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 64(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 96(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 112(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 128(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V15.D2, V10.D2, V16.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V15.D2, V11.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F18 \
 	VFMLA V15.D2, V12.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F19 \
 	VFMLA V15.D2, V13.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 208(R13), F20 \
 	VFMLA V15.D2, V14.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 224(R13), F21 \
 	VFMLA V15.D2, V0.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 144(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 160(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 176(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 192(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 208(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 224(R13) \
 	ADD $208, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V15.D2, V1.D2, V16.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V15.D2, V2.D2, V17.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F18 \
 	VFMLA V15.D2, V3.D2, V18.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F19 \
 	VFMLA V15.D2, V4.D2, V19.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F20 \
 	VFMLA V15.D2, V5.D2, V20.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F21 \
 	VFMLA V15.D2, V6.D2, V21.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 0(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 16(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 32(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 48(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 64(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 80(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V15.D2, V7.D2, V16.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V15.D2, V8.D2, V17.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F18 \
 	VFMLA V15.D2, V9.D2, V18.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F19 \
 	VFMLA V15.D2, V10.D2, V19.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F20 \
 	VFMLA V15.D2, V11.D2, V20.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F21 \
 	VFMLA V15.D2, V12.D2, V21.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 96(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 112(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 128(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 144(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 160(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 176(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V15.D2, V13.D2, V16.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V15.D2, V14.D2, V17.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 224(R13), F18 \
 	VFMLA V15.D2, V0.D2, V18.D2 \
 	ADD $216, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F19 \
 	VFMLA V15.D2, V1.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F20 \
 	VFMLA V15.D2, V2.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F21 \
 	VFMLA V15.D2, V3.D2, V21.D2 \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 192(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 208(R13) \
-	ADD R7<<3, R3, R13 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 224(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V15.D2, V4.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V15.D2, V5.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F18 \
 	VFMLA V15.D2, V6.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 96(R13), F19 \
 	VFMLA V15.D2, V7.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 112(R13), F20 \
 	VFMLA V15.D2, V8.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 128(R13), F21 \
 	VFMLA V15.D2, V9.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V15.D2, V10.D2, V16.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V15.D2, V11.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 176(R13), F18 \
 	VFMLA V15.D2, V12.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 192(R13), F19 \
 	VFMLA V15.D2, V13.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 208(R13), F20 \
 	VFMLA V15.D2, V14.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ 224(R13), F21 \
 	VFMLA V15.D2, V0.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F16, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F17, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F19, 192(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F20, 208(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
 	FMOVQ F21, 224(R13) \
 	ADD $224, R2, R13 \
 	VLD1R (R13), [V15.D2] \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V15.D2, V1.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V15.D2, V2.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 32(R13), F18 \
 	VFMLA V15.D2, V3.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 48(R13), F19 \
 	VFMLA V15.D2, V4.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 64(R13), F20 \
 	VFMLA V15.D2, V5.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 80(R13), F21 \
 	VFMLA V15.D2, V6.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F16, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F17, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F18, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F19, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F20, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F21, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V15.D2, V7.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V15.D2, V8.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 128(R13), F18 \
 	VFMLA V15.D2, V9.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 144(R13), F19 \
 	VFMLA V15.D2, V10.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 160(R13), F20 \
 	VFMLA V15.D2, V11.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 176(R13), F21 \
 	VFMLA V15.D2, V12.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F16, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F17, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F18, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F19, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F20, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ F21, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V15.D2, V13.D2, V16.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V15.D2, V14.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<3, R13, R13 \
+	ADD R7<<3, R3, R13 \
 	FMOVQ 224(R13), F18 \
 	VFMLA V15.D2, V0.D2, V18.D2 \
 	ADD $232, R2, R13 \
 	VLD1R (R13), [V15.D2] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 0(R13), F19 \
+	VFMLA V15.D2, V1.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 16(R13), F20 \
+	VFMLA V15.D2, V2.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 32(R13), F21 \
+	VFMLA V15.D2, V3.D2, V21.D2 \
+	ADD R7<<3, R3, R13 \
+	FMOVQ F16, 192(R13) \
+	ADD R7<<3, R3, R13 \
+	FMOVQ F17, 208(R13) \
+	ADD R7<<3, R3, R13 \
+	FMOVQ F18, 224(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V15.D2, V4.D2, V16.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 64(R13), F17 \
+	VFMLA V15.D2, V5.D2, V17.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 80(R13), F18 \
+	VFMLA V15.D2, V6.D2, V18.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 96(R13), F19 \
+	VFMLA V15.D2, V7.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 112(R13), F20 \
+	VFMLA V15.D2, V8.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 128(R13), F21 \
+	VFMLA V15.D2, V9.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 64(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 80(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 96(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 112(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 128(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 144(R13), F16 \
+	VFMLA V15.D2, V10.D2, V16.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 160(R13), F17 \
+	VFMLA V15.D2, V11.D2, V17.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 176(R13), F18 \
+	VFMLA V15.D2, V12.D2, V18.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 192(R13), F19 \
+	VFMLA V15.D2, V13.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 208(R13), F20 \
+	VFMLA V15.D2, V14.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 224(R13), F21 \
+	VFMLA V15.D2, V0.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 144(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 160(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 176(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 192(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 208(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 224(R13) \
+	ADD $240, R2, R13 \
+	VLD1R (R13), [V15.D2] \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 0(R13), F16 \
+	VFMLA V15.D2, V1.D2, V16.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 16(R13), F17 \
+	VFMLA V15.D2, V2.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 32(R13), F18 \
+	VFMLA V15.D2, V3.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 48(R13), F19 \
+	VFMLA V15.D2, V4.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 64(R13), F20 \
+	VFMLA V15.D2, V5.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 80(R13), F21 \
+	VFMLA V15.D2, V6.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 64(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 80(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 96(R13), F16 \
+	VFMLA V15.D2, V7.D2, V16.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 112(R13), F17 \
+	VFMLA V15.D2, V8.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 128(R13), F18 \
+	VFMLA V15.D2, V9.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 144(R13), F19 \
+	VFMLA V15.D2, V10.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 160(R13), F20 \
+	VFMLA V15.D2, V11.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 176(R13), F21 \
+	VFMLA V15.D2, V12.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F16, 96(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F17, 112(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F18, 128(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F19, 144(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F20, 160(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ F21, 176(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 192(R13), F16 \
+	VFMLA V15.D2, V13.D2, V16.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 208(R13), F17 \
+	VFMLA V15.D2, V14.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<3, R13, R13 \
+	FMOVQ 224(R13), F18 \
+	VFMLA V15.D2, V0.D2, V18.D2 \
+	ADD $248, R2, R13 \
+	VLD1R (R13), [V15.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ 0(R13), F19 \
@@ -15616,7 +21600,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F21, 224(R13) \
-	ADD $240, R2, R13 \
+	ADD $256, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	ADD R8<<2, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -15687,7 +21671,7 @@ loop0:
 	ADD R8<<2, R3, R13 \
 	FMOVQ 224(R13), F18 \
 	VFMLA V15.D2, V0.D2, V18.D2 \
-	ADD $248, R2, R13 \
+	ADD $264, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R8<<2, R13, R13 \
@@ -15800,7 +21784,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	ADD R8<<2, R13, R13 \
 	FMOVQ F21, 224(R13) \
-	ADD $256, R2, R13 \
+	ADD $272, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R8<<2, R13, R13 \
@@ -15932,112 +21916,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x15(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 208(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 224(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate15x15(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -16056,9 +21934,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $144, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -16078,7 +21958,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -16119,7 +21999,7 @@ loop0:
 	WORD $0x6e6fdc0f /* FMUL V15, V0, V15 */ \
 	FMOVQ 224(R3), F16 \
 	WORD $0x6e70dc00 /* FMUL V16, V0, V0 */ \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F17 \
@@ -16184,630 +22064,630 @@ loop0:
 	ADD R5<<1, R3, R13 \
 	FMOVQ 224(R13), F10 \
 	VFMLA V10.D2, V16.D2, V0.D2 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F16 \
-	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F16 \
-	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F16 \
-	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F16 \
-	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 80(R13), F16 \
-	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 96(R13), F16 \
-	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 112(R13), F16 \
-	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 128(R13), F16 \
-	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 144(R13), F16 \
-	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 160(R13), F16 \
-	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 176(R13), F16 \
-	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 192(R13), F16 \
-	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 208(R13), F16 \
-	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 224(R13), F16 \
-	VFMLA V16.D2, V10.D2, V0.D2 \
-	ADD $176, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F16 \
-	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F16 \
-	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F16 \
-	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F16 \
-	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 80(R13), F16 \
-	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 96(R13), F16 \
-	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 112(R13), F16 \
-	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 128(R13), F16 \
-	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 144(R13), F16 \
-	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 160(R13), F16 \
-	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 176(R13), F16 \
-	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 192(R13), F16 \
-	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 208(R13), F16 \
-	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 224(R13), F16 \
-	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $184, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $192, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $200, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $208, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $216, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $224, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $232, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $240, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $248, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F16 \
 	VFMLA V16.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F16 \
 	VFMLA V16.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F16 \
 	VFMLA V16.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F16 \
 	VFMLA V16.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V16.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F16 \
 	VFMLA V16.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F16 \
 	VFMLA V16.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F16 \
 	VFMLA V16.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F16 \
 	VFMLA V16.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F16 \
 	VFMLA V16.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F16 \
 	VFMLA V16.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F16 \
 	VFMLA V16.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F16 \
 	VFMLA V16.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F16 \
 	VFMLA V16.D2, V10.D2, V15.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
 	ADD $256, R2, R13 \
 	VLD1R (R13), [V10.D2] \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 0(R13), F16 \
+	VFMLA V16.D2, V10.D2, V1.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 16(R13), F16 \
+	VFMLA V16.D2, V10.D2, V2.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 32(R13), F16 \
+	VFMLA V16.D2, V10.D2, V3.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V16.D2, V10.D2, V4.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 64(R13), F16 \
+	VFMLA V16.D2, V10.D2, V5.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 80(R13), F16 \
+	VFMLA V16.D2, V10.D2, V6.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 96(R13), F16 \
+	VFMLA V16.D2, V10.D2, V7.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 112(R13), F16 \
+	VFMLA V16.D2, V10.D2, V8.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 128(R13), F16 \
+	VFMLA V16.D2, V10.D2, V9.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 144(R13), F16 \
+	VFMLA V16.D2, V10.D2, V11.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 160(R13), F16 \
+	VFMLA V16.D2, V10.D2, V12.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 176(R13), F16 \
+	VFMLA V16.D2, V10.D2, V13.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 192(R13), F16 \
+	VFMLA V16.D2, V10.D2, V14.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 208(R13), F16 \
+	VFMLA V16.D2, V10.D2, V15.D2 \
+	ADD R6<<2, R3, R13 \
+	FMOVQ 224(R13), F16 \
+	VFMLA V16.D2, V10.D2, V0.D2 \
+	ADD $264, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 0(R13), F16 \
+	VFMLA V16.D2, V10.D2, V1.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 16(R13), F16 \
+	VFMLA V16.D2, V10.D2, V2.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 32(R13), F16 \
+	VFMLA V16.D2, V10.D2, V3.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V16.D2, V10.D2, V4.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 64(R13), F16 \
+	VFMLA V16.D2, V10.D2, V5.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 80(R13), F16 \
+	VFMLA V16.D2, V10.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 96(R13), F16 \
+	VFMLA V16.D2, V10.D2, V7.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 112(R13), F16 \
+	VFMLA V16.D2, V10.D2, V8.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 128(R13), F16 \
+	VFMLA V16.D2, V10.D2, V9.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 144(R13), F16 \
+	VFMLA V16.D2, V10.D2, V11.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 160(R13), F16 \
+	VFMLA V16.D2, V10.D2, V12.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 176(R13), F16 \
+	VFMLA V16.D2, V10.D2, V13.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 192(R13), F16 \
+	VFMLA V16.D2, V10.D2, V14.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 208(R13), F16 \
+	VFMLA V16.D2, V10.D2, V15.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 224(R13), F16 \
+	VFMLA V16.D2, V10.D2, V0.D2 \
+	ADD $272, R2, R13 \
+	VLD1R (R13), [V10.D2] \
 	ADD R5<<1, R3, R13 \
 	ADD R6<<2, R13, R13 \
 	FMOVQ 0(R13), F16 \
@@ -16868,52 +22748,52 @@ loop0:
 	ADD R6<<2, R13, R13 \
 	FMOVQ 224(R13), F16 \
 	VFMLA V16.D2, V10.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e61dd41 /* FMUL V1, V10, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V5.D2, V2.D2, V1.D2 \
+	VFMLA V3.D2, V2.D2, V1.D2 \
 	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V6.D2, V2.D2, V1.D2 \
+	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V7.D2, V2.D2, V1.D2 \
+	VFMLA V5.D2, V2.D2, V1.D2 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
+	VFMLA V6.D2, V2.D2, V1.D2 \
 	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V9.D2, V2.D2, V1.D2 \
+	VFMLA V7.D2, V2.D2, V1.D2 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V11.D2, V2.D2, V1.D2 \
+	VFMLA V8.D2, V2.D2, V1.D2 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V12.D2, V2.D2, V1.D2 \
+	VFMLA V9.D2, V2.D2, V1.D2 \
 	ADD $104, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V13.D2, V2.D2, V1.D2 \
+	VFMLA V11.D2, V2.D2, V1.D2 \
 	ADD $112, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V14.D2, V2.D2, V1.D2 \
+	VFMLA V12.D2, V2.D2, V1.D2 \
 	ADD $120, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V15.D2, V2.D2, V1.D2 \
+	VFMLA V13.D2, V2.D2, V1.D2 \
 	ADD $128, R2, R13 \
 	VLD1R (R13), [V2.D2] \
+	VFMLA V14.D2, V2.D2, V1.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V15.D2, V2.D2, V1.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -16939,7 +22819,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSpread1x16(SB), 0, $32-56
+TEXT ·neonDoubleWeighPlane8x8x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16957,89 +22837,1039 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
 	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 0(R3), F2 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
 	VFMLA V1.D2, V0.D2, V2.D2 \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R6), F3 \
+	FMOVQ 192(R6), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R6), F3 \
+	FMOVQ 256(R6), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R6), F3 \
+	FMOVQ 320(R6), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	FMOVQ 400(R6), F3 \
+	FMOVQ 384(R6), F9 \
+	VFMLA V3.D2, V0.D2, V9.D2 \
+	FMOVQ 464(R6), F3 \
+	FMOVQ 448(R6), F10 \
+	VFMLA V3.D2, V0.D2, V10.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 528(R3), F11 \
+	FMOVQ 512(R3), F12 \
+	VFMLA V11.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	WORD $0x6e63dc6b /* FMUL V3, V3, V11 */ \
+	FMOVQ 32(R6), F13 \
+	VFMLA V13.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R3), F13 \
+	FMOVQ 576(R3), F14 \
+	VFMLA V13.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R6), F13 \
+	VFMLA V13.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R6), F13 \
+	VFMLA V13.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R6), F13 \
+	VFMLA V13.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R6), F13 \
+	VFMLA V13.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R6), F13 \
+	VFMLA V13.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R6), F13 \
+	VFMLA V13.D2, V1.D2, V9.D2 \
+	FMOVQ 480(R6), F13 \
+	VFMLA V13.D2, V1.D2, V10.D2 \
+	FMOVQ 544(R3), F1 \
+	VFMLA V1.D2, V11.D2, V12.D2 \
+	WORD $0x6e6bdc61 /* FMUL V11, V3, V1 */ \
+	FMOVQ 656(R3), F13 \
+	FMOVQ 640(R3), F15 \
+	VFMLA V13.D2, V3.D2, V15.D2 \
+	FMOVQ 48(R6), F13 \
+	VFMLA V13.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R3), F13 \
+	VFMLA V13.D2, V11.D2, V14.D2 \
+	FMOVQ 112(R6), F13 \
+	VFMLA V13.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R6), F13 \
+	VFMLA V13.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R6), F13 \
+	VFMLA V13.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R6), F13 \
+	VFMLA V13.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R6), F13 \
+	VFMLA V13.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R6), F13 \
+	VFMLA V13.D2, V0.D2, V9.D2 \
+	FMOVQ 496(R6), F13 \
+	VFMLA V13.D2, V0.D2, V10.D2 \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 720(R3), F0 \
+	FMOVQ 704(R3), F13 \
+	VFMLA V0.D2, V3.D2, V13.D2 \
+	FMOVQ 672(R3), F0 \
+	VFMLA V0.D2, V11.D2, V15.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R3), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0) \
+	FMOVQ F10, 144(R0) \
+	FMOVQ F12, 160(R0) \
+	FMOVQ 736(R3), F0 \
+	VFMLA V0.D2, V11.D2, V13.D2 \
+	FMOVQ 688(R3), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ 784(R3), F0 \
+	FMOVQ 768(R3), F2 \
+	VFMLA V0.D2, V3.D2, V2.D2 \
+	FMOVQ F14, 176(R0) \
+	FMOVQ 848(R3), F0 \
+	FMOVQ 832(R3), F4 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	FMOVQ 912(R3), F0 \
+	FMOVQ 896(R3), F5 \
+	VFMLA V0.D2, V3.D2, V5.D2 \
+	FMOVQ 976(R3), F0 \
+	FMOVQ 960(R3), F6 \
+	VFMLA V0.D2, V3.D2, V6.D2 \
+	FMOVQ 752(R3), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ F15, 192(R0) \
+	FMOVQ 800(R3), F0 \
+	VFMLA V0.D2, V11.D2, V2.D2 \
+	FMOVQ 864(R3), F0 \
+	VFMLA V0.D2, V11.D2, V4.D2 \
+	FMOVQ 928(R3), F0 \
+	VFMLA V0.D2, V11.D2, V5.D2 \
+	FMOVQ 992(R3), F0 \
+	VFMLA V0.D2, V11.D2, V6.D2 \
+	FMOVQ F13, 208(R0) \
+	FMOVQ 816(R3), F0 \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	FMOVQ 880(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 944(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 1008(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ F2, 224(R0) \
+	FMOVQ F4, 240(R0) \
+	FMOVQ F5, 256(R0) \
+	FMOVQ F6, 272(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume8x8x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 288(R0) \
+	MOVD R14, 296(R0) \
+	MOVD ZR, 304(R0) \
 	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.D2, V0.D2, V6.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.D2, V0.D2, V7.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F8 \
-	VFMLA V1.D2, V0.D2, V8.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F9 \
-	VFMLA V1.D2, V0.D2, V9.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F10 \
-	VFMLA V1.D2, V0.D2, V10.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F11 \
-	VFMLA V1.D2, V0.D2, V11.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F12 \
-	VFMLA V1.D2, V0.D2, V12.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F13 \
-	VFMLA V1.D2, V0.D2, V13.D2 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3) \
-	FMOVQ F8, 96(R3) \
-	FMOVQ F9, 112(R3) \
-	FMOVQ F10, 128(R3) \
-	FMOVQ F11, 144(R3) \
-	FMOVQ F12, 160(R3) \
-	FMOVQ F13, 176(R3) \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
 	VFMLA V1.D2, V0.D2, V2.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 208(R3), F3 \
-	VFMLA V1.D2, V0.D2, V3.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 224(R3), F4 \
-	VFMLA V1.D2, V0.D2, V4.D2 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 240(R3), F5 \
-	VFMLA V1.D2, V0.D2, V5.D2 \
-	FMOVQ F2, 192(R3) \
-	FMOVQ F3, 208(R3) \
-	FMOVQ F4, 224(R3) \
-	FMOVQ F5, 240(R3)
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.D2, V0.D2, V4.D2 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.D2, V0.D2, V5.D2 \
+	FMOVQ 208(R8), F3 \
+	FMOVQ 192(R8), F6 \
+	VFMLA V3.D2, V0.D2, V6.D2 \
+	FMOVQ 272(R8), F3 \
+	FMOVQ 256(R8), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	FMOVQ 336(R8), F3 \
+	FMOVQ 320(R8), F8 \
+	VFMLA V3.D2, V0.D2, V8.D2 \
+	FMOVQ 400(R8), F3 \
+	FMOVQ 384(R8), F9 \
+	VFMLA V3.D2, V0.D2, V9.D2 \
+	FMOVQ 464(R8), F3 \
+	FMOVQ 448(R8), F10 \
+	VFMLA V3.D2, V0.D2, V10.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	FMOVQ 528(R6), F11 \
+	FMOVQ 512(R6), F12 \
+	VFMLA V11.D2, V3.D2, V12.D2 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	WORD $0x6e63dc6b /* FMUL V3, V3, V11 */ \
+	FMOVQ 32(R8), F13 \
+	VFMLA V13.D2, V1.D2, V2.D2 \
+	FMOVQ 592(R6), F13 \
+	FMOVQ 576(R6), F14 \
+	VFMLA V13.D2, V3.D2, V14.D2 \
+	FMOVQ 96(R8), F13 \
+	VFMLA V13.D2, V1.D2, V4.D2 \
+	FMOVQ 160(R8), F13 \
+	VFMLA V13.D2, V1.D2, V5.D2 \
+	FMOVQ 224(R8), F13 \
+	VFMLA V13.D2, V1.D2, V6.D2 \
+	FMOVQ 288(R8), F13 \
+	VFMLA V13.D2, V1.D2, V7.D2 \
+	FMOVQ 352(R8), F13 \
+	VFMLA V13.D2, V1.D2, V8.D2 \
+	FMOVQ 416(R8), F13 \
+	VFMLA V13.D2, V1.D2, V9.D2 \
+	FMOVQ 480(R8), F13 \
+	VFMLA V13.D2, V1.D2, V10.D2 \
+	FMOVQ 544(R6), F1 \
+	VFMLA V1.D2, V11.D2, V12.D2 \
+	WORD $0x6e6bdc61 /* FMUL V11, V3, V1 */ \
+	FMOVQ 656(R6), F13 \
+	FMOVQ 640(R6), F15 \
+	VFMLA V13.D2, V3.D2, V15.D2 \
+	FMOVQ 48(R8), F13 \
+	VFMLA V13.D2, V0.D2, V2.D2 \
+	FMOVQ 608(R6), F13 \
+	VFMLA V13.D2, V11.D2, V14.D2 \
+	FMOVQ 112(R8), F13 \
+	VFMLA V13.D2, V0.D2, V4.D2 \
+	FMOVQ 176(R8), F13 \
+	VFMLA V13.D2, V0.D2, V5.D2 \
+	FMOVQ 240(R8), F13 \
+	VFMLA V13.D2, V0.D2, V6.D2 \
+	FMOVQ 304(R8), F13 \
+	VFMLA V13.D2, V0.D2, V7.D2 \
+	FMOVQ 368(R8), F13 \
+	VFMLA V13.D2, V0.D2, V8.D2 \
+	FMOVQ 432(R8), F13 \
+	VFMLA V13.D2, V0.D2, V9.D2 \
+	FMOVQ 496(R8), F13 \
+	VFMLA V13.D2, V0.D2, V10.D2 \
+	FMOVQ 560(R6), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 720(R6), F0 \
+	FMOVQ 704(R6), F13 \
+	VFMLA V0.D2, V3.D2, V13.D2 \
+	FMOVQ 672(R6), F0 \
+	VFMLA V0.D2, V11.D2, V15.D2 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 624(R6), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ F9, 128(R0) \
+	FMOVQ F10, 144(R0) \
+	FMOVQ F12, 160(R0) \
+	FMOVQ 736(R6), F0 \
+	VFMLA V0.D2, V11.D2, V13.D2 \
+	FMOVQ 688(R6), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ 784(R6), F0 \
+	FMOVQ 768(R6), F2 \
+	VFMLA V0.D2, V3.D2, V2.D2 \
+	FMOVQ F14, 176(R0) \
+	FMOVQ 848(R6), F0 \
+	FMOVQ 832(R6), F4 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	FMOVQ 912(R6), F0 \
+	FMOVQ 896(R6), F5 \
+	VFMLA V0.D2, V3.D2, V5.D2 \
+	FMOVQ 976(R6), F0 \
+	FMOVQ 960(R6), F6 \
+	VFMLA V0.D2, V3.D2, V6.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	FMOVQ 1040(R3), F3 \
+	FMOVQ 1024(R3), F7 \
+	VFMLA V3.D2, V0.D2, V7.D2 \
+	WORD $0x6e60dc03 /* FMUL V0, V0, V3 */ \
+	FMOVQ 1104(R3), F8 \
+	FMOVQ 1088(R3), F9 \
+	VFMLA V8.D2, V0.D2, V9.D2 \
+	FMOVQ 1168(R3), F8 \
+	FMOVQ 1152(R3), F10 \
+	VFMLA V8.D2, V0.D2, V10.D2 \
+	FMOVQ 1232(R3), F8 \
+	FMOVQ 1216(R3), F12 \
+	VFMLA V8.D2, V0.D2, V12.D2 \
+	FMOVQ 752(R6), F8 \
+	VFMLA V8.D2, V1.D2, V13.D2 \
+	FMOVQ F15, 192(R0) \
+	FMOVQ 800(R6), F8 \
+	VFMLA V8.D2, V11.D2, V2.D2 \
+	FMOVQ 1296(R3), F8 \
+	FMOVQ 1280(R3), F14 \
+	VFMLA V8.D2, V0.D2, V14.D2 \
+	FMOVQ 864(R6), F8 \
+	VFMLA V8.D2, V11.D2, V4.D2 \
+	FMOVQ 928(R6), F8 \
+	VFMLA V8.D2, V11.D2, V5.D2 \
+	FMOVQ 992(R6), F8 \
+	VFMLA V8.D2, V11.D2, V6.D2 \
+	FMOVQ 1056(R3), F8 \
+	VFMLA V8.D2, V3.D2, V7.D2 \
+	WORD $0x6e63dc08 /* FMUL V3, V0, V8 */ \
+	FMOVQ 1120(R3), F11 \
+	VFMLA V11.D2, V3.D2, V9.D2 \
+	FMOVQ 1184(R3), F11 \
+	VFMLA V11.D2, V3.D2, V10.D2 \
+	FMOVQ 1248(R3), F11 \
+	VFMLA V11.D2, V3.D2, V12.D2 \
+	FMOVQ F13, 208(R0) \
+	FMOVQ 1360(R3), F11 \
+	FMOVQ 1344(R3), F13 \
+	VFMLA V11.D2, V0.D2, V13.D2 \
+	FMOVQ 816(R6), F11 \
+	VFMLA V11.D2, V1.D2, V2.D2 \
+	FMOVQ 1312(R3), F11 \
+	VFMLA V11.D2, V3.D2, V14.D2 \
+	FMOVQ 880(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 944(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 1008(R6), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 1072(R3), F1 \
+	VFMLA V1.D2, V8.D2, V7.D2 \
+	FMOVQ 1424(R3), F1 \
+	FMOVQ 1408(R3), F11 \
+	VFMLA V1.D2, V0.D2, V11.D2 \
+	FMOVQ 1136(R3), F1 \
+	VFMLA V1.D2, V8.D2, V9.D2 \
+	FMOVQ 1200(R3), F1 \
+	VFMLA V1.D2, V8.D2, V10.D2 \
+	FMOVQ 1264(R3), F1 \
+	VFMLA V1.D2, V8.D2, V12.D2 \
+	FMOVQ 1488(R3), F1 \
+	FMOVQ 1472(R3), F15 \
+	VFMLA V1.D2, V0.D2, V15.D2 \
+	FMOVQ 1376(R3), F0 \
+	VFMLA V0.D2, V3.D2, V13.D2 \
+	FMOVQ F2, 224(R0) \
+	FMOVQ 1328(R3), F0 \
+	VFMLA V0.D2, V8.D2, V14.D2 \
+	FMOVQ F4, 240(R0) \
+	FMOVQ F5, 256(R0) \
+	FMOVQ F6, 272(R0) \
+	FMOVQ F7, 320(R0) \
+	FMOVQ 1440(R3), F0 \
+	VFMLA V0.D2, V3.D2, V11.D2 \
+	FMOVQ F9, 336(R0) \
+	FMOVQ F10, 352(R0) \
+	FMOVQ F12, 368(R0) \
+	FMOVQ 1504(R3), F0 \
+	VFMLA V0.D2, V3.D2, V15.D2 \
+	FMOVQ 1392(R3), F0 \
+	VFMLA V0.D2, V8.D2, V13.D2 \
+	FMOVQ F14, 384(R0) \
+	FMOVQ 1456(R3), F0 \
+	VFMLA V0.D2, V8.D2, V11.D2 \
+	FMOVQ 1520(R3), F0 \
+	VFMLA V0.D2, V8.D2, V15.D2 \
+	FMOVQ F13, 400(R0) \
+	FMOVQ F11, 416(R0) \
+	FMOVQ F15, 432(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighPlane8x8x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R6), F2 \
+	FMOVQ 0(R6), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R6), F2 \
+	FMOVQ 96(R6), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R6), F2 \
+	FMOVQ 192(R6), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R6), F2 \
+	FMOVQ 288(R6), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R6), F2 \
+	FMOVQ 384(R6), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R6), F2 \
+	FMOVQ 480(R6), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	FMOVQ 592(R6), F2 \
+	FMOVQ 576(R6), F9 \
+	VFMLA V2.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc0a /* FMUL V1, V0, V10 */ \
+	FMOVQ 32(R6), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R6), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R6), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R6), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R6), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R6), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	WORD $0x6e6adc2b /* FMUL V10, V1, V11 */ \
+	FMOVQ 608(R6), F12 \
+	VFMLA V12.D2, V1.D2, V9.D2 \
+	FMOVQ 688(R6), F12 \
+	FMOVQ 672(R6), F13 \
+	VFMLA V12.D2, V0.D2, V13.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc0c /* FMUL V0, V0, V12 */ \
+	FMOVQ 48(R6), F14 \
+	VFMLA V14.D2, V10.D2, V3.D2 \
+	FMOVQ 144(R6), F14 \
+	VFMLA V14.D2, V10.D2, V4.D2 \
+	FMOVQ 240(R6), F14 \
+	VFMLA V14.D2, V10.D2, V5.D2 \
+	FMOVQ 336(R6), F14 \
+	VFMLA V14.D2, V10.D2, V6.D2 \
+	FMOVQ 432(R6), F14 \
+	VFMLA V14.D2, V10.D2, V7.D2 \
+	FMOVQ 528(R6), F14 \
+	VFMLA V14.D2, V10.D2, V8.D2 \
+	WORD $0x6e6cdd8e /* FMUL V12, V12, V14 */ \
+	FMOVQ 624(R6), F15 \
+	VFMLA V15.D2, V10.D2, V9.D2 \
+	FMOVQ 704(R6), F15 \
+	VFMLA V15.D2, V1.D2, V13.D2 \
+	WORD $0x6e6cdc01 /* FMUL V12, V0, V1 */ \
+	FMOVQ 784(R3), F15 \
+	FMOVQ 768(R3), F16 \
+	VFMLA V15.D2, V0.D2, V16.D2 \
+	FMOVQ 880(R3), F15 \
+	FMOVQ 864(R3), F17 \
+	VFMLA V15.D2, V0.D2, V17.D2 \
+	FMOVQ 64(R6), F15 \
+	VFMLA V15.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R6), F15 \
+	VFMLA V15.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R6), F15 \
+	VFMLA V15.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R6), F15 \
+	VFMLA V15.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R6), F15 \
+	VFMLA V15.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R6), F15 \
+	VFMLA V15.D2, V2.D2, V8.D2 \
+	WORD $0x6e61dd8f /* FMUL V1, V12, V15 */ \
+	FMOVQ 640(R6), F18 \
+	VFMLA V18.D2, V2.D2, V9.D2 \
+	FMOVQ 720(R6), F18 \
+	VFMLA V18.D2, V10.D2, V13.D2 \
+	FMOVQ 976(R3), F10 \
+	FMOVQ 960(R3), F18 \
+	VFMLA V10.D2, V0.D2, V18.D2 \
+	FMOVQ 800(R3), F10 \
+	VFMLA V10.D2, V12.D2, V16.D2 \
+	FMOVQ 896(R3), F10 \
+	VFMLA V10.D2, V12.D2, V17.D2 \
+	FMOVQ 80(R6), F10 \
+	VFMLA V10.D2, V11.D2, V3.D2 \
+	FMOVQ 176(R6), F10 \
+	VFMLA V10.D2, V11.D2, V4.D2 \
+	FMOVQ 272(R6), F10 \
+	VFMLA V10.D2, V11.D2, V5.D2 \
+	FMOVQ 368(R6), F10 \
+	VFMLA V10.D2, V11.D2, V6.D2 \
+	FMOVQ 464(R6), F10 \
+	VFMLA V10.D2, V11.D2, V7.D2 \
+	FMOVQ 560(R6), F10 \
+	VFMLA V10.D2, V11.D2, V8.D2 \
+	FMOVQ 1072(R3), F10 \
+	FMOVQ 1056(R3), F19 \
+	VFMLA V10.D2, V0.D2, V19.D2 \
+	FMOVQ 656(R6), F10 \
+	VFMLA V10.D2, V11.D2, V9.D2 \
+	FMOVQ 736(R6), F10 \
+	VFMLA V10.D2, V2.D2, V13.D2 \
+	FMOVQ 992(R3), F2 \
+	VFMLA V2.D2, V12.D2, V18.D2 \
+	FMOVQ 816(R3), F2 \
+	VFMLA V2.D2, V1.D2, V16.D2 \
+	FMOVQ 912(R3), F2 \
+	VFMLA V2.D2, V1.D2, V17.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ 1088(R3), F2 \
+	VFMLA V2.D2, V12.D2, V19.D2 \
+	FMOVQ F9, 128(R0) \
+	FMOVQ 752(R6), F2 \
+	VFMLA V2.D2, V11.D2, V13.D2 \
+	FMOVQ 1008(R3), F2 \
+	VFMLA V2.D2, V1.D2, V18.D2 \
+	FMOVQ 832(R3), F2 \
+	VFMLA V2.D2, V14.D2, V16.D2 \
+	FMOVQ 928(R3), F2 \
+	VFMLA V2.D2, V14.D2, V17.D2 \
+	FMOVQ 1168(R3), F2 \
+	FMOVQ 1152(R3), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 1264(R3), F2 \
+	FMOVQ 1248(R3), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 1360(R3), F2 \
+	FMOVQ 1344(R3), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 1456(R3), F2 \
+	FMOVQ 1440(R3), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 1104(R3), F0 \
+	VFMLA V0.D2, V1.D2, V19.D2 \
+	FMOVQ F13, 144(R0) \
+	FMOVQ 1024(R3), F0 \
+	VFMLA V0.D2, V14.D2, V18.D2 \
+	FMOVQ 848(R3), F0 \
+	VFMLA V0.D2, V15.D2, V16.D2 \
+	FMOVQ 944(R3), F0 \
+	VFMLA V0.D2, V15.D2, V17.D2 \
+	FMOVQ 1184(R3), F0 \
+	VFMLA V0.D2, V12.D2, V3.D2 \
+	FMOVQ 1280(R3), F0 \
+	VFMLA V0.D2, V12.D2, V4.D2 \
+	FMOVQ 1376(R3), F0 \
+	VFMLA V0.D2, V12.D2, V5.D2 \
+	FMOVQ 1472(R3), F0 \
+	VFMLA V0.D2, V12.D2, V6.D2 \
+	FMOVQ 1120(R3), F0 \
+	VFMLA V0.D2, V14.D2, V19.D2 \
+	FMOVQ 1040(R3), F0 \
+	VFMLA V0.D2, V15.D2, V18.D2 \
+	FMOVQ F16, 160(R0) \
+	FMOVQ F17, 176(R0) \
+	FMOVQ 1200(R3), F0 \
+	VFMLA V0.D2, V1.D2, V3.D2 \
+	FMOVQ 1296(R3), F0 \
+	VFMLA V0.D2, V1.D2, V4.D2 \
+	FMOVQ 1392(R3), F0 \
+	VFMLA V0.D2, V1.D2, V5.D2 \
+	FMOVQ 1488(R3), F0 \
+	VFMLA V0.D2, V1.D2, V6.D2 \
+	FMOVQ 1136(R3), F0 \
+	VFMLA V0.D2, V15.D2, V19.D2 \
+	FMOVQ F18, 192(R0) \
+	FMOVQ 1216(R3), F0 \
+	VFMLA V0.D2, V14.D2, V3.D2 \
+	FMOVQ 1312(R3), F0 \
+	VFMLA V0.D2, V14.D2, V4.D2 \
+	FMOVQ 1408(R3), F0 \
+	VFMLA V0.D2, V14.D2, V5.D2 \
+	FMOVQ 1504(R3), F0 \
+	VFMLA V0.D2, V14.D2, V6.D2 \
+	FMOVQ F19, 208(R0) \
+	FMOVQ 1232(R3), F0 \
+	VFMLA V0.D2, V15.D2, V3.D2 \
+	FMOVQ 1328(R3), F0 \
+	VFMLA V0.D2, V15.D2, V4.D2 \
+	FMOVQ 1424(R3), F0 \
+	VFMLA V0.D2, V15.D2, V5.D2 \
+	FMOVQ 1520(R3), F0 \
+	VFMLA V0.D2, V15.D2, V6.D2 \
+	FMOVQ F3, 224(R0) \
+	FMOVQ F4, 240(R0) \
+	FMOVQ F5, 256(R0) \
+	FMOVQ F6, 272(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeighVolume8x8x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 16(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 24(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 288(R0) \
+	MOVD R14, 296(R0) \
+	MOVD ZR, 304(R0) \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 16(R8), F2 \
+	FMOVQ 0(R8), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 112(R8), F2 \
+	FMOVQ 96(R8), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 208(R8), F2 \
+	FMOVQ 192(R8), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 304(R8), F2 \
+	FMOVQ 288(R8), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	FMOVQ 400(R8), F2 \
+	FMOVQ 384(R8), F7 \
+	VFMLA V2.D2, V0.D2, V7.D2 \
+	FMOVQ 496(R8), F2 \
+	FMOVQ 480(R8), F8 \
+	VFMLA V2.D2, V0.D2, V8.D2 \
+	FMOVQ 592(R8), F2 \
+	FMOVQ 576(R8), F9 \
+	VFMLA V2.D2, V0.D2, V9.D2 \
+	WORD $0x6e61dc22 /* FMUL V1, V1, V2 */ \
+	WORD $0x6e61dc0a /* FMUL V1, V0, V10 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.D2, V1.D2, V3.D2 \
+	FMOVQ 128(R8), F11 \
+	VFMLA V11.D2, V1.D2, V4.D2 \
+	FMOVQ 224(R8), F11 \
+	VFMLA V11.D2, V1.D2, V5.D2 \
+	FMOVQ 320(R8), F11 \
+	VFMLA V11.D2, V1.D2, V6.D2 \
+	FMOVQ 416(R8), F11 \
+	VFMLA V11.D2, V1.D2, V7.D2 \
+	FMOVQ 512(R8), F11 \
+	VFMLA V11.D2, V1.D2, V8.D2 \
+	WORD $0x6e6adc2b /* FMUL V10, V1, V11 */ \
+	FMOVQ 608(R8), F12 \
+	VFMLA V12.D2, V1.D2, V9.D2 \
+	FMOVQ 688(R8), F12 \
+	FMOVQ 672(R8), F13 \
+	VFMLA V12.D2, V0.D2, V13.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc0c /* FMUL V0, V0, V12 */ \
+	FMOVQ 48(R8), F14 \
+	VFMLA V14.D2, V10.D2, V3.D2 \
+	FMOVQ 144(R8), F14 \
+	VFMLA V14.D2, V10.D2, V4.D2 \
+	FMOVQ 240(R8), F14 \
+	VFMLA V14.D2, V10.D2, V5.D2 \
+	FMOVQ 336(R8), F14 \
+	VFMLA V14.D2, V10.D2, V6.D2 \
+	FMOVQ 432(R8), F14 \
+	VFMLA V14.D2, V10.D2, V7.D2 \
+	FMOVQ 528(R8), F14 \
+	VFMLA V14.D2, V10.D2, V8.D2 \
+	WORD $0x6e6cdd8e /* FMUL V12, V12, V14 */ \
+	FMOVQ 624(R8), F15 \
+	VFMLA V15.D2, V10.D2, V9.D2 \
+	FMOVQ 704(R8), F15 \
+	VFMLA V15.D2, V1.D2, V13.D2 \
+	WORD $0x6e6cdc01 /* FMUL V12, V0, V1 */ \
+	FMOVQ 784(R6), F15 \
+	FMOVQ 768(R6), F16 \
+	VFMLA V15.D2, V0.D2, V16.D2 \
+	FMOVQ 880(R6), F15 \
+	FMOVQ 864(R6), F17 \
+	VFMLA V15.D2, V0.D2, V17.D2 \
+	FMOVQ 64(R8), F15 \
+	VFMLA V15.D2, V2.D2, V3.D2 \
+	FMOVQ 160(R8), F15 \
+	VFMLA V15.D2, V2.D2, V4.D2 \
+	FMOVQ 256(R8), F15 \
+	VFMLA V15.D2, V2.D2, V5.D2 \
+	FMOVQ 352(R8), F15 \
+	VFMLA V15.D2, V2.D2, V6.D2 \
+	FMOVQ 448(R8), F15 \
+	VFMLA V15.D2, V2.D2, V7.D2 \
+	FMOVQ 544(R8), F15 \
+	VFMLA V15.D2, V2.D2, V8.D2 \
+	WORD $0x6e61dd8f /* FMUL V1, V12, V15 */ \
+	FMOVQ 640(R8), F18 \
+	VFMLA V18.D2, V2.D2, V9.D2 \
+	FMOVQ 720(R8), F18 \
+	VFMLA V18.D2, V10.D2, V13.D2 \
+	FMOVQ 976(R6), F10 \
+	FMOVQ 960(R6), F18 \
+	VFMLA V10.D2, V0.D2, V18.D2 \
+	FMOVQ 800(R6), F10 \
+	VFMLA V10.D2, V12.D2, V16.D2 \
+	FMOVQ 896(R6), F10 \
+	VFMLA V10.D2, V12.D2, V17.D2 \
+	FMOVQ 80(R8), F10 \
+	VFMLA V10.D2, V11.D2, V3.D2 \
+	FMOVQ 176(R8), F10 \
+	VFMLA V10.D2, V11.D2, V4.D2 \
+	FMOVQ 272(R8), F10 \
+	VFMLA V10.D2, V11.D2, V5.D2 \
+	FMOVQ 368(R8), F10 \
+	VFMLA V10.D2, V11.D2, V6.D2 \
+	FMOVQ 464(R8), F10 \
+	VFMLA V10.D2, V11.D2, V7.D2 \
+	FMOVQ 560(R8), F10 \
+	VFMLA V10.D2, V11.D2, V8.D2 \
+	FMOVQ 1072(R6), F10 \
+	FMOVQ 1056(R6), F19 \
+	VFMLA V10.D2, V0.D2, V19.D2 \
+	FMOVQ 656(R8), F10 \
+	VFMLA V10.D2, V11.D2, V9.D2 \
+	FMOVQ 736(R8), F10 \
+	VFMLA V10.D2, V2.D2, V13.D2 \
+	FMOVQ 992(R6), F2 \
+	VFMLA V2.D2, V12.D2, V18.D2 \
+	FMOVQ 816(R6), F2 \
+	VFMLA V2.D2, V1.D2, V16.D2 \
+	FMOVQ 912(R6), F2 \
+	VFMLA V2.D2, V1.D2, V17.D2 \
+	FMOVQ F3, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F6, 80(R0) \
+	FMOVQ F7, 96(R0) \
+	FMOVQ F8, 112(R0) \
+	FMOVQ 1088(R6), F2 \
+	VFMLA V2.D2, V12.D2, V19.D2 \
+	FMOVQ F9, 128(R0) \
+	FMOVQ 752(R8), F2 \
+	VFMLA V2.D2, V11.D2, V13.D2 \
+	FMOVQ 1008(R6), F2 \
+	VFMLA V2.D2, V1.D2, V18.D2 \
+	FMOVQ 832(R6), F2 \
+	VFMLA V2.D2, V14.D2, V16.D2 \
+	FMOVQ 928(R6), F2 \
+	VFMLA V2.D2, V14.D2, V17.D2 \
+	FMOVQ 1168(R6), F2 \
+	FMOVQ 1152(R6), F3 \
+	VFMLA V2.D2, V0.D2, V3.D2 \
+	FMOVQ 1264(R6), F2 \
+	FMOVQ 1248(R6), F4 \
+	VFMLA V2.D2, V0.D2, V4.D2 \
+	FMOVQ 1360(R6), F2 \
+	FMOVQ 1344(R6), F5 \
+	VFMLA V2.D2, V0.D2, V5.D2 \
+	FMOVQ 1456(R6), F2 \
+	FMOVQ 1440(R6), F6 \
+	VFMLA V2.D2, V0.D2, V6.D2 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	WORD $0x6e60dc02 /* FMUL V0, V0, V2 */ \
+	FMOVQ 1104(R6), F7 \
+	VFMLA V7.D2, V1.D2, V19.D2 \
+	FMOVQ 1552(R3), F7 \
+	FMOVQ 1536(R3), F8 \
+	VFMLA V7.D2, V0.D2, V8.D2 \
+	FMOVQ F13, 144(R0) \
+	FMOVQ 1024(R6), F7 \
+	VFMLA V7.D2, V14.D2, V18.D2 \
+	FMOVQ 848(R6), F7 \
+	VFMLA V7.D2, V15.D2, V16.D2 \
+	FMOVQ 944(R6), F7 \
+	VFMLA V7.D2, V15.D2, V17.D2 \
+	FMOVQ 1184(R6), F7 \
+	VFMLA V7.D2, V12.D2, V3.D2 \
+	FMOVQ 1280(R6), F7 \
+	VFMLA V7.D2, V12.D2, V4.D2 \
+	FMOVQ 1376(R6), F7 \
+	VFMLA V7.D2, V12.D2, V5.D2 \
+	FMOVQ 1472(R6), F7 \
+	VFMLA V7.D2, V12.D2, V6.D2 \
+	WORD $0x6e62dc47 /* FMUL V2, V2, V7 */ \
+	WORD $0x6e62dc09 /* FMUL V2, V0, V9 */ \
+	FMOVQ 1120(R6), F10 \
+	VFMLA V10.D2, V14.D2, V19.D2 \
+	FMOVQ 1568(R3), F10 \
+	VFMLA V10.D2, V2.D2, V8.D2 \
+	FMOVQ 1648(R3), F10 \
+	FMOVQ 1632(R3), F11 \
+	VFMLA V10.D2, V0.D2, V11.D2 \
+	FMOVQ 1040(R6), F10 \
+	VFMLA V10.D2, V15.D2, V18.D2 \
+	FMOVQ F16, 160(R0) \
+	FMOVQ F17, 176(R0) \
+	FMOVQ 1200(R6), F10 \
+	VFMLA V10.D2, V1.D2, V3.D2 \
+	FMOVQ 1296(R6), F10 \
+	VFMLA V10.D2, V1.D2, V4.D2 \
+	FMOVQ 1392(R6), F10 \
+	VFMLA V10.D2, V1.D2, V5.D2 \
+	FMOVQ 1488(R6), F10 \
+	VFMLA V10.D2, V1.D2, V6.D2 \
+	WORD $0x6e69dc41 /* FMUL V9, V2, V1 */ \
+	FMOVQ 1744(R3), F10 \
+	FMOVQ 1728(R3), F12 \
+	VFMLA V10.D2, V0.D2, V12.D2 \
+	FMOVQ 1136(R6), F10 \
+	VFMLA V10.D2, V15.D2, V19.D2 \
+	FMOVQ 1584(R3), F10 \
+	VFMLA V10.D2, V9.D2, V8.D2 \
+	FMOVQ 1664(R3), F10 \
+	VFMLA V10.D2, V2.D2, V11.D2 \
+	FMOVQ F18, 192(R0) \
+	FMOVQ 1840(R3), F10 \
+	FMOVQ 1824(R3), F13 \
+	VFMLA V10.D2, V0.D2, V13.D2 \
+	FMOVQ 1936(R3), F10 \
+	FMOVQ 1920(R3), F16 \
+	VFMLA V10.D2, V0.D2, V16.D2 \
+	FMOVQ 1216(R6), F10 \
+	VFMLA V10.D2, V14.D2, V3.D2 \
+	FMOVQ 1312(R6), F10 \
+	VFMLA V10.D2, V14.D2, V4.D2 \
+	FMOVQ 1408(R6), F10 \
+	VFMLA V10.D2, V14.D2, V5.D2 \
+	FMOVQ 1504(R6), F10 \
+	VFMLA V10.D2, V14.D2, V6.D2 \
+	FMOVQ 2032(R3), F10 \
+	FMOVQ 2016(R3), F14 \
+	VFMLA V10.D2, V0.D2, V14.D2 \
+	FMOVQ 1760(R3), F10 \
+	VFMLA V10.D2, V2.D2, V12.D2 \
+	FMOVQ F19, 208(R0) \
+	FMOVQ 1600(R3), F10 \
+	VFMLA V10.D2, V7.D2, V8.D2 \
+	FMOVQ 1680(R3), F10 \
+	VFMLA V10.D2, V9.D2, V11.D2 \
+	FMOVQ 2128(R3), F10 \
+	FMOVQ 2112(R3), F17 \
+	VFMLA V10.D2, V0.D2, V17.D2 \
+	FMOVQ 1856(R3), F10 \
+	VFMLA V10.D2, V2.D2, V13.D2 \
+	FMOVQ 1952(R3), F10 \
+	VFMLA V10.D2, V2.D2, V16.D2 \
+	FMOVQ 1232(R6), F10 \
+	VFMLA V10.D2, V15.D2, V3.D2 \
+	FMOVQ 1328(R6), F10 \
+	VFMLA V10.D2, V15.D2, V4.D2 \
+	FMOVQ 1424(R6), F10 \
+	VFMLA V10.D2, V15.D2, V5.D2 \
+	FMOVQ 1520(R6), F10 \
+	VFMLA V10.D2, V15.D2, V6.D2 \
+	FMOVQ 2048(R3), F10 \
+	VFMLA V10.D2, V2.D2, V14.D2 \
+	FMOVQ 1776(R3), F10 \
+	VFMLA V10.D2, V9.D2, V12.D2 \
+	FMOVQ 2224(R3), F10 \
+	FMOVQ 2208(R3), F15 \
+	VFMLA V10.D2, V0.D2, V15.D2 \
+	FMOVQ 1616(R3), F0 \
+	VFMLA V0.D2, V1.D2, V8.D2 \
+	FMOVQ 1696(R3), F0 \
+	VFMLA V0.D2, V7.D2, V11.D2 \
+	FMOVQ 2144(R3), F0 \
+	VFMLA V0.D2, V2.D2, V17.D2 \
+	FMOVQ 1872(R3), F0 \
+	VFMLA V0.D2, V9.D2, V13.D2 \
+	FMOVQ 1968(R3), F0 \
+	VFMLA V0.D2, V9.D2, V16.D2 \
+	FMOVQ F3, 224(R0) \
+	FMOVQ F4, 240(R0) \
+	FMOVQ F5, 256(R0) \
+	FMOVQ F6, 272(R0) \
+	FMOVQ 2064(R3), F0 \
+	VFMLA V0.D2, V9.D2, V14.D2 \
+	FMOVQ 1792(R3), F0 \
+	VFMLA V0.D2, V7.D2, V12.D2 \
+	FMOVQ 2240(R3), F0 \
+	VFMLA V0.D2, V2.D2, V15.D2 \
+	FMOVQ F8, 320(R0) \
+	FMOVQ 1712(R3), F0 \
+	VFMLA V0.D2, V1.D2, V11.D2 \
+	FMOVQ 2160(R3), F0 \
+	VFMLA V0.D2, V9.D2, V17.D2 \
+	FMOVQ 1888(R3), F0 \
+	VFMLA V0.D2, V7.D2, V13.D2 \
+	FMOVQ 1984(R3), F0 \
+	VFMLA V0.D2, V7.D2, V16.D2 \
+	FMOVQ 2080(R3), F0 \
+	VFMLA V0.D2, V7.D2, V14.D2 \
+	FMOVQ 1808(R3), F0 \
+	VFMLA V0.D2, V1.D2, V12.D2 \
+	FMOVQ 2256(R3), F0 \
+	VFMLA V0.D2, V9.D2, V15.D2 \
+	FMOVQ F11, 336(R0) \
+	FMOVQ 2176(R3), F0 \
+	VFMLA V0.D2, V7.D2, V17.D2 \
+	FMOVQ 1904(R3), F0 \
+	VFMLA V0.D2, V1.D2, V13.D2 \
+	FMOVQ 2000(R3), F0 \
+	VFMLA V0.D2, V1.D2, V16.D2 \
+	FMOVQ 2096(R3), F0 \
+	VFMLA V0.D2, V1.D2, V14.D2 \
+	FMOVQ F12, 352(R0) \
+	FMOVQ 2272(R3), F0 \
+	VFMLA V0.D2, V7.D2, V15.D2 \
+	FMOVQ 2192(R3), F0 \
+	VFMLA V0.D2, V1.D2, V17.D2 \
+	FMOVQ F13, 368(R0) \
+	FMOVQ F16, 384(R0) \
+	FMOVQ F14, 400(R0) \
+	FMOVQ 2288(R3), F0 \
+	VFMLA V0.D2, V1.D2, V15.D2 \
+	FMOVQ F17, 416(R0) \
+	FMOVQ F15, 432(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -17083,58 +23913,60 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	FMOVQ 0(R1), F0 \
-	ADD $16, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	FMOVQ 0(R6), F0 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V1.D2] \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V2.D2] \
 	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V3.D2] \
 	WORD $0x6e63dc03 /* FMUL V3, V0, V3 */ \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V4.D2] \
 	WORD $0x6e64dc04 /* FMUL V4, V0, V4 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V5.D2] \
 	WORD $0x6e65dc05 /* FMUL V5, V0, V5 */ \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V6.D2] \
 	WORD $0x6e66dc06 /* FMUL V6, V0, V6 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V7.D2] \
 	WORD $0x6e67dc07 /* FMUL V7, V0, V7 */ \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V8.D2] \
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V9.D2] \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e6adc0a /* FMUL V10, V0, V10 */ \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V11.D2] \
 	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $104, R2, R13 \
+	ADD $120, R2, R13 \
 	VLD1R (R13), [V12.D2] \
 	WORD $0x6e6cdc0c /* FMUL V12, V0, V12 */ \
-	ADD $112, R2, R13 \
+	ADD $128, R2, R13 \
 	VLD1R (R13), [V13.D2] \
 	WORD $0x6e6ddc0d /* FMUL V13, V0, V13 */ \
-	ADD $120, R2, R13 \
+	ADD $136, R2, R13 \
 	VLD1R (R13), [V14.D2] \
 	WORD $0x6e6edc0e /* FMUL V14, V0, V14 */ \
-	ADD $128, R2, R13 \
+	ADD $144, R2, R13 \
 	VLD1R (R13), [V15.D2] \
 	WORD $0x6e6fdc0f /* FMUL V15, V0, V15 */ \
-	ADD $136, R2, R13 \
+	ADD $152, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	WORD $0x6e70dc00 /* FMUL V16, V0, V0 */ \
-	ADD $144, R2, R13 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	FMOVQ 0(R3), F17 \
 	VFMLA V16.D2, V1.D2, V17.D2 \
@@ -17183,7 +24015,7 @@ loop0:
 	FMOVQ F21, 224(R3) \
 	FMOVQ 240(R3), F17 \
 	VFMLA V16.D2, V0.D2, V17.D2 \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F18 \
@@ -17262,369 +24094,369 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 240(R13), F18 \
 	VFMLA V16.D2, V0.D2, V18.D2 \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V16.D2] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F19 \
-	VFMLA V16.D2, V1.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F20 \
-	VFMLA V16.D2, V2.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F21 \
-	VFMLA V16.D2, V3.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F17, 224(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F18, 240(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F17 \
-	VFMLA V16.D2, V4.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 64(R13), F18 \
-	VFMLA V16.D2, V5.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 80(R13), F19 \
-	VFMLA V16.D2, V6.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 96(R13), F20 \
-	VFMLA V16.D2, V7.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 112(R13), F21 \
-	VFMLA V16.D2, V8.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 80(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 96(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 112(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 128(R13), F17 \
-	VFMLA V16.D2, V9.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 144(R13), F18 \
-	VFMLA V16.D2, V10.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 160(R13), F19 \
-	VFMLA V16.D2, V11.D2, V19.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 176(R13), F20 \
-	VFMLA V16.D2, V12.D2, V20.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 192(R13), F21 \
-	VFMLA V16.D2, V13.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 128(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 144(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 160(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F20, 176(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F21, 192(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 208(R13), F17 \
-	VFMLA V16.D2, V14.D2, V17.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 224(R13), F18 \
-	VFMLA V16.D2, V15.D2, V18.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 240(R13), F19 \
-	VFMLA V16.D2, V0.D2, V19.D2 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V16.D2] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F20 \
-	VFMLA V16.D2, V1.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F21 \
-	VFMLA V16.D2, V2.D2, V21.D2 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F17, 208(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F18, 224(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F19, 240(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F17 \
-	VFMLA V16.D2, V3.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F18 \
-	VFMLA V16.D2, V4.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 64(R13), F19 \
-	VFMLA V16.D2, V5.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 80(R13), F20 \
-	VFMLA V16.D2, V6.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 96(R13), F21 \
-	VFMLA V16.D2, V7.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 48(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 64(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 80(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 96(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 112(R13), F17 \
-	VFMLA V16.D2, V8.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 128(R13), F18 \
-	VFMLA V16.D2, V9.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 144(R13), F19 \
-	VFMLA V16.D2, V10.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 160(R13), F20 \
-	VFMLA V16.D2, V11.D2, V20.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 176(R13), F21 \
-	VFMLA V16.D2, V12.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 112(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 128(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 144(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 160(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F21, 176(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 192(R13), F17 \
-	VFMLA V16.D2, V13.D2, V17.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 208(R13), F18 \
-	VFMLA V16.D2, V14.D2, V18.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 224(R13), F19 \
-	VFMLA V16.D2, V15.D2, V19.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 240(R13), F20 \
-	VFMLA V16.D2, V0.D2, V20.D2 \
 	ADD $176, R2, R13 \
 	VLD1R (R13), [V16.D2] \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 0(R13), F21 \
-	VFMLA V16.D2, V1.D2, V21.D2 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 192(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 208(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F19, 224(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F20, 240(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F21, 0(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 16(R13), F17 \
-	VFMLA V16.D2, V2.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 32(R13), F18 \
-	VFMLA V16.D2, V3.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 48(R13), F19 \
-	VFMLA V16.D2, V4.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 64(R13), F20 \
-	VFMLA V16.D2, V5.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 80(R13), F21 \
-	VFMLA V16.D2, V6.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F17, 16(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F18, 32(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F19, 48(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F20, 64(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F21, 80(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 96(R13), F17 \
-	VFMLA V16.D2, V7.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 112(R13), F18 \
-	VFMLA V16.D2, V8.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 128(R13), F19 \
-	VFMLA V16.D2, V9.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 144(R13), F20 \
-	VFMLA V16.D2, V10.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 160(R13), F21 \
-	VFMLA V16.D2, V11.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F17, 96(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F18, 112(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F19, 128(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F20, 144(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F21, 160(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 176(R13), F17 \
-	VFMLA V16.D2, V12.D2, V17.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 192(R13), F18 \
-	VFMLA V16.D2, V13.D2, V18.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 208(R13), F19 \
-	VFMLA V16.D2, V14.D2, V19.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 224(R13), F20 \
-	VFMLA V16.D2, V15.D2, V20.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 240(R13), F21 \
-	VFMLA V16.D2, V0.D2, V21.D2 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F17, 176(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F18, 192(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F19, 208(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F20, 224(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F21, 240(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 0(R13), F19 \
+	VFMLA V16.D2, V1.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 16(R13), F20 \
+	VFMLA V16.D2, V2.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 32(R13), F21 \
+	VFMLA V16.D2, V3.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F17, 224(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F18, 240(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F19, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F20, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F21, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 48(R13), F17 \
+	VFMLA V16.D2, V4.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 64(R13), F18 \
+	VFMLA V16.D2, V5.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 80(R13), F19 \
+	VFMLA V16.D2, V6.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 96(R13), F20 \
+	VFMLA V16.D2, V7.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 112(R13), F21 \
+	VFMLA V16.D2, V8.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F17, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F18, 64(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F19, 80(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F20, 96(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F21, 112(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 128(R13), F17 \
+	VFMLA V16.D2, V9.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 144(R13), F18 \
+	VFMLA V16.D2, V10.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 160(R13), F19 \
+	VFMLA V16.D2, V11.D2, V19.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 176(R13), F20 \
+	VFMLA V16.D2, V12.D2, V20.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 192(R13), F21 \
+	VFMLA V16.D2, V13.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F17, 128(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F18, 144(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F19, 160(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F20, 176(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F21, 192(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 208(R13), F17 \
+	VFMLA V16.D2, V14.D2, V17.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 224(R13), F18 \
+	VFMLA V16.D2, V15.D2, V18.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 240(R13), F19 \
+	VFMLA V16.D2, V0.D2, V19.D2 \
 	ADD $184, R2, R13 \
 	VLD1R (R13), [V16.D2] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F17 \
-	VFMLA V16.D2, V1.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F18 \
-	VFMLA V16.D2, V2.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F19 \
-	VFMLA V16.D2, V3.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F20 \
-	VFMLA V16.D2, V4.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 64(R13), F21 \
-	VFMLA V16.D2, V5.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F17, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F18, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F19, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F20, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F21, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 80(R13), F17 \
-	VFMLA V16.D2, V6.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 96(R13), F18 \
-	VFMLA V16.D2, V7.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 112(R13), F19 \
-	VFMLA V16.D2, V8.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 128(R13), F20 \
-	VFMLA V16.D2, V9.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 144(R13), F21 \
-	VFMLA V16.D2, V10.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F17, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F18, 96(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F19, 112(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F20, 128(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F21, 144(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 160(R13), F17 \
-	VFMLA V16.D2, V11.D2, V17.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 176(R13), F18 \
-	VFMLA V16.D2, V12.D2, V18.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 192(R13), F19 \
-	VFMLA V16.D2, V13.D2, V19.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 208(R13), F20 \
-	VFMLA V16.D2, V14.D2, V20.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 224(R13), F21 \
-	VFMLA V16.D2, V15.D2, V21.D2 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F17, 160(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F18, 176(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F19, 192(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F20, 208(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F21, 224(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 240(R13), F17 \
-	VFMLA V16.D2, V0.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 0(R13), F20 \
+	VFMLA V16.D2, V1.D2, V20.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 16(R13), F21 \
+	VFMLA V16.D2, V2.D2, V21.D2 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F17, 208(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F18, 224(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F19, 240(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F20, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F21, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 32(R13), F17 \
+	VFMLA V16.D2, V3.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 48(R13), F18 \
+	VFMLA V16.D2, V4.D2, V18.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 64(R13), F19 \
+	VFMLA V16.D2, V5.D2, V19.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 80(R13), F20 \
+	VFMLA V16.D2, V6.D2, V20.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 96(R13), F21 \
+	VFMLA V16.D2, V7.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F17, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F18, 48(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F19, 64(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F20, 80(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F21, 96(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 112(R13), F17 \
+	VFMLA V16.D2, V8.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 128(R13), F18 \
+	VFMLA V16.D2, V9.D2, V18.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 144(R13), F19 \
+	VFMLA V16.D2, V10.D2, V19.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 160(R13), F20 \
+	VFMLA V16.D2, V11.D2, V20.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 176(R13), F21 \
+	VFMLA V16.D2, V12.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F17, 112(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F18, 128(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F19, 144(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F20, 160(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F21, 176(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 192(R13), F17 \
+	VFMLA V16.D2, V13.D2, V17.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 208(R13), F18 \
+	VFMLA V16.D2, V14.D2, V18.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 224(R13), F19 \
+	VFMLA V16.D2, V15.D2, V19.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 240(R13), F20 \
+	VFMLA V16.D2, V0.D2, V20.D2 \
 	ADD $192, R2, R13 \
 	VLD1R (R13), [V16.D2] \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 0(R13), F21 \
+	VFMLA V16.D2, V1.D2, V21.D2 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F17, 192(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F18, 208(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F19, 224(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F20, 240(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F21, 0(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 16(R13), F17 \
+	VFMLA V16.D2, V2.D2, V17.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 32(R13), F18 \
+	VFMLA V16.D2, V3.D2, V18.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 48(R13), F19 \
+	VFMLA V16.D2, V4.D2, V19.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 64(R13), F20 \
+	VFMLA V16.D2, V5.D2, V20.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 80(R13), F21 \
+	VFMLA V16.D2, V6.D2, V21.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F17, 16(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F18, 32(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F19, 48(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F20, 64(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F21, 80(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 96(R13), F17 \
+	VFMLA V16.D2, V7.D2, V17.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 112(R13), F18 \
+	VFMLA V16.D2, V8.D2, V18.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 128(R13), F19 \
+	VFMLA V16.D2, V9.D2, V19.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 144(R13), F20 \
+	VFMLA V16.D2, V10.D2, V20.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 160(R13), F21 \
+	VFMLA V16.D2, V11.D2, V21.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F17, 96(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F18, 112(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F19, 128(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F20, 144(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F21, 160(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 176(R13), F17 \
+	VFMLA V16.D2, V12.D2, V17.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 192(R13), F18 \
+	VFMLA V16.D2, V13.D2, V18.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 208(R13), F19 \
+	VFMLA V16.D2, V14.D2, V19.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 224(R13), F20 \
+	VFMLA V16.D2, V15.D2, V20.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 240(R13), F21 \
+	VFMLA V16.D2, V0.D2, V21.D2 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F17, 176(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F18, 192(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F19, 208(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F20, 224(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F21, 240(R13) \
+	ADD $200, R2, R13 \
+	VLD1R (R13), [V16.D2] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F17 \
+	VFMLA V16.D2, V1.D2, V17.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F18 \
+	VFMLA V16.D2, V2.D2, V18.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F19 \
+	VFMLA V16.D2, V3.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F20 \
+	VFMLA V16.D2, V4.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 64(R13), F21 \
+	VFMLA V16.D2, V5.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F17, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F18, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F19, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F20, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F21, 64(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 80(R13), F17 \
+	VFMLA V16.D2, V6.D2, V17.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 96(R13), F18 \
+	VFMLA V16.D2, V7.D2, V18.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 112(R13), F19 \
+	VFMLA V16.D2, V8.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 128(R13), F20 \
+	VFMLA V16.D2, V9.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 144(R13), F21 \
+	VFMLA V16.D2, V10.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F17, 80(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F18, 96(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F19, 112(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F20, 128(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F21, 144(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 160(R13), F17 \
+	VFMLA V16.D2, V11.D2, V17.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 176(R13), F18 \
+	VFMLA V16.D2, V12.D2, V18.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 192(R13), F19 \
+	VFMLA V16.D2, V13.D2, V19.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 208(R13), F20 \
+	VFMLA V16.D2, V14.D2, V20.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 224(R13), F21 \
+	VFMLA V16.D2, V15.D2, V21.D2 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F17, 160(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F18, 176(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F19, 192(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F20, 208(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F21, 224(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 240(R13), F17 \
+	VFMLA V16.D2, V0.D2, V17.D2 \
+	ADD $208, R2, R13 \
+	VLD1R (R13), [V16.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F18 \
@@ -17734,7 +24566,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 240(R13), F18 \
 	VFMLA V16.D2, V0.D2, V18.D2 \
-	ADD $200, R2, R13 \
+	ADD $216, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -17845,7 +24677,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 240(R13), F19 \
 	VFMLA V16.D2, V0.D2, V19.D2 \
-	ADD $208, R2, R13 \
+	ADD $224, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F20 \
@@ -17928,7 +24760,7 @@ loop0:
 	ADD R7<<3, R3, R13 \
 	FMOVQ 240(R13), F20 \
 	VFMLA V16.D2, V0.D2, V20.D2 \
-	ADD $216, R2, R13 \
+	ADD $232, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -18050,7 +24882,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
 	FMOVQ F21, 240(R13) \
-	ADD $224, R2, R13 \
+	ADD $240, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -18161,7 +24993,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V16.D2, V0.D2, V17.D2 \
-	ADD $232, R2, R13 \
+	ADD $248, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -18272,7 +25104,7 @@ loop0:
 	ADD R7<<3, R13, R13 \
 	FMOVQ 240(R13), F18 \
 	VFMLA V16.D2, V0.D2, V18.D2 \
-	ADD $240, R2, R13 \
+	ADD $256, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R8<<2, R3, R13 \
 	FMOVQ 0(R13), F19 \
@@ -18354,7 +25186,7 @@ loop0:
 	ADD R8<<2, R3, R13 \
 	FMOVQ 240(R13), F19 \
 	VFMLA V16.D2, V0.D2, V19.D2 \
-	ADD $248, R2, R13 \
+	ADD $264, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R7<<0, R3, R13 \
 	ADD R8<<2, R13, R13 \
@@ -18462,7 +25294,7 @@ loop0:
 	ADD R8<<2, R13, R13 \
 	FMOVQ 240(R13), F20 \
 	VFMLA V16.D2, V0.D2, V20.D2 \
-	ADD $256, R2, R13 \
+	ADD $272, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R7<<1, R3, R13 \
 	ADD R8<<2, R13, R13 \
@@ -18588,7 +25420,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	ADD R8<<2, R13, R13 \
 	FMOVQ F21, 240(R13) \
-	ADD $264, R2, R13 \
+	ADD $280, R2, R13 \
 	VLD1R (R13), [V16.D2] \
 	ADD R8<<0, R3, R13 \
 	ADD R8<<2, R13, R13 \
@@ -18727,116 +25559,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleInterpolate1x16(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V0.D2] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 96(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 112(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 128(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 144(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 160(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 176(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 192(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 208(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 224(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	FMOVQ 240(R3), F2 \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleInterpolate16x16(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -18855,9 +25577,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $144, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $160, R2, R13 \
 	VLD1R (R13), [V0.D2] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
@@ -18877,7 +25601,7 @@ loop0:
 	WORD $0x6e68dc08 /* FMUL V8, V0, V8 */ \
 	FMOVQ 128(R3), F9 \
 	WORD $0x6e69dc09 /* FMUL V9, V0, V9 */ \
-	ADD $152, R2, R13 \
+	ADD $168, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -18920,7 +25644,7 @@ loop0:
 	WORD $0x6e70dc10 /* FMUL V16, V0, V16 */ \
 	FMOVQ 240(R3), F17 \
 	WORD $0x6e71dc00 /* FMUL V17, V0, V0 */ \
-	ADD $160, R2, R13 \
+	ADD $176, R2, R13 \
 	VLD1R (R13), [V17.D2] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F18 \
@@ -18991,736 +25715,736 @@ loop0:
 	ADD R5<<1, R3, R13 \
 	FMOVQ 240(R13), F10 \
 	VFMLA V10.D2, V17.D2, V0.D2 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F17 \
-	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F17 \
-	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F17 \
-	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F17 \
-	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F17 \
-	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 80(R13), F17 \
-	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 96(R13), F17 \
-	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 112(R13), F17 \
-	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 128(R13), F17 \
-	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 144(R13), F17 \
-	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 160(R13), F17 \
-	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 176(R13), F17 \
-	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 192(R13), F17 \
-	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 208(R13), F17 \
-	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 224(R13), F17 \
-	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 240(R13), F17 \
-	VFMLA V17.D2, V10.D2, V0.D2 \
-	ADD $176, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F17 \
-	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F17 \
-	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F17 \
-	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F17 \
-	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F17 \
-	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 80(R13), F17 \
-	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 96(R13), F17 \
-	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 112(R13), F17 \
-	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 128(R13), F17 \
-	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 144(R13), F17 \
-	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 160(R13), F17 \
-	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 176(R13), F17 \
-	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 192(R13), F17 \
-	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 208(R13), F17 \
-	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 224(R13), F17 \
-	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 240(R13), F17 \
-	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $184, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $192, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $200, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $208, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $216, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $224, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<3, R13, R13 \
+	ADD R5<<3, R3, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $232, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R6<<0, R3, R13 \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $240, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R6<<2, R3, R13 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $248, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<0, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<3, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $256, R2, R13 \
 	VLD1R (R13), [V10.D2] \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 0(R13), F17 \
 	VFMLA V17.D2, V10.D2, V1.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 16(R13), F17 \
 	VFMLA V17.D2, V10.D2, V2.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 32(R13), F17 \
 	VFMLA V17.D2, V10.D2, V3.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 48(R13), F17 \
 	VFMLA V17.D2, V10.D2, V4.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 64(R13), F17 \
 	VFMLA V17.D2, V10.D2, V5.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 80(R13), F17 \
 	VFMLA V17.D2, V10.D2, V6.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 96(R13), F17 \
 	VFMLA V17.D2, V10.D2, V7.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 112(R13), F17 \
 	VFMLA V17.D2, V10.D2, V8.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 128(R13), F17 \
 	VFMLA V17.D2, V10.D2, V9.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 144(R13), F17 \
 	VFMLA V17.D2, V10.D2, V11.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 160(R13), F17 \
 	VFMLA V17.D2, V10.D2, V12.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 176(R13), F17 \
 	VFMLA V17.D2, V10.D2, V13.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 192(R13), F17 \
 	VFMLA V17.D2, V10.D2, V14.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 208(R13), F17 \
 	VFMLA V17.D2, V10.D2, V15.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 224(R13), F17 \
 	VFMLA V17.D2, V10.D2, V16.D2 \
-	ADD R5<<1, R3, R13 \
-	ADD R6<<2, R13, R13 \
+	ADD R6<<2, R3, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
 	ADD $264, R2, R13 \
 	VLD1R (R13), [V10.D2] \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 0(R13), F17 \
+	VFMLA V17.D2, V10.D2, V1.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 16(R13), F17 \
+	VFMLA V17.D2, V10.D2, V2.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 32(R13), F17 \
+	VFMLA V17.D2, V10.D2, V3.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 48(R13), F17 \
+	VFMLA V17.D2, V10.D2, V4.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 64(R13), F17 \
+	VFMLA V17.D2, V10.D2, V5.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 80(R13), F17 \
+	VFMLA V17.D2, V10.D2, V6.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 96(R13), F17 \
+	VFMLA V17.D2, V10.D2, V7.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 112(R13), F17 \
+	VFMLA V17.D2, V10.D2, V8.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 128(R13), F17 \
+	VFMLA V17.D2, V10.D2, V9.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 144(R13), F17 \
+	VFMLA V17.D2, V10.D2, V11.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 160(R13), F17 \
+	VFMLA V17.D2, V10.D2, V12.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 176(R13), F17 \
+	VFMLA V17.D2, V10.D2, V13.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 192(R13), F17 \
+	VFMLA V17.D2, V10.D2, V14.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 208(R13), F17 \
+	VFMLA V17.D2, V10.D2, V15.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 224(R13), F17 \
+	VFMLA V17.D2, V10.D2, V16.D2 \
+	ADD R5<<0, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 240(R13), F17 \
+	VFMLA V17.D2, V10.D2, V0.D2 \
+	ADD $272, R2, R13 \
+	VLD1R (R13), [V10.D2] \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 0(R13), F17 \
+	VFMLA V17.D2, V10.D2, V1.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 16(R13), F17 \
+	VFMLA V17.D2, V10.D2, V2.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 32(R13), F17 \
+	VFMLA V17.D2, V10.D2, V3.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 48(R13), F17 \
+	VFMLA V17.D2, V10.D2, V4.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 64(R13), F17 \
+	VFMLA V17.D2, V10.D2, V5.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 80(R13), F17 \
+	VFMLA V17.D2, V10.D2, V6.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 96(R13), F17 \
+	VFMLA V17.D2, V10.D2, V7.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 112(R13), F17 \
+	VFMLA V17.D2, V10.D2, V8.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 128(R13), F17 \
+	VFMLA V17.D2, V10.D2, V9.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 144(R13), F17 \
+	VFMLA V17.D2, V10.D2, V11.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 160(R13), F17 \
+	VFMLA V17.D2, V10.D2, V12.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 176(R13), F17 \
+	VFMLA V17.D2, V10.D2, V13.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 192(R13), F17 \
+	VFMLA V17.D2, V10.D2, V14.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 208(R13), F17 \
+	VFMLA V17.D2, V10.D2, V15.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 224(R13), F17 \
+	VFMLA V17.D2, V10.D2, V16.D2 \
+	ADD R5<<1, R3, R13 \
+	ADD R6<<2, R13, R13 \
+	FMOVQ 240(R13), F17 \
+	VFMLA V17.D2, V10.D2, V0.D2 \
+	ADD $280, R2, R13 \
+	VLD1R (R13), [V10.D2] \
 	ADD R6<<0, R3, R13 \
 	ADD R6<<2, R13, R13 \
 	FMOVQ 0(R13), F17 \
@@ -19785,55 +26509,55 @@ loop0:
 	ADD R6<<2, R13, R13 \
 	FMOVQ 240(R13), F17 \
 	VFMLA V17.D2, V10.D2, V0.D2 \
-	ADD $16, R2, R13 \
+	ADD $32, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	WORD $0x6e61dd41 /* FMUL V1, V10, V1 */ \
-	ADD $24, R2, R13 \
+	ADD $40, R2, R13 \
 	VLD1R (R13), [V10.D2] \
 	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V5.D2, V2.D2, V1.D2 \
+	VFMLA V3.D2, V2.D2, V1.D2 \
 	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V6.D2, V2.D2, V1.D2 \
+	VFMLA V4.D2, V2.D2, V1.D2 \
 	ADD $64, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V7.D2, V2.D2, V1.D2 \
+	VFMLA V5.D2, V2.D2, V1.D2 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
+	VFMLA V6.D2, V2.D2, V1.D2 \
 	ADD $80, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V9.D2, V2.D2, V1.D2 \
+	VFMLA V7.D2, V2.D2, V1.D2 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V11.D2, V2.D2, V1.D2 \
+	VFMLA V8.D2, V2.D2, V1.D2 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V12.D2, V2.D2, V1.D2 \
+	VFMLA V9.D2, V2.D2, V1.D2 \
 	ADD $104, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V13.D2, V2.D2, V1.D2 \
+	VFMLA V11.D2, V2.D2, V1.D2 \
 	ADD $112, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V14.D2, V2.D2, V1.D2 \
+	VFMLA V12.D2, V2.D2, V1.D2 \
 	ADD $120, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V15.D2, V2.D2, V1.D2 \
+	VFMLA V13.D2, V2.D2, V1.D2 \
 	ADD $128, R2, R13 \
 	VLD1R (R13), [V2.D2] \
-	VFMLA V16.D2, V2.D2, V1.D2 \
+	VFMLA V14.D2, V2.D2, V1.D2 \
 	ADD $136, R2, R13 \
 	VLD1R (R13), [V2.D2] \
+	VFMLA V15.D2, V2.D2, V1.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V16.D2, V2.D2, V1.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V2.D2] \
 	VFMLA V0.D2, V2.D2, V1.D2 \
-	FMOVQ F1, 0(R0)
+	FMOVQ F1, 0(R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)

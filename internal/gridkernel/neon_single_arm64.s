@@ -22,10 +22,12 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	FMOVQ 0(R3), F2 \
 	VFMLA V1.S4, V0.S4, V2.S4 \
@@ -73,15 +75,17 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	FMOVQ 16(R2), F0 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	FMOVQ 32(R2), F0 \
 	VTRN1 V0.S4, V0.S4, V0.S4 \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
 	VZIP2 V0.D2, V0.D2, V1.D2 \
 	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVD F0, (R0)
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -107,7 +111,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleWeigh1x1(SB), 0, $32-56
+TEXT ·neonSingleWeighLine0x1x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -125,9 +129,16 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVBU (R2), R3 \
+	MOVBU 8(R2), R3 \
 	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 16(R3), F1 \
 	FMOVQ 0(R3), F2 \
@@ -138,7 +149,7 @@ loop0:
 	VFMLA V3.S4, V1.S4, V2.S4 \
 	FMOVQ 48(R3), F1 \
 	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ F2, 0(R0)
+	FMOVQ F2, 32(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -182,19 +193,785 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	FMOVQ 0(R3), F2 \
 	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 16(R2), F1 \
+	FMOVQ 32(R2), F1 \
 	VTRN2 V1.S4, V1.S4, V1.S4 \
 	FMOVQ 16(R3), F3 \
 	VFMLA V1.S4, V0.S4, V3.S4 \
 	FMOVQ F2, 0(R3) \
 	FMOVQ F3, 16(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate1x2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	FMOVQ 32(R2), F0 \
+	VTRN1 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	VZIP2 V0.D2, V0.D2, V1.D2 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSpread1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.S4, V0.S4, V3.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	FMOVQ 32(R2), F0 \
+	VTRN1 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	VZIP2 V0.D2, V0.D2, V1.D2 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighLine0x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.S4, V1.S4, V2.S4 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.S4, V1.S4, V4.S4 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSpread1x4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.S4, V0.S4, V3.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.S4, V0.S4, V5.S4 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate1x4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	FMOVQ 32(R2), F0 \
+	VTRN1 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	VZIP2 V0.D2, V0.D2, V1.D2 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSpread1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.S4, V0.S4, V3.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.S4, V0.S4, V5.S4 \
+	FMOVQ 64(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.S4, V0.S4, V6.S4 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate1x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	FMOVQ 32(R2), F0 \
+	VTRN1 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 64(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	VZIP2 V0.D2, V0.D2, V1.D2 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighLine0x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R3), F1 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R3), F3 \
+	FMOVQ 64(R3), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 144(R3), F3 \
+	FMOVQ 128(R3), F5 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R3), F3 \
+	VFMLA V3.S4, V1.S4, V2.S4 \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R3), F3 \
+	VFMLA V3.S4, V1.S4, V5.S4 \
+	FMOVQ 48(R3), F1 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R3), F1 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R3), F1 \
+	VFMLA V1.S4, V0.S4, V5.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSpread1x6(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 0(R3), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F3 \
+	VFMLA V1.S4, V0.S4, V3.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F4 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 48(R3), F5 \
+	VFMLA V1.S4, V0.S4, V5.S4 \
+	FMOVQ 64(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 64(R3), F6 \
+	VFMLA V1.S4, V0.S4, V6.S4 \
+	FMOVQ 64(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 80(R3), F7 \
+	VFMLA V1.S4, V0.S4, V7.S4 \
+	FMOVQ F2, 0(R3) \
+	FMOVQ F3, 16(R3) \
+	FMOVQ F4, 32(R3) \
+	FMOVQ F5, 48(R3) \
+	FMOVQ F6, 64(R3) \
+	FMOVQ F7, 80(R3)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate1x6(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	FMOVQ 32(R2), F0 \
+	VTRN1 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 16(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 32(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 48(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 48(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 64(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 64(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	FMOVQ 64(R2), F1 \
+	VTRN2 V1.S4, V1.S4, V1.S4 \
+	FMOVQ 80(R3), F2 \
+	VFMLA V2.S4, V1.S4, V0.S4 \
+	VZIP2 V0.D2, V0.D2, V1.D2 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -238,22 +1015,24 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	FMOVQ 0(R3), F3 \
 	VFMLA V2.S4, V1.S4, V3.S4 \
 	FMOVQ 16(R3), F4 \
 	VFMLA V2.S4, V0.S4, V4.S4 \
-	ADD $36, R2, R13 \
+	ADD $52, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F5 \
@@ -267,6 +1046,249 @@ loop0:
 	FMOVQ F5, 0(R13) \
 	ADD R7<<0, R3, R13 \
 	FMOVQ F1, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate2x2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
+	ADD $52, R2, R13 \
+	VLD1R (R13), [V2.S4] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F3 \
+	VFMLA V3.S4, V2.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F3 \
+	VFMLA V3.S4, V2.S4, V0.S4 \
+	FMOVQ 32(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e21dc41 /* FMUL V1, V2, V1 */ \
+	FMOVQ 32(R2), F2 \
+	VTRN2 V2.S4, V2.S4, V2.S4 \
+	VFMLA V0.S4, V2.S4, V1.S4 \
+	VZIP2 V1.D2, V1.D2, V0.D2 \
+	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighPlane1x1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 80(R3), F4 \
+	FMOVQ 64(R3), F5 \
+	VFMLA V4.S4, V3.S4, V5.S4 \
+	WORD $0x6e23dc64 /* FMUL V3, V3, V4 */ \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F6 \
+	VFMLA V6.S4, V1.S4, V2.S4 \
+	WORD $0x6e24dc61 /* FMUL V4, V3, V1 */ \
+	FMOVQ 96(R3), F3 \
+	VFMLA V3.S4, V4.S4, V5.S4 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R3), F0 \
+	VFMLA V0.S4, V1.S4, V5.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F5, 48(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighVolume1x1x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 16(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 64(R0) \
+	MOVD R14, 72(R0) \
+	MOVD ZR, 80(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 80(R6), F4 \
+	FMOVQ 64(R6), F5 \
+	VFMLA V4.S4, V3.S4, V5.S4 \
+	WORD $0x6e23dc64 /* FMUL V3, V3, V4 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	FMOVQ 144(R3), F7 \
+	FMOVQ 128(R3), F8 \
+	VFMLA V7.S4, V6.S4, V8.S4 \
+	WORD $0x6e26dcc7 /* FMUL V6, V6, V7 */ \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F9 \
+	VFMLA V9.S4, V1.S4, V2.S4 \
+	WORD $0x6e24dc61 /* FMUL V4, V3, V1 */ \
+	FMOVQ 96(R6), F3 \
+	VFMLA V3.S4, V4.S4, V5.S4 \
+	WORD $0x6e27dcc3 /* FMUL V7, V6, V3 */ \
+	FMOVQ 160(R3), F4 \
+	VFMLA V4.S4, V7.S4, V8.S4 \
+	FMOVQ 48(R8), F4 \
+	VFMLA V4.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R6), F0 \
+	VFMLA V0.S4, V1.S4, V5.S4 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.S4, V3.S4, V8.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F5, 48(R0) \
+	FMOVQ F8, 96(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -310,22 +1332,24 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	FMOVQ 0(R3), F3 \
 	VFMLA V2.S4, V1.S4, V3.S4 \
 	FMOVQ 16(R3), F4 \
 	VFMLA V2.S4, V0.S4, V4.S4 \
-	ADD $36, R2, R13 \
+	ADD $52, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F5 \
@@ -333,7 +1357,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V2.S4, V0.S4, V6.S4 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -351,6 +1375,84 @@ loop0:
 	FMOVQ F7, 0(R13) \
 	ADD R7<<1, R3, R13 \
 	FMOVQ F1, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate3x2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
+	ADD $52, R2, R13 \
+	VLD1R (R13), [V2.S4] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F3 \
+	VFMLA V3.S4, V2.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F3 \
+	VFMLA V3.S4, V2.S4, V0.S4 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V2.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F3 \
+	VFMLA V3.S4, V2.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F3 \
+	VFMLA V3.S4, V2.S4, V0.S4 \
+	FMOVQ 32(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e21dc41 /* FMUL V1, V2, V1 */ \
+	FMOVQ 32(R2), F2 \
+	VTRN2 V2.S4, V2.S4, V2.S4 \
+	VFMLA V0.S4, V2.S4, V1.S4 \
+	VZIP2 V1.D2, V1.D2, V0.D2 \
+	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -394,22 +1496,24 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $32, R2, R13 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	FMOVQ 0(R3), F3 \
 	VFMLA V2.S4, V1.S4, V3.S4 \
 	FMOVQ 16(R3), F4 \
 	VFMLA V2.S4, V0.S4, V4.S4 \
-	ADD $36, R2, R13 \
+	ADD $52, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F5 \
@@ -417,7 +1521,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V2.S4, V0.S4, V6.S4 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -425,7 +1529,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 16(R13), F8 \
 	VFMLA V2.S4, V0.S4, V8.S4 \
-	ADD $44, R2, R13 \
+	ADD $60, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -472,206 +1576,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleInterpolate1x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	FMOVQ 16(R2), F0 \
-	VTRN1 V0.S4, V0.S4, V0.S4 \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	VZIP2 V0.D2, V0.D2, V1.D2 \
-	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate2x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $36, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F3 \
-	VFMLA V3.S4, V2.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F3 \
-	VFMLA V3.S4, V2.S4, V0.S4 \
-	FMOVQ 16(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	WORD $0x6e21dc41 /* FMUL V1, V2, V1 */ \
-	FMOVQ 16(R2), F2 \
-	VTRN2 V2.S4, V2.S4, V2.S4 \
-	VFMLA V0.S4, V2.S4, V1.S4 \
-	VZIP2 V1.D2, V1.D2, V0.D2 \
-	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate3x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $36, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F3 \
-	VFMLA V3.S4, V2.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F3 \
-	VFMLA V3.S4, V2.S4, V0.S4 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F3 \
-	VFMLA V3.S4, V2.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F3 \
-	VFMLA V3.S4, V2.S4, V0.S4 \
-	FMOVQ 16(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	WORD $0x6e21dc41 /* FMUL V1, V2, V1 */ \
-	FMOVQ 16(R2), F2 \
-	VTRN2 V2.S4, V2.S4, V2.S4 \
-	VFMLA V0.S4, V2.S4, V1.S4 \
-	VZIP2 V1.D2, V1.D2, V0.D2 \
-	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonSingleInterpolate4x2(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -690,15 +1594,17 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $32, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $48, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
 	FMOVQ 16(R3), F2 \
 	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $36, R2, R13 \
+	ADD $52, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R5<<0, R3, R13 \
 	FMOVQ 0(R13), F3 \
@@ -706,7 +1612,7 @@ loop0:
 	ADD R5<<0, R3, R13 \
 	FMOVQ 16(R13), F3 \
 	VFMLA V3.S4, V2.S4, V0.S4 \
-	ADD $40, R2, R13 \
+	ADD $56, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R5<<1, R3, R13 \
 	FMOVQ 0(R13), F3 \
@@ -714,7 +1620,7 @@ loop0:
 	ADD R5<<1, R3, R13 \
 	FMOVQ 16(R13), F3 \
 	VFMLA V3.S4, V2.S4, V0.S4 \
-	ADD $44, R2, R13 \
+	ADD $60, R2, R13 \
 	VLD1R (R13), [V2.S4] \
 	ADD R6<<0, R3, R13 \
 	FMOVQ 0(R13), F3 \
@@ -722,141 +1628,15 @@ loop0:
 	ADD R6<<0, R3, R13 \
 	FMOVQ 16(R13), F3 \
 	VFMLA V3.S4, V2.S4, V0.S4 \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e21dc41 /* FMUL V1, V2, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleWeigh1x2(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVBU (R2), R3 \
-	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 32(R3), F1 \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 48(R3), F3 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V3.S4, V0.S4, V4.S4 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 64(R3), F3 \
-	VFMLA V3.S4, V1.S4, V2.S4 \
-	FMOVQ 80(R3), F3 \
-	VFMLA V3.S4, V1.S4, V4.S4 \
-	FMOVQ 96(R3), F1 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 112(R3), F1 \
-	VFMLA V1.S4, V0.S4, V4.S4 \
-	FMOVQ F2, 0(R0) \
-	FMOVQ F4, 16(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleSpread1x3(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.S4, V0.S4, V3.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.S4, V0.S4, V4.S4 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3)
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -900,19 +1680,21 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	FMOVQ 0(R3), F4 \
 	VFMLA V3.S4, V1.S4, V4.S4 \
@@ -920,7 +1702,7 @@ loop0:
 	VFMLA V3.S4, V2.S4, V5.S4 \
 	FMOVQ 32(R3), F6 \
 	VFMLA V3.S4, V0.S4, V6.S4 \
-	ADD $52, R2, R13 \
+	ADD $68, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -931,7 +1713,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V3.S4, V0.S4, V9.S4 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -942,7 +1724,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 32(R13), F12 \
 	VFMLA V3.S4, V0.S4, V12.S4 \
-	ADD $60, R2, R13 \
+	ADD $76, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -974,6 +1756,295 @@ loop0:
 	FMOVQ F1, 16(R13) \
 	ADD R8<<0, R3, R13 \
 	FMOVQ F2, 32(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate4x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
+	FMOVQ 32(R3), F3 \
+	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
+	ADD $68, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	FMOVQ 32(R2), F3 \
+	VTRN1 V3.S4, V3.S4, V3.S4 \
+	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
+	FMOVQ 32(R2), F3 \
+	VTRN2 V3.S4, V3.S4, V3.S4 \
+	VFMLA V2.S4, V3.S4, V1.S4 \
+	FMOVQ 48(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	VFMLA V0.S4, V2.S4, V1.S4 \
+	VZIP2 V1.D2, V1.D2, V0.D2 \
+	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighPlane1x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 144(R3), F5 \
+	FMOVQ 128(R3), F6 \
+	VFMLA V5.S4, V3.S4, V6.S4 \
+	WORD $0x6e23dc65 /* FMUL V3, V3, V5 */ \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F7 \
+	VFMLA V7.S4, V1.S4, V2.S4 \
+	WORD $0x6e25dc63 /* FMUL V5, V3, V3 */ \
+	FMOVQ 96(R6), F7 \
+	VFMLA V7.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R3), F1 \
+	VFMLA V1.S4, V5.S4, V6.S4 \
+	FMOVQ 48(R6), F1 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R6), F1 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.S4, V3.S4, V6.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F6, 64(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighVolume1x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 16(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 80(R0) \
+	MOVD R14, 88(R0) \
+	MOVD ZR, 96(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 144(R6), F5 \
+	FMOVQ 128(R6), F6 \
+	VFMLA V5.S4, V3.S4, V6.S4 \
+	WORD $0x6e23dc65 /* FMUL V3, V3, V5 */ \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V7.S4] \
+	FMOVQ 208(R3), F8 \
+	FMOVQ 192(R3), F9 \
+	VFMLA V8.S4, V7.S4, V9.S4 \
+	WORD $0x6e27dce8 /* FMUL V7, V7, V8 */ \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F10 \
+	VFMLA V10.S4, V1.S4, V2.S4 \
+	WORD $0x6e25dc63 /* FMUL V5, V3, V3 */ \
+	FMOVQ 96(R8), F10 \
+	VFMLA V10.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R6), F1 \
+	VFMLA V1.S4, V5.S4, V6.S4 \
+	WORD $0x6e28dce1 /* FMUL V8, V7, V1 */ \
+	FMOVQ 224(R3), F5 \
+	VFMLA V5.S4, V8.S4, V9.S4 \
+	FMOVQ 48(R8), F5 \
+	VFMLA V5.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R8), F5 \
+	VFMLA V5.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R6), F0 \
+	VFMLA V0.S4, V3.S4, V6.S4 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.S4, V1.S4, V9.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F6, 64(R0) \
+	FMOVQ F9, 112(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -1017,19 +2088,21 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	FMOVQ 0(R3), F4 \
 	VFMLA V3.S4, V1.S4, V4.S4 \
@@ -1037,7 +2110,7 @@ loop0:
 	VFMLA V3.S4, V2.S4, V5.S4 \
 	FMOVQ 32(R3), F6 \
 	VFMLA V3.S4, V0.S4, V6.S4 \
-	ADD $52, R2, R13 \
+	ADD $68, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -1048,7 +2121,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V3.S4, V0.S4, V9.S4 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -1059,7 +2132,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 32(R13), F12 \
 	VFMLA V3.S4, V0.S4, V12.S4 \
-	ADD $60, R2, R13 \
+	ADD $76, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -1091,7 +2164,7 @@ loop0:
 	FMOVQ F14, 16(R13) \
 	ADD R8<<0, R3, R13 \
 	FMOVQ F15, 32(R13) \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F4 \
@@ -1108,6 +2181,330 @@ loop0:
 	FMOVQ F1, 16(R13) \
 	ADD R7<<2, R3, R13 \
 	FMOVQ F2, 32(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterpolate5x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
+	FMOVQ 32(R3), F3 \
+	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
+	ADD $68, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	FMOVQ 32(R2), F3 \
+	VTRN1 V3.S4, V3.S4, V3.S4 \
+	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
+	FMOVQ 32(R2), F3 \
+	VTRN2 V3.S4, V3.S4, V3.S4 \
+	VFMLA V2.S4, V3.S4, V1.S4 \
+	FMOVQ 48(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	VFMLA V0.S4, V2.S4, V1.S4 \
+	VZIP2 V1.D2, V1.D2, V0.D2 \
+	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighPlane2x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 144(R3), F5 \
+	FMOVQ 128(R3), F6 \
+	VFMLA V5.S4, V3.S4, V6.S4 \
+	WORD $0x6e23dc65 /* FMUL V3, V3, V5 */ \
+	FMOVQ 208(R3), F7 \
+	FMOVQ 192(R3), F8 \
+	VFMLA V7.S4, V3.S4, V8.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F7 \
+	VFMLA V7.S4, V1.S4, V2.S4 \
+	WORD $0x6e25dc63 /* FMUL V5, V3, V3 */ \
+	FMOVQ 96(R6), F7 \
+	VFMLA V7.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R3), F1 \
+	VFMLA V1.S4, V5.S4, V6.S4 \
+	FMOVQ 224(R3), F1 \
+	VFMLA V1.S4, V5.S4, V8.S4 \
+	FMOVQ 48(R6), F1 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R6), F1 \
+	VFMLA V1.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R3), F0 \
+	VFMLA V0.S4, V3.S4, V6.S4 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.S4, V3.S4, V8.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F6, 64(R0) \
+	FMOVQ F8, 80(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighVolume2x2x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 16(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 96(R0) \
+	MOVD R14, 104(R0) \
+	MOVD ZR, 112(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 144(R6), F5 \
+	FMOVQ 128(R6), F6 \
+	VFMLA V5.S4, V3.S4, V6.S4 \
+	WORD $0x6e23dc65 /* FMUL V3, V3, V5 */ \
+	FMOVQ 208(R6), F7 \
+	FMOVQ 192(R6), F8 \
+	VFMLA V7.S4, V3.S4, V8.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V7.S4] \
+	FMOVQ 272(R3), F9 \
+	FMOVQ 256(R3), F10 \
+	VFMLA V9.S4, V7.S4, V10.S4 \
+	WORD $0x6e27dce9 /* FMUL V7, V7, V9 */ \
+	FMOVQ 336(R3), F11 \
+	FMOVQ 320(R3), F12 \
+	VFMLA V11.S4, V7.S4, V12.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F11 \
+	VFMLA V11.S4, V1.S4, V2.S4 \
+	WORD $0x6e25dc63 /* FMUL V5, V3, V3 */ \
+	FMOVQ 96(R8), F11 \
+	VFMLA V11.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R6), F1 \
+	VFMLA V1.S4, V5.S4, V6.S4 \
+	WORD $0x6e29dce1 /* FMUL V9, V7, V1 */ \
+	FMOVQ 224(R6), F7 \
+	VFMLA V7.S4, V5.S4, V8.S4 \
+	FMOVQ 288(R3), F5 \
+	VFMLA V5.S4, V9.S4, V10.S4 \
+	FMOVQ 352(R3), F5 \
+	VFMLA V5.S4, V9.S4, V12.S4 \
+	FMOVQ 48(R8), F5 \
+	VFMLA V5.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R8), F5 \
+	VFMLA V5.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R6), F0 \
+	VFMLA V0.S4, V3.S4, V6.S4 \
+	FMOVQ 240(R6), F0 \
+	VFMLA V0.S4, V3.S4, V8.S4 \
+	FMOVQ 304(R3), F0 \
+	VFMLA V0.S4, V1.S4, V10.S4 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.S4, V1.S4, V12.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F6, 64(R0) \
+	FMOVQ F8, 80(R0) \
+	FMOVQ F10, 128(R0) \
+	FMOVQ F12, 144(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -1151,19 +2548,21 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	FMOVQ 0(R3), F4 \
 	VFMLA V3.S4, V1.S4, V4.S4 \
@@ -1171,7 +2570,7 @@ loop0:
 	VFMLA V3.S4, V2.S4, V5.S4 \
 	FMOVQ 32(R3), F6 \
 	VFMLA V3.S4, V0.S4, V6.S4 \
-	ADD $52, R2, R13 \
+	ADD $68, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -1182,7 +2581,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V3.S4, V0.S4, V9.S4 \
-	ADD $56, R2, R13 \
+	ADD $72, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -1193,7 +2592,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 32(R13), F12 \
 	VFMLA V3.S4, V0.S4, V12.S4 \
-	ADD $60, R2, R13 \
+	ADD $76, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -1225,7 +2624,7 @@ loop0:
 	FMOVQ F14, 16(R13) \
 	ADD R8<<0, R3, R13 \
 	FMOVQ F15, 32(R13) \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F4 \
@@ -1236,7 +2635,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 32(R13), F6 \
 	VFMLA V3.S4, V0.S4, V6.S4 \
-	ADD $68, R2, R13 \
+	ADD $84, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -1290,273 +2689,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleInterpolate1x3(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	FMOVQ 16(R2), F0 \
-	VTRN1 V0.S4, V0.S4, V0.S4 \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	VZIP2 V0.D2, V0.D2, V1.D2 \
-	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate4x3(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R3), F3 \
-	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	FMOVQ 16(R2), F3 \
-	VTRN1 V3.S4, V3.S4, V3.S4 \
-	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
-	FMOVQ 16(R2), F3 \
-	VTRN2 V3.S4, V3.S4, V3.S4 \
-	VFMLA V2.S4, V3.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	VFMLA V0.S4, V2.S4, V1.S4 \
-	VZIP2 V1.D2, V1.D2, V0.D2 \
-	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate5x3(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R3), F3 \
-	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	FMOVQ 16(R2), F3 \
-	VTRN1 V3.S4, V3.S4, V3.S4 \
-	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
-	FMOVQ 16(R2), F3 \
-	VTRN2 V3.S4, V3.S4, V3.S4 \
-	VFMLA V2.S4, V3.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	VFMLA V0.S4, V2.S4, V1.S4 \
-	VZIP2 V1.D2, V1.D2, V0.D2 \
-	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonSingleInterpolate6x3(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -1575,9 +2707,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
@@ -1585,53 +2719,53 @@ loop0:
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
 	FMOVQ 32(R3), F3 \
 	WORD $0x6e23dc00 /* FMUL V3, V0, V0 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F4 \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F4 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F4 \
-	VFMLA V4.S4, V3.S4, V0.S4 \
 	ADD $68, R2, R13 \
 	VLD1R (R13), [V3.S4] \
 	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F4 \
+	VFMLA V4.S4, V3.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F4 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F4 \
+	VFMLA V4.S4, V3.S4, V0.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F4 \
 	VFMLA V4.S4, V3.S4, V1.S4 \
@@ -1643,157 +2777,18 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F4 \
 	VFMLA V4.S4, V3.S4, V0.S4 \
-	FMOVQ 16(R2), F3 \
+	FMOVQ 32(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e21dc61 /* FMUL V1, V3, V1 */ \
-	FMOVQ 16(R2), F3 \
+	FMOVQ 32(R2), F3 \
 	VTRN2 V3.S4, V3.S4, V3.S4 \
 	VFMLA V2.S4, V3.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleWeigh1x3(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVBU (R2), R3 \
-	MADD R5, R1, R3, R3 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 48(R3), F1 \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
-	FMOVQ 64(R3), F3 \
-	FMOVQ 16(R3), F4 \
-	VFMLA V3.S4, V0.S4, V4.S4 \
-	FMOVQ 80(R3), F3 \
-	FMOVQ 32(R3), F5 \
-	VFMLA V3.S4, V0.S4, V5.S4 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 96(R3), F3 \
-	VFMLA V3.S4, V1.S4, V2.S4 \
-	FMOVQ 112(R3), F3 \
-	VFMLA V3.S4, V1.S4, V4.S4 \
-	FMOVQ 128(R3), F3 \
-	VFMLA V3.S4, V1.S4, V5.S4 \
-	FMOVQ 144(R3), F1 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 160(R3), F1 \
-	VFMLA V1.S4, V0.S4, V4.S4 \
-	FMOVQ 176(R3), F1 \
-	VFMLA V1.S4, V0.S4, V5.S4 \
-	FMOVQ F2, 0(R0) \
-	FMOVQ F4, 16(R0) \
-	FMOVQ F5, 32(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleSpread1x4(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.S4, V0.S4, V3.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.S4, V0.S4, V4.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.S4, V0.S4, V5.S4 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3)
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -1837,22 +2832,24 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
+	FMOVQ 48(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
-	ADD $48, R2, R13 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	FMOVQ 0(R3), F5 \
 	VFMLA V4.S4, V1.S4, V5.S4 \
@@ -1862,199 +2859,9 @@ loop0:
 	VFMLA V4.S4, V3.S4, V7.S4 \
 	FMOVQ 48(R3), F8 \
 	VFMLA V4.S4, V0.S4, V8.S4 \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V4.S4, V1.S4, V9.S4 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V4.S4, V2.S4, V10.S4 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 32(R13), F11 \
-	VFMLA V4.S4, V3.S4, V11.S4 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V4.S4, V0.S4, V12.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V4.S4, V1.S4, V13.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V4.S4, V2.S4, V14.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V4.S4, V3.S4, V15.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V4.S4, V0.S4, V16.S4 \
-	FMOVQ F5, 0(R3) \
-	FMOVQ F6, 16(R3) \
-	FMOVQ F7, 32(R3) \
-	FMOVQ F8, 48(R3) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F9, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F10, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F11, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F12, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V4.S4, V2.S4, V6.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V4.S4, V3.S4, V7.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F8 \
-	VFMLA V4.S4, V0.S4, V8.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V4.S4, V1.S4, V9.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V4.S4, V2.S4, V10.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 32(R13), F11 \
-	VFMLA V4.S4, V3.S4, V11.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V4.S4, V0.S4, V12.S4 \
 	ADD $68, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V4.S4, V1.S4, V13.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F1 \
-	VFMLA V4.S4, V2.S4, V1.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F2 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F3 \
-	VFMLA V4.S4, V0.S4, V3.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F5, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F6, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F7, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F8, 48(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F9, 0(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F10, 16(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F11, 32(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F12, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F1, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F2, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F3, 48(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleSpread7x4(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
-	VTRN2 V2.S4, V2.S4, V2.S4 \
-	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
-	VTRN1 V3.S4, V3.S4, V3.S4 \
-	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
-	VTRN2 V4.S4, V4.S4, V4.S4 \
-	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	FMOVQ 0(R3), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	FMOVQ 16(R3), F6 \
-	VFMLA V4.S4, V2.S4, V6.S4 \
-	FMOVQ 32(R3), F7 \
-	VFMLA V4.S4, V3.S4, V7.S4 \
-	FMOVQ 48(R3), F8 \
-	VFMLA V4.S4, V0.S4, V8.S4 \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
 	VFMLA V4.S4, V1.S4, V9.S4 \
 	ADD R7<<0, R3, R13 \
@@ -2066,229 +2873,9 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 48(R13), F12 \
 	VFMLA V4.S4, V0.S4, V12.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V4.S4, V1.S4, V13.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V4.S4, V2.S4, V14.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V4.S4, V3.S4, V15.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V4.S4, V0.S4, V16.S4 \
-	FMOVQ F5, 0(R3) \
-	FMOVQ F6, 16(R3) \
-	FMOVQ F7, 32(R3) \
-	FMOVQ F8, 48(R3) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F9, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F10, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F11, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	FMOVQ F12, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V4.S4, V2.S4, V6.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V4.S4, V3.S4, V7.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F8 \
-	VFMLA V4.S4, V0.S4, V8.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V4.S4, V1.S4, V9.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V4.S4, V2.S4, V10.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 32(R13), F11 \
-	VFMLA V4.S4, V3.S4, V11.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V4.S4, V0.S4, V12.S4 \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V4.S4, V1.S4, V13.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V4.S4, V2.S4, V14.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V4.S4, V3.S4, V15.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V4.S4, V0.S4, V16.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F5, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F6, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F7, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F8, 48(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F9, 0(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F10, 16(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F11, 32(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F12, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F16, 48(R13) \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F1 \
-	VFMLA V4.S4, V2.S4, V1.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F2 \
-	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F3 \
-	VFMLA V4.S4, V0.S4, V3.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F5, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F1, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F2, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F3, 48(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleSpread8x4(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
-	VTRN2 V2.S4, V2.S4, V2.S4 \
-	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
-	VTRN1 V3.S4, V3.S4, V3.S4 \
-	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
-	VTRN2 V4.S4, V4.S4, V4.S4 \
-	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	FMOVQ 0(R3), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	FMOVQ 16(R3), F6 \
-	VFMLA V4.S4, V2.S4, V6.S4 \
-	FMOVQ 32(R3), F7 \
-	VFMLA V4.S4, V3.S4, V7.S4 \
-	FMOVQ 48(R3), F8 \
-	VFMLA V4.S4, V0.S4, V8.S4 \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V4.S4, V1.S4, V9.S4 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V4.S4, V2.S4, V10.S4 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 32(R13), F11 \
-	VFMLA V4.S4, V3.S4, V11.S4 \
-	ADD R7<<0, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V4.S4, V0.S4, V12.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V4.S4, V1.S4, V13.S4 \
 	ADD R7<<1, R3, R13 \
@@ -2320,204 +2907,80 @@ loop0:
 	FMOVQ F15, 32(R13) \
 	ADD R7<<1, R3, R13 \
 	FMOVQ F16, 48(R13) \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V4.S4, V2.S4, V6.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V4.S4, V3.S4, V7.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F8 \
-	VFMLA V4.S4, V0.S4, V8.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 0(R13), F9 \
-	VFMLA V4.S4, V1.S4, V9.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 16(R13), F10 \
-	VFMLA V4.S4, V2.S4, V10.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 32(R13), F11 \
-	VFMLA V4.S4, V3.S4, V11.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 48(R13), F12 \
-	VFMLA V4.S4, V0.S4, V12.S4 \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V4.S4, V1.S4, V13.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V4.S4, V2.S4, V14.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V4.S4, V3.S4, V15.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V4.S4, V0.S4, V16.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F5, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F6, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F7, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F8, 48(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F9, 0(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F10, 16(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F11, 32(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F12, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V4.S4, V1.S4, V5.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V4.S4, V2.S4, V6.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V4.S4, V3.S4, V7.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F8 \
-	VFMLA V4.S4, V0.S4, V8.S4 \
 	ADD $76, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R8<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V4.S4, V2.S4, V6.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V4.S4, V3.S4, V7.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 48(R13), F8 \
+	VFMLA V4.S4, V0.S4, V8.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F9 \
 	VFMLA V4.S4, V1.S4, V9.S4 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V4.S4, V2.S4, V10.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 32(R13), F11 \
+	VFMLA V4.S4, V3.S4, V11.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V4.S4, V0.S4, V12.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V4.S4, V1.S4, V13.S4 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F1 \
 	VFMLA V4.S4, V2.S4, V1.S4 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F2 \
 	VFMLA V4.S4, V3.S4, V2.S4 \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F3 \
 	VFMLA V4.S4, V0.S4, V3.S4 \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F5, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F6, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F7, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R8<<0, R3, R13 \
 	FMOVQ F8, 48(R13) \
-	ADD R8<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
+	ADD R7<<2, R3, R13 \
 	FMOVQ F9, 0(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F10, 16(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F11, 32(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F12, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F1, 16(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F2, 32(R13) \
-	ADD R8<<0, R3, R13 \
+	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F3, 48(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate1x4(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	FMOVQ 16(R2), F0 \
-	VTRN1 V0.S4, V0.S4, V0.S4 \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	VZIP2 V0.D2, V0.D2, V1.D2 \
-	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVD F0, (R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -2561,9 +3024,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
@@ -2573,65 +3038,65 @@ loop0:
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
 	FMOVQ 48(R3), F4 \
 	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
 	ADD $68, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F5 \
 	VFMLA V5.S4, V4.S4, V1.S4 \
@@ -2647,21 +3112,243 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.S4, V4.S4, V0.S4 \
-	FMOVQ 16(R2), F4 \
+	FMOVQ 32(R2), F4 \
 	VTRN1 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e21dc81 /* FMUL V1, V4, V1 */ \
-	FMOVQ 16(R2), F4 \
+	FMOVQ 32(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	VFMLA V2.S4, V4.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSpread7x4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 32(R2), F2 \
+	VTRN2 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
+	FMOVQ 48(R2), F3 \
+	VTRN1 V3.S4, V3.S4, V3.S4 \
+	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
+	FMOVQ 48(R2), F4 \
+	VTRN2 V4.S4, V4.S4, V4.S4 \
+	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	FMOVQ 0(R3), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	FMOVQ 16(R3), F6 \
+	VFMLA V4.S4, V2.S4, V6.S4 \
+	FMOVQ 32(R3), F7 \
+	VFMLA V4.S4, V3.S4, V7.S4 \
+	FMOVQ 48(R3), F8 \
+	VFMLA V4.S4, V0.S4, V8.S4 \
+	ADD $68, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V4.S4, V1.S4, V9.S4 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V4.S4, V2.S4, V10.S4 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 32(R13), F11 \
+	VFMLA V4.S4, V3.S4, V11.S4 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V4.S4, V0.S4, V12.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V4.S4, V1.S4, V13.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V4.S4, V2.S4, V14.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V4.S4, V3.S4, V15.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V4.S4, V0.S4, V16.S4 \
+	FMOVQ F5, 0(R3) \
+	FMOVQ F6, 16(R3) \
+	FMOVQ F7, 32(R3) \
+	FMOVQ F8, 48(R3) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F9, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F10, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F11, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F12, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V4.S4, V2.S4, V6.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V4.S4, V3.S4, V7.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 48(R13), F8 \
+	VFMLA V4.S4, V0.S4, V8.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V4.S4, V1.S4, V9.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V4.S4, V2.S4, V10.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 32(R13), F11 \
+	VFMLA V4.S4, V3.S4, V11.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V4.S4, V0.S4, V12.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V4.S4, V1.S4, V13.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V4.S4, V2.S4, V14.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V4.S4, V3.S4, V15.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V4.S4, V0.S4, V16.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F5, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F6, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F7, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F8, 48(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F9, 0(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F10, 16(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F11, 32(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F12, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F1 \
+	VFMLA V4.S4, V2.S4, V1.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F2 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F3 \
+	VFMLA V4.S4, V0.S4, V3.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F5, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F1, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F2, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F3, 48(R13)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -2705,9 +3392,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
@@ -2717,83 +3406,83 @@ loop0:
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
 	FMOVQ 48(R3), F4 \
 	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
 	ADD $68, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F5 \
 	VFMLA V5.S4, V4.S4, V1.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F5 \
 	VFMLA V5.S4, V4.S4, V2.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F5 \
 	VFMLA V5.S4, V4.S4, V3.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.S4, V4.S4, V0.S4 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<1, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F5 \
 	VFMLA V5.S4, V4.S4, V1.S4 \
@@ -2809,21 +3498,273 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.S4, V4.S4, V0.S4 \
-	FMOVQ 16(R2), F4 \
+	FMOVQ 32(R2), F4 \
 	VTRN1 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e21dc81 /* FMUL V1, V4, V1 */ \
-	FMOVQ 16(R2), F4 \
+	FMOVQ 32(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	VFMLA V2.S4, V4.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSpread8x4(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
+	VTRN1 V1.S4, V1.S4, V1.S4 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 32(R2), F2 \
+	VTRN2 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
+	FMOVQ 48(R2), F3 \
+	VTRN1 V3.S4, V3.S4, V3.S4 \
+	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
+	FMOVQ 48(R2), F4 \
+	VTRN2 V4.S4, V4.S4, V4.S4 \
+	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	FMOVQ 0(R3), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	FMOVQ 16(R3), F6 \
+	VFMLA V4.S4, V2.S4, V6.S4 \
+	FMOVQ 32(R3), F7 \
+	VFMLA V4.S4, V3.S4, V7.S4 \
+	FMOVQ 48(R3), F8 \
+	VFMLA V4.S4, V0.S4, V8.S4 \
+	ADD $68, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V4.S4, V1.S4, V9.S4 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V4.S4, V2.S4, V10.S4 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 32(R13), F11 \
+	VFMLA V4.S4, V3.S4, V11.S4 \
+	ADD R7<<0, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V4.S4, V0.S4, V12.S4 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V4.S4, V1.S4, V13.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V4.S4, V2.S4, V14.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V4.S4, V3.S4, V15.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V4.S4, V0.S4, V16.S4 \
+	FMOVQ F5, 0(R3) \
+	FMOVQ F6, 16(R3) \
+	FMOVQ F7, 32(R3) \
+	FMOVQ F8, 48(R3) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F9, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F10, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F11, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	FMOVQ F12, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V4.S4, V2.S4, V6.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V4.S4, V3.S4, V7.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 48(R13), F8 \
+	VFMLA V4.S4, V0.S4, V8.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V4.S4, V1.S4, V9.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 16(R13), F10 \
+	VFMLA V4.S4, V2.S4, V10.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 32(R13), F11 \
+	VFMLA V4.S4, V3.S4, V11.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 48(R13), F12 \
+	VFMLA V4.S4, V0.S4, V12.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V4.S4, V1.S4, V13.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V4.S4, V2.S4, V14.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V4.S4, V3.S4, V15.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V4.S4, V0.S4, V16.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F5, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F6, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F7, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F8, 48(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F9, 0(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F10, 16(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F11, 32(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F12, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V4.S4, V1.S4, V5.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V4.S4, V2.S4, V6.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V4.S4, V3.S4, V7.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F8 \
+	VFMLA V4.S4, V0.S4, V8.S4 \
+	ADD $92, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F9 \
+	VFMLA V4.S4, V1.S4, V9.S4 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F1 \
+	VFMLA V4.S4, V2.S4, V1.S4 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F2 \
+	VFMLA V4.S4, V3.S4, V2.S4 \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F3 \
+	VFMLA V4.S4, V0.S4, V3.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F5, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F6, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F7, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F8, 48(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F9, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F1, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F2, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F3, 48(R13)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -2867,9 +3808,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $48, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $64, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
@@ -2879,83 +3822,83 @@ loop0:
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
 	FMOVQ 48(R3), F4 \
 	WORD $0x6e24dc00 /* FMUL V4, V0, V0 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F5 \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F5 \
-	VFMLA V5.S4, V4.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F5 \
-	VFMLA V5.S4, V4.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F5 \
-	VFMLA V5.S4, V4.S4, V0.S4 \
 	ADD $68, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F5 \
 	VFMLA V5.S4, V4.S4, V1.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F5 \
 	VFMLA V5.S4, V4.S4, V2.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F5 \
 	VFMLA V5.S4, V4.S4, V3.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.S4, V4.S4, V0.S4 \
 	ADD $72, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $76, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F5 \
+	VFMLA V5.S4, V4.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F5 \
+	VFMLA V5.S4, V4.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F5 \
+	VFMLA V5.S4, V4.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F5 \
+	VFMLA V5.S4, V4.S4, V0.S4 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V4.S4] \
+	ADD R5<<1, R3, R13 \
 	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F5 \
 	VFMLA V5.S4, V4.S4, V1.S4 \
@@ -2971,7 +3914,7 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.S4, V4.S4, V0.S4 \
-	ADD $76, R2, R13 \
+	ADD $92, R2, R13 \
 	VLD1R (R13), [V4.S4] \
 	ADD R6<<0, R3, R13 \
 	ADD R5<<2, R13, R13 \
@@ -2989,92 +3932,21 @@ loop0:
 	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F5 \
 	VFMLA V5.S4, V4.S4, V0.S4 \
-	FMOVQ 16(R2), F4 \
+	FMOVQ 32(R2), F4 \
 	VTRN1 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e21dc81 /* FMUL V1, V4, V1 */ \
-	FMOVQ 16(R2), F4 \
+	FMOVQ 32(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	VFMLA V2.S4, V4.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleSpread1x5(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.S4, V0.S4, V3.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.S4, V0.S4, V4.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.S4, V0.S4, V5.S4 \
-	FMOVQ 48(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.S4, V0.S4, V6.S4 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3)
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -3118,25 +3990,27 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
+	FMOVQ 48(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
-	FMOVQ 48(R2), F5 \
+	FMOVQ 64(R2), F5 \
 	VTRN1 V5.S4, V5.S4, V5.S4 \
 	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	FMOVQ 0(R3), F6 \
 	VFMLA V5.S4, V1.S4, V6.S4 \
@@ -3148,7 +4022,7 @@ loop0:
 	VFMLA V5.S4, V4.S4, V9.S4 \
 	FMOVQ 64(R3), F10 \
 	VFMLA V5.S4, V0.S4, V10.S4 \
-	ADD $68, R2, R13 \
+	ADD $84, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -3165,7 +4039,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V5.S4, V0.S4, V15.S4 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -3201,7 +4075,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V5.S4, V0.S4, V8.S4 \
-	ADD $76, R2, R13 \
+	ADD $92, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -3218,7 +4092,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V5.S4, V0.S4, V13.S4 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -3259,7 +4133,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V5.S4, V0.S4, V6.S4 \
-	ADD $84, R2, R13 \
+	ADD $100, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3281,7 +4155,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F11 \
 	VFMLA V5.S4, V0.S4, V11.S4 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3303,7 +4177,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V5.S4, V0.S4, V16.S4 \
-	ADD $92, R2, R13 \
+	ADD $108, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3397,6 +4271,446 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleInterpolate8x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
+	FMOVQ 32(R3), F3 \
+	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
+	FMOVQ 48(R3), F4 \
+	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
+	FMOVQ 64(R3), F5 \
+	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $92, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $100, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $108, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	FMOVQ 32(R2), F5 \
+	VTRN1 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
+	FMOVQ 32(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	VFMLA V2.S4, V5.S4, V1.S4 \
+	FMOVQ 48(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	VFMLA V3.S4, V2.S4, V1.S4 \
+	FMOVQ 48(R2), F2 \
+	VTRN2 V2.S4, V2.S4, V2.S4 \
+	VFMLA V4.S4, V2.S4, V1.S4 \
+	FMOVQ 64(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	VFMLA V0.S4, V2.S4, V1.S4 \
+	VZIP2 V1.D2, V1.D2, V0.D2 \
+	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighPlane2x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 208(R3), F6 \
+	FMOVQ 192(R3), F7 \
+	VFMLA V6.S4, V3.S4, V7.S4 \
+	WORD $0x6e23dc66 /* FMUL V3, V3, V6 */ \
+	FMOVQ 272(R3), F8 \
+	FMOVQ 256(R3), F9 \
+	VFMLA V8.S4, V3.S4, V9.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F8 \
+	VFMLA V8.S4, V1.S4, V2.S4 \
+	FMOVQ 96(R6), F8 \
+	VFMLA V8.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R6), F8 \
+	VFMLA V8.S4, V1.S4, V5.S4 \
+	FMOVQ 224(R3), F1 \
+	VFMLA V1.S4, V6.S4, V7.S4 \
+	WORD $0x6e26dc61 /* FMUL V6, V3, V1 */ \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.S4, V6.S4, V9.S4 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R6), F3 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R6), F3 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.S4, V1.S4, V7.S4 \
+	FMOVQ 304(R3), F0 \
+	VFMLA V0.S4, V1.S4, V9.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F7, 80(R0) \
+	FMOVQ F9, 96(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighVolume2x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 16(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 112(R0) \
+	MOVD R14, 120(R0) \
+	MOVD ZR, 128(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 208(R6), F6 \
+	FMOVQ 192(R6), F7 \
+	VFMLA V6.S4, V3.S4, V7.S4 \
+	WORD $0x6e23dc66 /* FMUL V3, V3, V6 */ \
+	FMOVQ 272(R6), F8 \
+	FMOVQ 256(R6), F9 \
+	VFMLA V8.S4, V3.S4, V9.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V8.S4] \
+	FMOVQ 336(R3), F10 \
+	FMOVQ 320(R3), F11 \
+	VFMLA V10.S4, V8.S4, V11.S4 \
+	WORD $0x6e28dd0a /* FMUL V8, V8, V10 */ \
+	FMOVQ 400(R3), F12 \
+	FMOVQ 384(R3), F13 \
+	VFMLA V12.S4, V8.S4, V13.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R8), F12 \
+	VFMLA V12.S4, V1.S4, V2.S4 \
+	FMOVQ 96(R8), F12 \
+	VFMLA V12.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R8), F12 \
+	VFMLA V12.S4, V1.S4, V5.S4 \
+	FMOVQ 224(R6), F1 \
+	VFMLA V1.S4, V6.S4, V7.S4 \
+	WORD $0x6e26dc61 /* FMUL V6, V3, V1 */ \
+	FMOVQ 288(R6), F3 \
+	VFMLA V3.S4, V6.S4, V9.S4 \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.S4, V10.S4, V11.S4 \
+	WORD $0x6e2add03 /* FMUL V10, V8, V3 */ \
+	FMOVQ 416(R3), F6 \
+	VFMLA V6.S4, V10.S4, V13.S4 \
+	FMOVQ 48(R8), F6 \
+	VFMLA V6.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R8), F6 \
+	VFMLA V6.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R8), F6 \
+	VFMLA V6.S4, V0.S4, V5.S4 \
+	FMOVQ 240(R6), F0 \
+	VFMLA V0.S4, V1.S4, V7.S4 \
+	FMOVQ 304(R6), F0 \
+	VFMLA V0.S4, V1.S4, V9.S4 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.S4, V3.S4, V11.S4 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.S4, V3.S4, V13.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F7, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F11, 144(R0) \
+	FMOVQ F13, 160(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleSpread9x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -3415,25 +4729,27 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
+	FMOVQ 48(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
-	FMOVQ 48(R2), F5 \
+	FMOVQ 64(R2), F5 \
 	VTRN1 V5.S4, V5.S4, V5.S4 \
 	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	FMOVQ 0(R3), F6 \
 	VFMLA V5.S4, V1.S4, V6.S4 \
@@ -3445,7 +4761,7 @@ loop0:
 	VFMLA V5.S4, V4.S4, V9.S4 \
 	FMOVQ 64(R3), F10 \
 	VFMLA V5.S4, V0.S4, V10.S4 \
-	ADD $68, R2, R13 \
+	ADD $84, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -3462,7 +4778,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V5.S4, V0.S4, V15.S4 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -3498,7 +4814,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V5.S4, V0.S4, V8.S4 \
-	ADD $76, R2, R13 \
+	ADD $92, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -3515,7 +4831,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V5.S4, V0.S4, V13.S4 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -3556,7 +4872,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V5.S4, V0.S4, V6.S4 \
-	ADD $84, R2, R13 \
+	ADD $100, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3578,7 +4894,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F11 \
 	VFMLA V5.S4, V0.S4, V11.S4 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3600,7 +4916,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V5.S4, V0.S4, V16.S4 \
-	ADD $92, R2, R13 \
+	ADD $108, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3657,7 +4973,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F9 \
 	VFMLA V5.S4, V0.S4, V9.S4 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -3721,6 +5037,487 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleInterpolate9x5(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 0(R3), F1 \
+	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
+	FMOVQ 16(R3), F2 \
+	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
+	FMOVQ 32(R3), F3 \
+	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
+	FMOVQ 48(R3), F4 \
+	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
+	FMOVQ 64(R3), F5 \
+	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
+	ADD $84, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<0, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<1, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $92, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R6<<0, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<2, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $100, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $108, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	FMOVQ 32(R2), F5 \
+	VTRN1 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
+	FMOVQ 32(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	VFMLA V2.S4, V5.S4, V1.S4 \
+	FMOVQ 48(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	VFMLA V3.S4, V2.S4, V1.S4 \
+	FMOVQ 48(R2), F2 \
+	VTRN2 V2.S4, V2.S4, V2.S4 \
+	VFMLA V4.S4, V2.S4, V1.S4 \
+	FMOVQ 64(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	VFMLA V0.S4, V2.S4, V1.S4 \
+	VZIP2 V1.D2, V1.D2, V0.D2 \
+	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
+	FMOVD F0, (R8)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighPlane3x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD R14, 8(R0) \
+	MOVD ZR, 16(R0) \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R6), F1 \
+	FMOVQ 0(R6), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R6), F3 \
+	FMOVQ 64(R6), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 144(R6), F3 \
+	FMOVQ 128(R6), F5 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 208(R3), F6 \
+	FMOVQ 192(R3), F7 \
+	VFMLA V6.S4, V3.S4, V7.S4 \
+	WORD $0x6e23dc66 /* FMUL V3, V3, V6 */ \
+	FMOVQ 272(R3), F8 \
+	FMOVQ 256(R3), F9 \
+	VFMLA V8.S4, V3.S4, V9.S4 \
+	FMOVQ 336(R3), F8 \
+	FMOVQ 320(R3), F10 \
+	VFMLA V8.S4, V3.S4, V10.S4 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 32(R6), F8 \
+	VFMLA V8.S4, V1.S4, V2.S4 \
+	FMOVQ 96(R6), F8 \
+	VFMLA V8.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R6), F8 \
+	VFMLA V8.S4, V1.S4, V5.S4 \
+	FMOVQ 224(R3), F1 \
+	VFMLA V1.S4, V6.S4, V7.S4 \
+	WORD $0x6e26dc61 /* FMUL V6, V3, V1 */ \
+	FMOVQ 288(R3), F3 \
+	VFMLA V3.S4, V6.S4, V9.S4 \
+	FMOVQ 352(R3), F3 \
+	VFMLA V3.S4, V6.S4, V10.S4 \
+	FMOVQ 48(R6), F3 \
+	VFMLA V3.S4, V0.S4, V2.S4 \
+	FMOVQ 112(R6), F3 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R6), F3 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	FMOVQ 240(R3), F0 \
+	VFMLA V0.S4, V1.S4, V7.S4 \
+	FMOVQ 304(R3), F0 \
+	VFMLA V0.S4, V1.S4, V9.S4 \
+	FMOVQ 368(R3), F0 \
+	VFMLA V0.S4, V1.S4, V10.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F7, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWeighVolume3x3x3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVBU 8(R2), R3 \
+	MADD R5, R1, R3, R3 \
+	MOVBU 12(R2), R6 \
+	MADD R5, R1, R6, R6 \
+	MOVBU 16(R2), R8 \
+	MADD R5, R1, R8, R8 \
+	MOVWU 0(R2), R13 \
+	LSL $4, R13 \
+	MOVWU 4(R2), R14 \
+	MUL R7, R14 \
+	MOVD R13, 0(R0) \
+	MOVD ZR, 8(R0) \
+	MOVD ZR, 16(R0) \
+	MOVD ZR, 128(R0) \
+	MOVD R14, 136(R0) \
+	MOVD ZR, 144(R0) \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V0.S4] \
+	FMOVQ 16(R8), F1 \
+	FMOVQ 0(R8), F2 \
+	VFMLA V1.S4, V0.S4, V2.S4 \
+	WORD $0x6e20dc01 /* FMUL V0, V0, V1 */ \
+	FMOVQ 80(R8), F3 \
+	FMOVQ 64(R8), F4 \
+	VFMLA V3.S4, V0.S4, V4.S4 \
+	FMOVQ 144(R8), F3 \
+	FMOVQ 128(R8), F5 \
+	VFMLA V3.S4, V0.S4, V5.S4 \
+	ADD $12, R2, R13 \
+	VLD1R (R13), [V3.S4] \
+	FMOVQ 208(R6), F6 \
+	FMOVQ 192(R6), F7 \
+	VFMLA V6.S4, V3.S4, V7.S4 \
+	WORD $0x6e23dc66 /* FMUL V3, V3, V6 */ \
+	FMOVQ 272(R6), F8 \
+	FMOVQ 256(R6), F9 \
+	VFMLA V8.S4, V3.S4, V9.S4 \
+	FMOVQ 336(R6), F8 \
+	FMOVQ 320(R6), F10 \
+	VFMLA V8.S4, V3.S4, V10.S4 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V8.S4] \
+	FMOVQ 400(R3), F11 \
+	FMOVQ 384(R3), F12 \
+	VFMLA V11.S4, V8.S4, V12.S4 \
+	WORD $0x6e28dd0b /* FMUL V8, V8, V11 */ \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ 464(R3), F13 \
+	FMOVQ 448(R3), F14 \
+	VFMLA V13.S4, V8.S4, V14.S4 \
+	FMOVQ 32(R8), F13 \
+	VFMLA V13.S4, V1.S4, V2.S4 \
+	FMOVQ 528(R3), F13 \
+	FMOVQ 512(R3), F15 \
+	VFMLA V13.S4, V8.S4, V15.S4 \
+	FMOVQ 96(R8), F13 \
+	VFMLA V13.S4, V1.S4, V4.S4 \
+	FMOVQ 160(R8), F13 \
+	VFMLA V13.S4, V1.S4, V5.S4 \
+	FMOVQ 224(R6), F1 \
+	VFMLA V1.S4, V6.S4, V7.S4 \
+	WORD $0x6e26dc61 /* FMUL V6, V3, V1 */ \
+	FMOVQ 288(R6), F3 \
+	VFMLA V3.S4, V6.S4, V9.S4 \
+	FMOVQ 352(R6), F3 \
+	VFMLA V3.S4, V6.S4, V10.S4 \
+	FMOVQ 416(R3), F3 \
+	VFMLA V3.S4, V11.S4, V12.S4 \
+	WORD $0x6e2bdd03 /* FMUL V11, V8, V3 */ \
+	FMOVQ 480(R3), F6 \
+	VFMLA V6.S4, V11.S4, V14.S4 \
+	FMOVQ 48(R8), F6 \
+	VFMLA V6.S4, V0.S4, V2.S4 \
+	FMOVQ 544(R3), F6 \
+	VFMLA V6.S4, V11.S4, V15.S4 \
+	FMOVQ 112(R8), F6 \
+	VFMLA V6.S4, V0.S4, V4.S4 \
+	FMOVQ 176(R8), F6 \
+	VFMLA V6.S4, V0.S4, V5.S4 \
+	FMOVQ 240(R6), F0 \
+	VFMLA V0.S4, V1.S4, V7.S4 \
+	FMOVQ 304(R6), F0 \
+	VFMLA V0.S4, V1.S4, V9.S4 \
+	FMOVQ 368(R6), F0 \
+	VFMLA V0.S4, V1.S4, V10.S4 \
+	FMOVQ 432(R3), F0 \
+	VFMLA V0.S4, V3.S4, V12.S4 \
+	FMOVQ 496(R3), F0 \
+	VFMLA V0.S4, V3.S4, V14.S4 \
+	FMOVQ F2, 32(R0) \
+	FMOVQ 560(R3), F0 \
+	VFMLA V0.S4, V3.S4, V15.S4 \
+	FMOVQ F4, 48(R0) \
+	FMOVQ F5, 64(R0) \
+	FMOVQ F7, 80(R0) \
+	FMOVQ F9, 96(R0) \
+	FMOVQ F10, 112(R0) \
+	FMOVQ F12, 160(R0) \
+	FMOVQ F14, 176(R0) \
+	FMOVQ F15, 192(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleSpread10x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -3739,25 +5536,27 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
+	FMOVQ 48(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
-	FMOVQ 48(R2), F5 \
+	FMOVQ 64(R2), F5 \
 	VTRN1 V5.S4, V5.S4, V5.S4 \
 	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	FMOVQ 0(R3), F6 \
 	VFMLA V5.S4, V1.S4, V6.S4 \
@@ -3769,7 +5568,7 @@ loop0:
 	VFMLA V5.S4, V4.S4, V9.S4 \
 	FMOVQ 64(R3), F10 \
 	VFMLA V5.S4, V0.S4, V10.S4 \
-	ADD $68, R2, R13 \
+	ADD $84, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F11 \
@@ -3786,7 +5585,7 @@ loop0:
 	ADD R7<<0, R3, R13 \
 	FMOVQ 64(R13), F15 \
 	VFMLA V5.S4, V0.S4, V15.S4 \
-	ADD $72, R2, R13 \
+	ADD $88, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<1, R3, R13 \
 	FMOVQ 0(R13), F16 \
@@ -3822,7 +5621,7 @@ loop0:
 	ADD R7<<1, R3, R13 \
 	FMOVQ 64(R13), F8 \
 	VFMLA V5.S4, V0.S4, V8.S4 \
-	ADD $76, R2, R13 \
+	ADD $92, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R8<<0, R3, R13 \
 	FMOVQ 0(R13), F9 \
@@ -3839,7 +5638,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	FMOVQ 64(R13), F13 \
 	VFMLA V5.S4, V0.S4, V13.S4 \
-	ADD $80, R2, R13 \
+	ADD $96, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<2, R3, R13 \
 	FMOVQ 0(R13), F14 \
@@ -3880,7 +5679,7 @@ loop0:
 	ADD R7<<2, R3, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V5.S4, V0.S4, V6.S4 \
-	ADD $84, R2, R13 \
+	ADD $100, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3902,7 +5701,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F11 \
 	VFMLA V5.S4, V0.S4, V11.S4 \
-	ADD $88, R2, R13 \
+	ADD $104, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<1, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3924,7 +5723,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F16 \
 	VFMLA V5.S4, V0.S4, V16.S4 \
-	ADD $92, R2, R13 \
+	ADD $108, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
@@ -3981,7 +5780,7 @@ loop0:
 	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F9 \
 	VFMLA V5.S4, V0.S4, V9.S4 \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F10 \
@@ -3998,7 +5797,7 @@ loop0:
 	ADD R7<<3, R3, R13 \
 	FMOVQ 64(R13), F14 \
 	VFMLA V5.S4, V0.S4, V14.S4 \
-	ADD $100, R2, R13 \
+	ADD $116, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -4082,509 +5881,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleInterpolate1x5(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	FMOVQ 16(R2), F0 \
-	VTRN1 V0.S4, V0.S4, V0.S4 \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 48(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	VZIP2 V0.D2, V0.D2, V1.D2 \
-	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate8x5(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R3), F3 \
-	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 48(R3), F4 \
-	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
-	FMOVQ 64(R3), F5 \
-	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $84, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $92, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	FMOVQ 16(R2), F5 \
-	VTRN1 V5.S4, V5.S4, V5.S4 \
-	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
-	FMOVQ 16(R2), F5 \
-	VTRN2 V5.S4, V5.S4, V5.S4 \
-	VFMLA V2.S4, V5.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
-	VTRN2 V2.S4, V2.S4, V2.S4 \
-	VFMLA V4.S4, V2.S4, V1.S4 \
-	FMOVQ 48(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	VFMLA V0.S4, V2.S4, V1.S4 \
-	VZIP2 V1.D2, V1.D2, V0.D2 \
-	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleInterpolate9x5(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V0.S4] \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R3), F2 \
-	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R3), F3 \
-	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 48(R3), F4 \
-	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
-	FMOVQ 64(R3), F5 \
-	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $84, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $92, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<3, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	FMOVQ 16(R2), F5 \
-	VTRN1 V5.S4, V5.S4, V5.S4 \
-	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
-	FMOVQ 16(R2), F5 \
-	VTRN2 V5.S4, V5.S4, V5.S4 \
-	VFMLA V2.S4, V5.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
-	VTRN2 V2.S4, V2.S4, V2.S4 \
-	VFMLA V4.S4, V2.S4, V1.S4 \
-	FMOVQ 48(R2), F2 \
-	VTRN1 V2.S4, V2.S4, V2.S4 \
-	VFMLA V0.S4, V2.S4, V1.S4 \
-	VZIP2 V1.D2, V1.D2, V0.D2 \
-	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonSingleInterpolate10x5(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -4603,9 +5899,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $64, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
@@ -4617,160 +5915,160 @@ loop0:
 	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
 	FMOVQ 64(R3), F5 \
 	WORD $0x6e25dc00 /* FMUL V5, V0, V0 */ \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F6 \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F6 \
-	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F6 \
-	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F6 \
-	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F6 \
-	VFMLA V6.S4, V5.S4, V0.S4 \
 	ADD $84, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.S4, V5.S4, V1.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V6.S4, V5.S4, V2.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F6 \
 	VFMLA V6.S4, V5.S4, V3.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F6 \
 	VFMLA V6.S4, V5.S4, V4.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.S4, V5.S4, V0.S4 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.S4, V5.S4, V1.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V6.S4, V5.S4, V2.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F6 \
 	VFMLA V6.S4, V5.S4, V3.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F6 \
 	VFMLA V6.S4, V5.S4, V4.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.S4, V5.S4, V0.S4 \
 	ADD $92, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.S4, V5.S4, V1.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V6.S4, V5.S4, V2.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F6 \
 	VFMLA V6.S4, V5.S4, V3.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F6 \
 	VFMLA V6.S4, V5.S4, V4.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.S4, V5.S4, V0.S4 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V5.S4] \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F6 \
 	VFMLA V6.S4, V5.S4, V2.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F6 \
 	VFMLA V6.S4, V5.S4, V3.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F6 \
 	VFMLA V6.S4, V5.S4, V4.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.S4, V5.S4, V0.S4 \
 	ADD $100, R2, R13 \
 	VLD1R (R13), [V5.S4] \
 	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $108, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 0(R13), F6 \
+	VFMLA V6.S4, V5.S4, V1.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 16(R13), F6 \
+	VFMLA V6.S4, V5.S4, V2.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 32(R13), F6 \
+	VFMLA V6.S4, V5.S4, V3.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 48(R13), F6 \
+	VFMLA V6.S4, V5.S4, V4.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 64(R13), F6 \
+	VFMLA V6.S4, V5.S4, V0.S4 \
+	ADD $116, R2, R13 \
+	VLD1R (R13), [V5.S4] \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F6 \
 	VFMLA V6.S4, V5.S4, V1.S4 \
@@ -4790,100 +6088,24 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 64(R13), F6 \
 	VFMLA V6.S4, V5.S4, V0.S4 \
-	FMOVQ 16(R2), F5 \
+	FMOVQ 32(R2), F5 \
 	VTRN1 V5.S4, V5.S4, V5.S4 \
 	WORD $0x6e21dca1 /* FMUL V1, V5, V1 */ \
-	FMOVQ 16(R2), F5 \
+	FMOVQ 32(R2), F5 \
 	VTRN2 V5.S4, V5.S4, V5.S4 \
 	VFMLA V2.S4, V5.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V4.S4, V2.S4, V1.S4 \
-	FMOVQ 48(R2), F2 \
+	FMOVQ 64(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleSpread1x6(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 0(R3), F2 \
-	VFMLA V1.S4, V0.S4, V2.S4 \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F3 \
-	VFMLA V1.S4, V0.S4, V3.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F4 \
-	VFMLA V1.S4, V0.S4, V4.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 48(R3), F5 \
-	VFMLA V1.S4, V0.S4, V5.S4 \
-	FMOVQ 48(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 64(R3), F6 \
-	VFMLA V1.S4, V0.S4, V6.S4 \
-	FMOVQ 48(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 80(R3), F7 \
-	VFMLA V1.S4, V0.S4, V7.S4 \
-	FMOVQ F2, 0(R3) \
-	FMOVQ F3, 16(R3) \
-	FMOVQ F4, 32(R3) \
-	FMOVQ F5, 48(R3) \
-	FMOVQ F6, 64(R3) \
-	FMOVQ F7, 80(R3)
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -4927,28 +6149,30 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R0, R3 \
-	VLD1R (R1), [V0.D2] \
-	FMOVQ 16(R2), F1 \
+	MOVD 0(R2), R3 \
+	ADD R0, R3 \
+	MOVD 8(R2), R6 \
+	ADD R1, R6 \
+	VLD1R (R6), [V0.D2] \
+	FMOVQ 32(R2), F1 \
 	VTRN1 V1.S4, V1.S4, V1.S4 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	FMOVQ 16(R2), F2 \
+	FMOVQ 32(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	WORD $0x6e22dc02 /* FMUL V2, V0, V2 */ \
-	FMOVQ 32(R2), F3 \
+	FMOVQ 48(R2), F3 \
 	VTRN1 V3.S4, V3.S4, V3.S4 \
 	WORD $0x6e23dc03 /* FMUL V3, V0, V3 */ \
-	FMOVQ 32(R2), F4 \
+	FMOVQ 48(R2), F4 \
 	VTRN2 V4.S4, V4.S4, V4.S4 \
 	WORD $0x6e24dc04 /* FMUL V4, V0, V4 */ \
-	FMOVQ 48(R2), F5 \
+	FMOVQ 64(R2), F5 \
 	VTRN1 V5.S4, V5.S4, V5.S4 \
 	WORD $0x6e25dc05 /* FMUL V5, V0, V5 */ \
-	FMOVQ 48(R2), F6 \
+	FMOVQ 64(R2), F6 \
 	VTRN2 V6.S4, V6.S4, V6.S4 \
 	WORD $0x6e26dc00 /* FMUL V6, V0, V0 */ \
-	ADD $64, R2, R13 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	FMOVQ 0(R3), F7 \
 	VFMLA V6.S4, V1.S4, V7.S4 \
@@ -4962,7 +6186,7 @@ loop0:
 	VFMLA V6.S4, V5.S4, V11.S4 \
 	FMOVQ 80(R3), F12 \
 	VFMLA V6.S4, V0.S4, V12.S4 \
-	ADD $68, R2, R13 \
+	ADD $84, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R7<<0, R3, R13 \
 	FMOVQ 0(R13), F13 \
@@ -5000,175 +6224,175 @@ loop0:
 	FMOVQ F17, 64(R13) \
 	ADD R7<<0, R3, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V6.S4, V1.S4, V7.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 16(R13), F8 \
-	VFMLA V6.S4, V2.S4, V8.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 32(R13), F9 \
-	VFMLA V6.S4, V3.S4, V9.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 48(R13), F10 \
-	VFMLA V6.S4, V4.S4, V10.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 64(R13), F11 \
-	VFMLA V6.S4, V5.S4, V11.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ 80(R13), F12 \
-	VFMLA V6.S4, V0.S4, V12.S4 \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V6.S4, V1.S4, V13.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V6.S4, V2.S4, V14.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V6.S4, V3.S4, V15.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V6.S4, V4.S4, V16.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 64(R13), F17 \
-	VFMLA V6.S4, V5.S4, V17.S4 \
-	ADD R8<<0, R3, R13 \
-	FMOVQ 80(R13), F18 \
-	VFMLA V6.S4, V0.S4, V18.S4 \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F7, 0(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F8, 16(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F9, 32(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F10, 48(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F11, 64(R13) \
-	ADD R7<<1, R3, R13 \
-	FMOVQ F12, 80(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F17, 64(R13) \
-	ADD R8<<0, R3, R13 \
-	FMOVQ F18, 80(R13) \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V6.S4, V1.S4, V7.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 16(R13), F8 \
-	VFMLA V6.S4, V2.S4, V8.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 32(R13), F9 \
-	VFMLA V6.S4, V3.S4, V9.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 48(R13), F10 \
-	VFMLA V6.S4, V4.S4, V10.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 64(R13), F11 \
-	VFMLA V6.S4, V5.S4, V11.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ 80(R13), F12 \
-	VFMLA V6.S4, V0.S4, V12.S4 \
-	ADD $84, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 0(R13), F13 \
-	VFMLA V6.S4, V1.S4, V13.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 16(R13), F14 \
-	VFMLA V6.S4, V2.S4, V14.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 32(R13), F15 \
-	VFMLA V6.S4, V3.S4, V15.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 48(R13), F16 \
-	VFMLA V6.S4, V4.S4, V16.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 64(R13), F17 \
-	VFMLA V6.S4, V5.S4, V17.S4 \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ 80(R13), F18 \
-	VFMLA V6.S4, V0.S4, V18.S4 \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F7, 0(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F8, 16(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F9, 32(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F10, 48(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F11, 64(R13) \
-	ADD R7<<2, R3, R13 \
-	FMOVQ F12, 80(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F13, 0(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F14, 16(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F15, 32(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F16, 48(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F17, 64(R13) \
-	ADD R7<<0, R3, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F18, 80(R13) \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V6.S4, V1.S4, V7.S4 \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ 16(R13), F8 \
 	VFMLA V6.S4, V2.S4, V8.S4 \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ 32(R13), F9 \
 	VFMLA V6.S4, V3.S4, V9.S4 \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ 48(R13), F10 \
 	VFMLA V6.S4, V4.S4, V10.S4 \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ 64(R13), F11 \
 	VFMLA V6.S4, V5.S4, V11.S4 \
 	ADD R7<<1, R3, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ 80(R13), F12 \
 	VFMLA V6.S4, V0.S4, V12.S4 \
 	ADD $92, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R8<<0, R3, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V6.S4, V1.S4, V13.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V6.S4, V2.S4, V14.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V6.S4, V3.S4, V15.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V6.S4, V4.S4, V16.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 64(R13), F17 \
+	VFMLA V6.S4, V5.S4, V17.S4 \
+	ADD R8<<0, R3, R13 \
+	FMOVQ 80(R13), F18 \
+	VFMLA V6.S4, V0.S4, V18.S4 \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F7, 0(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F8, 16(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F9, 32(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F10, 48(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F11, 64(R13) \
+	ADD R7<<1, R3, R13 \
+	FMOVQ F12, 80(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F17, 64(R13) \
+	ADD R8<<0, R3, R13 \
+	FMOVQ F18, 80(R13) \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V6.S4, V1.S4, V7.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 16(R13), F8 \
+	VFMLA V6.S4, V2.S4, V8.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 32(R13), F9 \
+	VFMLA V6.S4, V3.S4, V9.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 48(R13), F10 \
+	VFMLA V6.S4, V4.S4, V10.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 64(R13), F11 \
+	VFMLA V6.S4, V5.S4, V11.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ 80(R13), F12 \
+	VFMLA V6.S4, V0.S4, V12.S4 \
+	ADD $100, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F13 \
+	VFMLA V6.S4, V1.S4, V13.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F14 \
+	VFMLA V6.S4, V2.S4, V14.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F15 \
+	VFMLA V6.S4, V3.S4, V15.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F16 \
+	VFMLA V6.S4, V4.S4, V16.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 64(R13), F17 \
+	VFMLA V6.S4, V5.S4, V17.S4 \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 80(R13), F18 \
+	VFMLA V6.S4, V0.S4, V18.S4 \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F7, 0(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F8, 16(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F9, 32(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F10, 48(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F11, 64(R13) \
+	ADD R7<<2, R3, R13 \
+	FMOVQ F12, 80(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F13, 0(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F14, 16(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F15, 32(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F16, 48(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F17, 64(R13) \
+	ADD R7<<0, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ F18, 80(R13) \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V6.S4, V1.S4, V7.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 16(R13), F8 \
+	VFMLA V6.S4, V2.S4, V8.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 32(R13), F9 \
+	VFMLA V6.S4, V3.S4, V9.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 48(R13), F10 \
+	VFMLA V6.S4, V4.S4, V10.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 64(R13), F11 \
+	VFMLA V6.S4, V5.S4, V11.S4 \
+	ADD R7<<1, R3, R13 \
+	ADD R7<<2, R13, R13 \
+	FMOVQ 80(R13), F12 \
+	VFMLA V6.S4, V0.S4, V12.S4 \
+	ADD $108, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ 0(R13), F13 \
 	VFMLA V6.S4, V1.S4, V13.S4 \
@@ -5228,7 +6452,7 @@ loop0:
 	ADD R8<<0, R3, R13 \
 	ADD R7<<2, R13, R13 \
 	FMOVQ F18, 80(R13) \
-	ADD $96, R2, R13 \
+	ADD $112, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R7<<3, R3, R13 \
 	FMOVQ 0(R13), F7 \
@@ -5248,7 +6472,7 @@ loop0:
 	ADD R7<<3, R3, R13 \
 	FMOVQ 80(R13), F12 \
 	VFMLA V6.S4, V0.S4, V12.S4 \
-	ADD $100, R2, R13 \
+	ADD $116, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R7<<0, R3, R13 \
 	ADD R7<<3, R13, R13 \
@@ -5329,78 +6553,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleInterpolate1x6(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	FMOVQ 16(R2), F0 \
-	VTRN1 V0.S4, V0.S4, V0.S4 \
-	FMOVQ 0(R3), F1 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ 16(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 16(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 32(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 32(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 48(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 48(R2), F1 \
-	VTRN1 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 64(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	FMOVQ 48(R2), F1 \
-	VTRN2 V1.S4, V1.S4, V1.S4 \
-	FMOVQ 80(R3), F2 \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	VZIP2 V0.D2, V0.D2, V1.D2 \
-	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVD F0, (R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonSingleInterpolate10x6(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -5419,9 +6571,11 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	MOVWU (R2), R3 \
-	ADD R3<<4, R1, R3 \
-	ADD $64, R2, R13 \
+	MOVD 0(R2), R3 \
+	ADD R1, R3 \
+	MOVD 8(R2), R8 \
+	ADD R0, R8 \
+	ADD $80, R2, R13 \
 	VLD1R (R13), [V0.S4] \
 	FMOVQ 0(R3), F1 \
 	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
@@ -5435,187 +6589,187 @@ loop0:
 	WORD $0x6e25dc05 /* FMUL V5, V0, V5 */ \
 	FMOVQ 80(R3), F6 \
 	WORD $0x6e26dc00 /* FMUL V6, V0, V0 */ \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V7.S4, V6.S4, V1.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 16(R13), F7 \
-	VFMLA V7.S4, V6.S4, V2.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V7.S4, V6.S4, V3.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 48(R13), F7 \
-	VFMLA V7.S4, V6.S4, V4.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 64(R13), F7 \
-	VFMLA V7.S4, V6.S4, V5.S4 \
-	ADD R5<<0, R3, R13 \
-	FMOVQ 80(R13), F7 \
-	VFMLA V7.S4, V6.S4, V0.S4 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V7.S4, V6.S4, V1.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 16(R13), F7 \
-	VFMLA V7.S4, V6.S4, V2.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V7.S4, V6.S4, V3.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 48(R13), F7 \
-	VFMLA V7.S4, V6.S4, V4.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 64(R13), F7 \
-	VFMLA V7.S4, V6.S4, V5.S4 \
-	ADD R5<<1, R3, R13 \
-	FMOVQ 80(R13), F7 \
-	VFMLA V7.S4, V6.S4, V0.S4 \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V7.S4, V6.S4, V1.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 16(R13), F7 \
-	VFMLA V7.S4, V6.S4, V2.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V7.S4, V6.S4, V3.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 48(R13), F7 \
-	VFMLA V7.S4, V6.S4, V4.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 64(R13), F7 \
-	VFMLA V7.S4, V6.S4, V5.S4 \
-	ADD R6<<0, R3, R13 \
-	FMOVQ 80(R13), F7 \
-	VFMLA V7.S4, V6.S4, V0.S4 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 0(R13), F7 \
-	VFMLA V7.S4, V6.S4, V1.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 16(R13), F7 \
-	VFMLA V7.S4, V6.S4, V2.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 32(R13), F7 \
-	VFMLA V7.S4, V6.S4, V3.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 48(R13), F7 \
-	VFMLA V7.S4, V6.S4, V4.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 64(R13), F7 \
-	VFMLA V7.S4, V6.S4, V5.S4 \
-	ADD R5<<2, R3, R13 \
-	FMOVQ 80(R13), F7 \
-	VFMLA V7.S4, V6.S4, V0.S4 \
 	ADD $84, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.S4, V6.S4, V1.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F7 \
 	VFMLA V7.S4, V6.S4, V2.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F7 \
 	VFMLA V7.S4, V6.S4, V3.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F7 \
 	VFMLA V7.S4, V6.S4, V4.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F7 \
 	VFMLA V7.S4, V6.S4, V5.S4 \
 	ADD R5<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.S4, V6.S4, V0.S4 \
 	ADD $88, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.S4, V6.S4, V1.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F7 \
 	VFMLA V7.S4, V6.S4, V2.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F7 \
 	VFMLA V7.S4, V6.S4, V3.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F7 \
 	VFMLA V7.S4, V6.S4, V4.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F7 \
 	VFMLA V7.S4, V6.S4, V5.S4 \
 	ADD R5<<1, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.S4, V6.S4, V0.S4 \
 	ADD $92, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.S4, V6.S4, V1.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 16(R13), F7 \
 	VFMLA V7.S4, V6.S4, V2.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 32(R13), F7 \
 	VFMLA V7.S4, V6.S4, V3.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 48(R13), F7 \
 	VFMLA V7.S4, V6.S4, V4.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 64(R13), F7 \
 	VFMLA V7.S4, V6.S4, V5.S4 \
 	ADD R6<<0, R3, R13 \
-	ADD R5<<2, R13, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.S4, V6.S4, V0.S4 \
 	ADD $96, R2, R13 \
 	VLD1R (R13), [V6.S4] \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.S4, V6.S4, V1.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 16(R13), F7 \
 	VFMLA V7.S4, V6.S4, V2.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 32(R13), F7 \
 	VFMLA V7.S4, V6.S4, V3.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 48(R13), F7 \
 	VFMLA V7.S4, V6.S4, V4.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 64(R13), F7 \
 	VFMLA V7.S4, V6.S4, V5.S4 \
-	ADD R5<<3, R3, R13 \
+	ADD R5<<2, R3, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.S4, V6.S4, V0.S4 \
 	ADD $100, R2, R13 \
 	VLD1R (R13), [V6.S4] \
 	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V7.S4, V6.S4, V1.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F7 \
+	VFMLA V7.S4, V6.S4, V2.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V7.S4, V6.S4, V3.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F7 \
+	VFMLA V7.S4, V6.S4, V4.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F7 \
+	VFMLA V7.S4, V6.S4, V5.S4 \
+	ADD R5<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F7 \
+	VFMLA V7.S4, V6.S4, V0.S4 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V7.S4, V6.S4, V1.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F7 \
+	VFMLA V7.S4, V6.S4, V2.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V7.S4, V6.S4, V3.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F7 \
+	VFMLA V7.S4, V6.S4, V4.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F7 \
+	VFMLA V7.S4, V6.S4, V5.S4 \
+	ADD R5<<1, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F7 \
+	VFMLA V7.S4, V6.S4, V0.S4 \
+	ADD $108, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V7.S4, V6.S4, V1.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 16(R13), F7 \
+	VFMLA V7.S4, V6.S4, V2.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V7.S4, V6.S4, V3.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 48(R13), F7 \
+	VFMLA V7.S4, V6.S4, V4.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 64(R13), F7 \
+	VFMLA V7.S4, V6.S4, V5.S4 \
+	ADD R6<<0, R3, R13 \
+	ADD R5<<2, R13, R13 \
+	FMOVQ 80(R13), F7 \
+	VFMLA V7.S4, V6.S4, V0.S4 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 0(R13), F7 \
+	VFMLA V7.S4, V6.S4, V1.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 16(R13), F7 \
+	VFMLA V7.S4, V6.S4, V2.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 32(R13), F7 \
+	VFMLA V7.S4, V6.S4, V3.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 48(R13), F7 \
+	VFMLA V7.S4, V6.S4, V4.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 64(R13), F7 \
+	VFMLA V7.S4, V6.S4, V5.S4 \
+	ADD R5<<3, R3, R13 \
+	FMOVQ 80(R13), F7 \
+	VFMLA V7.S4, V6.S4, V0.S4 \
+	ADD $116, R2, R13 \
+	VLD1R (R13), [V6.S4] \
+	ADD R5<<0, R3, R13 \
 	ADD R5<<3, R13, R13 \
 	FMOVQ 0(R13), F7 \
 	VFMLA V7.S4, V6.S4, V1.S4 \
@@ -5639,27 +6793,27 @@ loop0:
 	ADD R5<<3, R13, R13 \
 	FMOVQ 80(R13), F7 \
 	VFMLA V7.S4, V6.S4, V0.S4 \
-	FMOVQ 16(R2), F6 \
+	FMOVQ 32(R2), F6 \
 	VTRN1 V6.S4, V6.S4, V6.S4 \
 	WORD $0x6e21dcc1 /* FMUL V1, V6, V1 */ \
-	FMOVQ 16(R2), F6 \
+	FMOVQ 32(R2), F6 \
 	VTRN2 V6.S4, V6.S4, V6.S4 \
 	VFMLA V2.S4, V6.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V3.S4, V2.S4, V1.S4 \
-	FMOVQ 32(R2), F2 \
+	FMOVQ 48(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V4.S4, V2.S4, V1.S4 \
-	FMOVQ 48(R2), F2 \
+	FMOVQ 64(R2), F2 \
 	VTRN1 V2.S4, V2.S4, V2.S4 \
 	VFMLA V5.S4, V2.S4, V1.S4 \
-	FMOVQ 48(R2), F2 \
+	FMOVQ 64(R2), F2 \
 	VTRN2 V2.S4, V2.S4, V2.S4 \
 	VFMLA V0.S4, V2.S4, V1.S4 \
 	VZIP2 V1.D2, V1.D2, V0.D2 \
 	WORD $0x4e20d420 /* FADD V0, V1, V0 */ \
-	FMOVD F0, (R0)
+	FMOVD F0, (R8)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,8 +11,8 @@ import (
 //
 //	SI, R8, R9    source, its stride, three strides
 //	DI, R10, R11  likewise the destination
-//	BX, CX, DX    table, constants, nest; an indexed kind has no constants, and keeps its indexed base in CX
-//	AX, R12       innermost count; aligned spill slots, or what an indexed kind prefetches from
+//	BX, CX, DX    table, constants, nest
+//	AX, R12       innermost count, aligned spill slots
 //	BP            bytes of the stream that have been prefetched ahead of their share
 //	R13–R15       anchors: addresses of every fourth row
 type side struct{ base, stride, stride3 string }
@@ -35,6 +34,7 @@ type amd64Printer struct {
 	out *listing
 	*kernel
 	src, dst side     // as the body reaches them
+	pieces   []string // where the source's rows start, if not a stride apart
 	anchors  []anchor // least recently used first
 	named    []anchor // in their place, the offsets of the rows that the table names
 }
@@ -96,7 +96,7 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	if k.slots > 1 || k.has(opScale) { // the first slot is the scale's
 		out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
 	}
-	if k.kind.indexing == cellOfSource || k.kind.indexing == cellOfDestination {
+	if k.kind.gridding.visitsFootprint() {
 		if k.slots > 1 {
 			panic(k.name() + " has no register for its spills")
 		}
@@ -160,7 +160,7 @@ func printStreamPrefetcher(out *listing) {
 // read all of each. A step comes from memory. At the end of the body, the next one's loads would wait for it.
 func (p *amd64Printer) body() {
 	start := p.out.Len()
-	p.indexBase()
+	p.findPoint()
 	for _, in := range p.code {
 		p.instruction(in)
 	}
@@ -176,24 +176,6 @@ func (p *amd64Printer) body() {
 		lines = slices.Insert(lines, lastUse+1, fmt.Sprintf("\t%v\n", s))
 	}
 	p.out.WriteString(strings.Join(lines, ""))
-}
-
-func (p *amd64Printer) indexBase() {
-	indexed := &p.src
-	switch p.kind.indexing {
-	case unindexed:
-		return
-	case pieceOfSource:
-		p.out.code("MOVBLZX (BX), CX\n\tIMULQ %s, CX", p.src.stride)
-	case cellOfDestination:
-		indexed = &p.dst
-		fallthrough
-	case cellOfSource:
-		p.out.code("MOVLQSX %d(BX), CX\n\tPREFETCHT0 (R12)(CX*4)", indexBytes)
-		p.out.code("MOVL (BX), CX\n\tSHLQ $%d, CX", bits.TrailingZeros(uint(p.target.vectorBytes())))
-	}
-	p.out.code("ADDQ %s, CX", indexed.base)
-	indexed.base = "CX"
 }
 
 func isPunctuation(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -527,6 +509,9 @@ func (s side) index(rows int) (string, bool) {
 // address returns a memory operand for a place, first setting an anchor if none is near.
 func (p *amd64Printer) address(s side, at place) string {
 	offset := at.elem * p.target.elemBytes()
+	if p.pieces != nil && s == p.src {
+		return fmt.Sprintf("%d(%s)", offset, p.pieces[at.row])
+	}
 	if index, ok := s.index(at.row); ok {
 		return fmt.Sprintf("%d(%s)%s", offset, s.base, index)
 	}

@@ -6,7 +6,7 @@ import "fmt"
 //
 //	R1, R5, R6  source, its stride, three strides
 //	R0, R7, R8  likewise the destination
-//	R2, R3, R4  table, constants, nest; an indexed kind has no constants, and keeps its indexed base in R3
+//	R2, R3, R4  table, constants, nest
 //	R9–R11      loop counts
 //	R12         aligned spill slots
 //	R13, R14    temporaries
@@ -20,11 +20,12 @@ type arm64Printer struct {
 	*listing
 	target   target
 	narrow   narrowFormat
-	src, dst side // as the body reaches them
+	src, dst side     // as the body reaches them
+	pieces   []string // where the source's rows start, if not a stride apart
 }
 
 func printARM64(out *listing, k *kernel) {
-	p := arm64Printer{out, k.target, k.kind.narrow, arm64Src, arm64Dst}
+	p := arm64Printer{out, k.target, k.kind.narrow, arm64Src, arm64Dst, nil}
 	p.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), (k.slots+1)*16)
 	for i, arg := range []string{"dst", "src", "table", "constants", "nest"} {
 		p.code("MOVD %s+%d(FP), R%d", arg, 8*i, i)
@@ -45,7 +46,7 @@ func printARM64(out *listing, k *kernel) {
 		p.line("loop%d:", depth)
 	}
 	out.asOneLine(func() {
-		p.indexBase(k.kind.indexing)
+		p.findPoint(k.kind.gridding)
 		for _, in := range k.code {
 			p.instruction(in)
 		}
@@ -61,22 +62,6 @@ func printARM64(out *listing, k *kernel) {
 		p.code("SUBS $1, R%d\n\tBNE loop%d", 9+depth, depth)
 	}
 	p.code("RET")
-}
-
-func (p *arm64Printer) indexBase(by indexing) {
-	indexed := &p.src
-	switch by {
-	case unindexed:
-		return
-	case pieceOfSource:
-		p.code("MOVBU (R2), R3\n\tMADD %s, %s, R3, R3", p.src.stride, p.src.base)
-	case cellOfDestination:
-		indexed = &p.dst
-		fallthrough
-	case cellOfSource:
-		p.code("MOVWU (R2), R3\n\tADD R3<<4, %s, R3", indexed.base)
-	}
-	indexed.base = "R3"
 }
 
 func (p arm64Printer) instruction(in instruction) {
@@ -224,6 +209,9 @@ func (p arm64Printer) memory(l location) string {
 // address returns a memory operand for a place, adding its row in base-4 digits.
 func (p arm64Printer) address(s side, at place) string {
 	base := s.base
+	if p.pieces != nil && s == p.src {
+		base, at.row = p.pieces[at.row], 0
+	}
 	for row, shift := at.row, 0; row > 0; row, shift = row/4, shift+2 {
 		switch digit := row % 4; digit {
 		case 0:

@@ -2,44 +2,79 @@ package main
 
 // The kernels of the non-uniform FFT. Package internal/gridkernel says what each does, and how its table lies.
 
-// widestWindow is gridkernel.Set.WidestWindow, and windowDegree is gridkernel.Set.Degree.
-func (t target) widestWindow() int { return pick(t, 10, 16) }
-func (t target) windowDegree() int { return pick(t, 3, 5) }
+import "fmt"
 
-// An indexing moves a body's source or destination by a number at the start of its table.
-type indexing int
+// widestWindow and windowDegrees are those of gridkernel.Set.
+func (t target) widestWindow() int    { return pick(t, 10, 16) }
+func (t target) windowDegrees() []int { return pick(t, []int{3}, []int{3, 5}) }
 
+// A gridding is what sets such a kind's bodies apart: each starts by finding its point's memory, from the table.
+type gridding struct {
+	spreads, interpolates bool
+	axes, degree          int // of one that weighs
+	vectors               int // along a row
+
+	lineHeader int // where a volume's second header goes, in bytes
+}
+
+func (g gridding) visitsFootprint() bool { return g.spreads || g.interpolates }
+
+// Byte offsets in gridkernel.Header and gridkernel.Point.
 const (
-	unindexed     indexing = iota
-	pieceOfSource          // by that real's lowest byte, in strides
-	cellOfSource           // by that uint32, in vectors
-	cellOfDestination
+	headerCell   = 0
+	headerValue  = 8
+	headerWanted = 16
+
+	pointCell   = 0
+	pointIndex  = 4
+	pointPlaces = 8
 )
 
-// griddingKinds has a kind for each number of vectors in a row. The radix is the number of rows.
+// headerElems is the room for a header, in whole vectors.
+func (t target) headerElems() int { return max(32, t.vectorBytes()) / t.elemBytes() }
+
+func (t target) placeOffset(axis int) int { return pointPlaces + axis*t.elemBytes()/2 }
+
+// griddingKinds has a kind for each shape. The radix is the number of rows.
 func griddingKinds(t target) (kinds []kind) {
-	for vectors := 1; vectors <= t.vectorsUnder(t.widestWindow()); vectors++ {
-		rows := []int{1}
-		for width := 2; width <= t.widestWindow(); width++ {
-			// Where a square footprint would leave lanes empty, one with a vector less may be cheaper.
-			if vectors > 1 && (vectors == t.vectorsUnder(width) || vectors == 1+(width-1)/t.lanes) {
-				rows = append(rows, width)
-			}
-		}
-		kinds = append(kinds,
-			kind{name: "Spread", radices: rows, vectors: vectors, indexing: cellOfDestination, borrowsTable: true, build: func(g *graph, rows int) {
-				g.spread(rows, vectors)
-			}},
-			kind{name: "Interpolate", radices: rows, vectors: vectors, indexing: cellOfSource, borrowsTable: true, build: func(g *graph, rows int) {
-				g.interpolate(rows, vectors)
-			}})
-		if vectors <= weightVectors(t.vectorsUnder(t.widestWindow())) {
-			kinds = append(kinds, kind{name: "Weigh", radices: noButterfly, vectors: vectors, indexing: pieceOfSource, build: func(g *graph, _ int) {
-				g.weigh(vectors)
+	known := map[string]bool{}
+	add := func(name string, rows int, shape gridding, build func(*graph, int, gridding)) {
+		if id := fmt.Sprint(name, rows, shape); !known[id] {
+			known[id] = true
+			kinds = append(kinds, kind{name: name, radices: []int{rows}, gridding: shape, borrowsTable: true, build: func(g *graph, rows int) {
+				build(g, rows, shape)
 			}})
 		}
 	}
+	for rows := 1; rows <= t.widestWindow(); rows++ {
+		for _, vectors := range t.rowLengths(rows) {
+			add("Spread", rows, gridding{spreads: true, vectors: vectors}, (*graph).spread)
+			add("Interpolate", rows, gridding{interpolates: true, vectors: vectors}, (*graph).interpolate)
+			along, across := weightVectors(vectors), (rows+2*t.lanes-1)/(2*t.lanes)
+			for _, degree := range t.windowDegrees() {
+				if rows == 1 {
+					add("WeighLine", 0, gridding{axes: 1, degree: degree, vectors: along}, (*graph).weigh)
+					continue
+				}
+				lineHeader := t.headerElems()*t.elemBytes() + (along+across)*t.vectorBytes()
+				add("WeighPlane", across, gridding{axes: 2, degree: degree, vectors: along}, (*graph).weigh)
+				add("WeighVolume", across, gridding{axes: 3, degree: degree, vectors: along, lineHeader: lineHeader}, (*graph).weigh)
+			}
+		}
+	}
 	return kinds
+}
+
+// rowLengths lists the vectors that a footprint's rows may have.
+func (t target) rowLengths(rows int) (lengths []int) {
+	for vectors := 1; vectors <= t.vectorsUnder(t.widestWindow()); vectors++ {
+		// Where a square footprint would leave lanes empty, one with a vector less may be cheaper.
+		isNearlySquare := vectors == t.vectorsUnder(rows) || vectors == 1+(rows-1)/t.lanes
+		if rows == 1 || isNearlySquare && vectors > 1 {
+			lengths = append(lengths, vectors)
+		}
+	}
+	return lengths
 }
 
 // vectorsUnder counts the aligned vectors that a window reaches, if it starts in a last lane.
@@ -49,22 +84,39 @@ func (t target) vectorsUnder(width int) int { return 1 + (width-1+t.lanes-1)/t.l
 func weightVectors(vectors int) int { return (vectors + 1) / 2 }
 
 // weigh sums powers. Unlike Horner's rule, that takes each coefficient straight from memory.
-func (g *graph) weigh(vectors int) {
-	degree := g.target.windowDegree()
-	powers := []*node{nil, g.leaf(opTableRe, place{})}
-	for k := 2; k <= degree; k++ {
-		powers = append(powers, g.times(powers[k/2], powers[k-k/2]))
-	}
-	for v := range vectors {
-		sum := g.vectorOfRow(0, v)
-		for k := 1; k <= degree; k++ {
-			sum = g.plusProduct(sum, powers[k], g.vectorOfRow(0, k*vectors+v))
+// Its source row for each axis is that of the point's piece.
+func (g *graph) weigh(across int, shape gridding) {
+	lanes := g.target.lanes
+	read, written := 0, g.target.headerElems()
+	for axis := shape.axes - 1; axis >= 0; axis-- {
+		vectors := across
+		if axis == shape.axes-1 {
+			vectors = shape.vectors
 		}
-		g.store(sum, place{elem: v * g.target.lanes})
+		if isAcrossPlanes := axis == shape.axes-3; isAcrossPlanes {
+			written += g.target.headerElems()
+		}
+		powers := []*node{nil, g.realOfTable(2 * g.target.placeOffset(axis) / g.target.elemBytes())}
+		for k := 2; k <= shape.degree; k++ {
+			powers = append(powers, g.times(powers[k/2], powers[k-k/2]))
+		}
+		for range vectors {
+			sum := g.vectorOfRow(axis, read)
+			for k := 1; k <= shape.degree; k++ {
+				sum = g.plusProduct(sum, powers[k], g.vectorOfRow(axis, read+k))
+			}
+			g.store(sum, place{elem: written})
+			read, written = read+shape.degree+1, written+lanes
+		}
 	}
 }
 
-func (g *graph) spread(rows, vectors int) {
+func (g *graph) realOfTable(i int) *node {
+	return g.leaf([2]op{opTableRe, opTableIm}[i%2], place{elem: i / 2})
+}
+
+func (g *graph) spread(rows int, shape gridding) {
+	vectors := shape.vectors
 	value := g.firstInAllLanes()
 	line := make([]*node, vectors)
 	for v := range line {
@@ -92,7 +144,8 @@ func (g *graph) addedTo(cells, a, b *node) *node {
 	return g.plusProduct(cells, a, b)
 }
 
-func (g *graph) interpolate(rows, vectors int) {
+func (g *graph) interpolate(rows int, shape gridding) {
+	vectors := shape.vectors
 	line := make([]*node, vectors)
 	for row := range rows {
 		for v := range line {
@@ -116,12 +169,11 @@ func (g *graph) cellWeights(vector int) *node {
 	if g.target.lanes == 1 {
 		parts = [2]op{opTableRe, opTableIm}
 	}
-	return g.leaf(parts[vector%2], place{elem: (1 + vector/2) * g.target.lanes})
+	return g.leaf(parts[vector%2], place{elem: g.target.headerElems() + vector/2*g.target.lanes})
 }
 
 func (g *graph) rowWeight(row, vectors int) *node {
-	start := (1 + weightVectors(vectors)) * g.target.lanes
-	return g.leaf([2]op{opTableRe, opTableIm}[row%2], place{elem: start + row/2})
+	return g.realOfTable(2*(g.target.headerElems()+weightVectors(vectors)*g.target.lanes) + row)
 }
 
 func (g *graph) firstInAllLanes() *node {

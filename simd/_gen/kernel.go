@@ -30,8 +30,10 @@ func compile(k kind, radix int, t target, constants *constantPool) *kernel {
 
 func (k *kernel) name() string {
 	name := fmt.Sprintf("%s%s%d", k.target.name(), k.kind.name, k.radix)
-	if k.kind.vectors > 0 {
-		name += fmt.Sprint("x", k.kind.vectors)
+	for _, n := range []int{k.kind.gridding.vectors, k.kind.gridding.degree} {
+		if n > 0 {
+			name += fmt.Sprint("x", n)
+		}
 	}
 	return name
 }
@@ -41,7 +43,7 @@ func (k *kernel) has(ops ...op) bool {
 }
 
 func (k *kernel) readsTable() bool {
-	return k.kind.indexing != unindexed || k.has(opTableRe, opLanesRe, opTable, opLoadTableRow, opLoadIndexed, opStoreIndexed)
+	return k.has(opTableRe, opTableIm, opLanesRe, opTable, opLoadTableRow, opLoadIndexed, opStoreIndexed)
 }
 
 // places lists those that nodes of one op reach, row by row.

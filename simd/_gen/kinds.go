@@ -8,8 +8,7 @@ type kind struct {
 	radices []int
 	build   func(g *graph, radix int)
 
-	vectors  int // in a row, for the kinds that come in several widths
-	indexing indexing
+	gridding gridding // zero but for the non-uniform FFT
 
 	transposes               bool // moves a butterfly between rows and lanes
 	inRegisters              bool // it gains only if at least half of its rows fit in registers

@@ -93,9 +93,9 @@ func (files tree) addTransformKernels(t target, constants *constantPool) {
 
 func (files tree) addGriddingKernels(t target) {
 	kernels, _, index := files.addBodies(griddingFolder, griddingKinds(t), t, nil)
-	index.line("\nvar %s = Set{Lanes: %d, Degree: %d, WidestWindow: %d, Kernels: []Kernel{", t.name(), t.lanes, t.windowDegree(), t.widestWindow())
+	index.line("\nvar %s = Set{Lanes: %d, Degrees: %#v, WidestWindow: %d, Kernels: []Kernel{", t.name(), t.lanes, t.windowDegrees(), t.widestWindow())
 	for _, k := range kernels {
-		index.line("{Kind: %s, Rows: %d, Vectors: %d, Run: %s},", k.kind.name, k.radix, k.kind.vectors, k.name())
+		index.line("{Shape{%s, %d, %d, %d}, %s},", k.kind.name, k.radix, k.kind.gridding.vectors, k.kind.gridding.degree, k.name())
 	}
 	index.line("}}")
 	if t.arch != "" {

@@ -39,7 +39,7 @@ func printGo(out *listing, k *kernel) {
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		out.line("for range nest.Loops[%d].Count {", depth)
 	}
-	s, d := printIndexedOffsets(out, k)
+	s, d := findPointInGo(out, k)
 	values, names := map[*node][2]string{}, nameVariables(k.order)
 	declared := map[int]bool{}
 	for _, n := range k.order {
@@ -59,6 +59,9 @@ func printGo(out *listing, k *kernel) {
 			}
 		} else if n.at.elem > 0 {
 			further = fmt.Sprint("+", n.at.elem*k.target.elemBytes())
+		}
+		if n.op == opLoad && k.kind.gridding.axes > 0 {
+			row = fmt.Sprint("piece", n.at.row)
 		}
 		switch n.op {
 		case opLoad, opLoadIndexed:
@@ -114,23 +117,6 @@ func printGo(out *listing, k *kernel) {
 		out.line("s, d, t = s+%s.Src, d+%[1]s.Dst, t+%[1]s.Table\n}", steps[depth])
 	}
 	out.line("}")
-}
-
-// printIndexedOffsets names the variables that hold a body's offsets in the source and the destination.
-func printIndexedOffsets(out *listing, k *kernel) (s, d string) {
-	const cell = "at := %s + int(*(*uint32)(unsafe.Add(table, t)))*%d"
-	switch k.kind.indexing {
-	case pieceOfSource:
-		out.line("at := s + int(uint8(*(*uint%d)(unsafe.Add(table, t))))*nest.SrcStride", k.target.realBits())
-		return "at", "d"
-	case cellOfSource:
-		out.line(cell, "s", k.target.vectorBytes())
-		return "at", "d"
-	case cellOfDestination:
-		out.line(cell, "d", k.target.vectorBytes())
-		return "s", "at"
-	}
-	return "s", "d"
 }
 
 // nameVariables numbers the values so that those not alive at once share a
