@@ -250,7 +250,7 @@ func (d *Design) Cycles() float64 { return d.gridCycles() + d.pointCycles() }
 func (d *Design) gridCycles() float64 {
 	const (
 		perVectorAndLevel = 1.4 // of the FFT
-		perByte           = 0.5 // to clear the grid, and bring it from memory
+		perByte           = 0.6 // to clear the grid, and bring it from memory
 	)
 	// The pass along each axis has only the modes of those before it.
 	cycles, lines := 0.0, 1.0

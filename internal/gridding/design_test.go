@@ -96,7 +96,7 @@ func plane(t *testing.T, count int, side float64) *sorted[float32, [2]float32] {
 	for i := range angles {
 		angles[i] = side * r.Float64()
 	}
-	d := design(t, Problem{Modes: []int{64, 64}, Points: count, Tolerance: 1e-5})
+	d := design(t, Problem{Modes: []int{64, 64}, Points: count, Tolerance: 1e-5, Level: simd.Best()})
 	points, err := d.NewPoints([]Coordinates{coordinatesOf(angles), coordinatesOf(angles[count:])}, 1)
 	if err != nil {
 		t.Fatal(err)
@@ -119,16 +119,27 @@ func TestOnlyPointsThatPileUpAreACrowd(t *testing.T) {
 func TestKernelsPrefetchTheNextValuesAndCells(t *testing.T) {
 	s := plane(t, 20_000, 2*math.Pi)
 	values := Values{Data: pages.FromHeap(8 * s.Points), Stride: 8}
-	grid, b := pages.FromHeap(s.GridBytes()), s.program.blockAt(pages.FromHeap(s.program.scratchBytes()), values)
+	grid := pages.FromHeap(s.GridBytes())
+	b := s.program.blockAt(pages.FromHeap(s.program.scratchBytes()), grid, values)
 
-	left := s.slabs[0].span
-	s.prefetchSlab(b, grid, 1, left)
+	own := s.slabs[0].span
+	s.prefetchSlab(b, 1, own)
 	start := uintptr(grid) + uintptr(8*s.offset(s.tileOrigin(1)))
-	if b.cells.Next != start || b.share*(left.end-left.start) < b.cells.Run*(b.cells.More+1) {
-		t.Errorf("%d points each take %d bytes of %+v, which should start at %d", left.end-left.start, b.share, b.cells, start)
+	if b.cells.Next != start || b.share*(own.end-own.start) < b.cells.Run*(b.cells.More+1) {
+		t.Errorf("%d points each take %d bytes of %+v, which should start at %d", own.end-own.start, b.share, b.cells, start)
 	}
-	s.startBlock(b, &left, values)
-	if got, want := (*gridkernel.Header)(b.planeTables).Wanted, int32(2*s.points[left.start].index); got != want {
-		t.Errorf("the first point prefetches at %d, want %d", got, want)
+	if s.Level == simd.AVX2 || s.Level == simd.AVX512 {
+		s.program.weigh(b, unsafe.Pointer(&s.points[0]), 40)
+		if got, want := (*gridkernel.Header)(b.tables).Wanted, 8*int64(s.points[40].Index); got != want {
+			t.Errorf("the first point prefetches at %d, want %d", got, want)
+		}
+	}
+}
+
+func TestLooseTolerancesTakeLowDegrees(t *testing.T) {
+	for tolerance, want := range map[float64]int{1e-4: 3, 1e-14: 5} {
+		if d := design(t, Problem{Modes: []int{100}, Points: 10_000, Tolerance: tolerance, Double: true}); d.degree != want {
+			t.Errorf("%v: degree %d, want %d", tolerance, d.degree, want)
+		}
 	}
 }

@@ -5,6 +5,7 @@ package gridding
 // where the weights depend on the cell too: on its lane in a vector, or on its sign.
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 
@@ -44,12 +45,10 @@ func (d *Design) choosePieces() {
 
 // fitsWell reports whether the weights' errors, which are magnified like roundings, are a small part of the tolerance.
 func (d *Design) fitsWell(a *axis) bool {
-	// With n terms, n even, interpolation at Chebyshev's nodes errs by 2·(h/4)ⁿ/n! times the n-th derivative. That is taken from the Gaussian nearest to φ.
-	h, variance := 1/float64(a.pieces), float64(a.width*a.width)/(4*a.beta)
-	fitting := 2.0
-	for n := 2; n <= d.degree+1; n += 2 {
-		fitting *= h * h / (16 * float64(n) * variance)
-	}
+	// With n terms, interpolation at Chebyshev's nodes errs by 2·(h/4)ⁿ/n! times the n-th derivative.
+	// For the Gaussian nearest to φ, that is at most √((n−1)!)·1.4/deviationⁿ.
+	n, h, deviation := float64(d.degree+1), 1/float64(a.pieces), float64(a.width)/(2*math.Sqrt(a.beta))
+	fitting := 2.8 * math.Pow(h/(4*deviation), n) / (n * math.Sqrt(math.Gamma(n)))
 	// A point's place in its piece gives up a byte to the piece's number.
 	placing := 64 * d.roundoff() * h
 	return (fitting+placing)*max(1, a.gain) <= d.Tolerance/6

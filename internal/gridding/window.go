@@ -25,17 +25,21 @@ func newWindow(width int, oversampling float64) window {
 //
 // At an oversampling σ, φ̂ is about e^r times as large at the outermost mode as at its aliases, with r = πw·√(1 − 1/σ).
 // Summed numerically for σ up to 3, the root mean square of the modes' errors is under (3 + r/7)·e^−r, and the worst about twice that.
+// Below σ = 2 both are less, down to six tenths.
 func leastOversampling(width int, tolerance float64) float64 {
 	if width == 2 { // this one is hardly a bell, and errs twice as much
 		tolerance /= 2
 	}
-	r := math.Log(3 / tolerance)
-	r = math.Log((3 + r/7) / tolerance)
-	share := r / (math.Pi * float64(width))
-	if share >= 1 {
-		return math.Inf(1)
+	r, oversampling := math.Log(3/tolerance), 2.0
+	for range 3 {
+		r = math.Log((3 + r/7) * min(1, 0.45+0.55*math.Sqrt(oversampling-1)) / tolerance)
+		share := r / (math.Pi * float64(width))
+		if share >= 1 {
+			return math.Inf(1)
+		}
+		oversampling = 1 / (1 - share*share)
 	}
-	return 1 / (1 - share*share)
+	return oversampling
 }
 
 // besselSeries has 1/(4ᵏ·k!²), as far as the widest window needs.

@@ -181,39 +181,46 @@ func avx2SingleSpread10x4(dst, src, table, constants unsafe.Pointer, nest *kerne
 //go:noescape
 func avx2SingleInterpolate10x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx2Double = Set{Lanes: 2, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: []Kernel{
+var avx2Double = Set{Lanes: 2, Degrees: []int{3, 4, 5}, WidestWindow: 16, Kernels: []Kernel{
 	{Shape{Spread, 1, 1, 0}, avx2DoubleSpread1x1},
 	{Shape{Interpolate, 1, 1, 0}, avx2DoubleInterpolate1x1},
 	{Shape{WeighLine, 0, 1, 3}, avx2DoubleWeighLine0x1x3},
+	{Shape{WeighLine, 0, 1, 4}, avx2DoubleWeighLine0x1x4},
 	{Shape{WeighLine, 0, 1, 5}, avx2DoubleWeighLine0x1x5},
 	{Shape{Spread, 1, 2, 0}, avx2DoubleSpread1x2},
 	{Shape{Interpolate, 1, 2, 0}, avx2DoubleInterpolate1x2},
 	{Shape{Spread, 1, 3, 0}, avx2DoubleSpread1x3},
 	{Shape{Interpolate, 1, 3, 0}, avx2DoubleInterpolate1x3},
 	{Shape{WeighLine, 0, 2, 3}, avx2DoubleWeighLine0x2x3},
+	{Shape{WeighLine, 0, 2, 4}, avx2DoubleWeighLine0x2x4},
 	{Shape{WeighLine, 0, 2, 5}, avx2DoubleWeighLine0x2x5},
 	{Shape{Spread, 1, 4, 0}, avx2DoubleSpread1x4},
 	{Shape{Interpolate, 1, 4, 0}, avx2DoubleInterpolate1x4},
 	{Shape{Spread, 1, 5, 0}, avx2DoubleSpread1x5},
 	{Shape{Interpolate, 1, 5, 0}, avx2DoubleInterpolate1x5},
 	{Shape{WeighLine, 0, 3, 3}, avx2DoubleWeighLine0x3x3},
+	{Shape{WeighLine, 0, 3, 4}, avx2DoubleWeighLine0x3x4},
 	{Shape{WeighLine, 0, 3, 5}, avx2DoubleWeighLine0x3x5},
 	{Shape{Spread, 1, 6, 0}, avx2DoubleSpread1x6},
 	{Shape{Interpolate, 1, 6, 0}, avx2DoubleInterpolate1x6},
 	{Shape{Spread, 1, 7, 0}, avx2DoubleSpread1x7},
 	{Shape{Interpolate, 1, 7, 0}, avx2DoubleInterpolate1x7},
 	{Shape{WeighLine, 0, 4, 3}, avx2DoubleWeighLine0x4x3},
+	{Shape{WeighLine, 0, 4, 4}, avx2DoubleWeighLine0x4x4},
 	{Shape{WeighLine, 0, 4, 5}, avx2DoubleWeighLine0x4x5},
 	{Shape{Spread, 1, 8, 0}, avx2DoubleSpread1x8},
 	{Shape{Interpolate, 1, 8, 0}, avx2DoubleInterpolate1x8},
 	{Shape{Spread, 1, 9, 0}, avx2DoubleSpread1x9},
 	{Shape{Interpolate, 1, 9, 0}, avx2DoubleInterpolate1x9},
 	{Shape{WeighLine, 0, 5, 3}, avx2DoubleWeighLine0x5x3},
+	{Shape{WeighLine, 0, 5, 4}, avx2DoubleWeighLine0x5x4},
 	{Shape{WeighLine, 0, 5, 5}, avx2DoubleWeighLine0x5x5},
 	{Shape{Spread, 2, 2, 0}, avx2DoubleSpread2x2},
 	{Shape{Interpolate, 2, 2, 0}, avx2DoubleInterpolate2x2},
 	{Shape{WeighPlane, 1, 1, 3}, avx2DoubleWeighPlane1x1x3},
 	{Shape{WeighVolume, 1, 1, 3}, avx2DoubleWeighVolume1x1x3},
+	{Shape{WeighPlane, 1, 1, 4}, avx2DoubleWeighPlane1x1x4},
+	{Shape{WeighVolume, 1, 1, 4}, avx2DoubleWeighVolume1x1x4},
 	{Shape{WeighPlane, 1, 1, 5}, avx2DoubleWeighPlane1x1x5},
 	{Shape{WeighVolume, 1, 1, 5}, avx2DoubleWeighVolume1x1x5},
 	{Shape{Spread, 3, 2, 0}, avx2DoubleSpread3x2},
@@ -224,12 +231,16 @@ var avx2Double = Set{Lanes: 2, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 4, 3, 0}, avx2DoubleInterpolate4x3},
 	{Shape{WeighPlane, 1, 2, 3}, avx2DoubleWeighPlane1x2x3},
 	{Shape{WeighVolume, 1, 2, 3}, avx2DoubleWeighVolume1x2x3},
+	{Shape{WeighPlane, 1, 2, 4}, avx2DoubleWeighPlane1x2x4},
+	{Shape{WeighVolume, 1, 2, 4}, avx2DoubleWeighVolume1x2x4},
 	{Shape{WeighPlane, 1, 2, 5}, avx2DoubleWeighPlane1x2x5},
 	{Shape{WeighVolume, 1, 2, 5}, avx2DoubleWeighVolume1x2x5},
 	{Shape{Spread, 5, 3, 0}, avx2DoubleSpread5x3},
 	{Shape{Interpolate, 5, 3, 0}, avx2DoubleInterpolate5x3},
 	{Shape{WeighPlane, 2, 2, 3}, avx2DoubleWeighPlane2x2x3},
 	{Shape{WeighVolume, 2, 2, 3}, avx2DoubleWeighVolume2x2x3},
+	{Shape{WeighPlane, 2, 2, 4}, avx2DoubleWeighPlane2x2x4},
+	{Shape{WeighVolume, 2, 2, 4}, avx2DoubleWeighVolume2x2x4},
 	{Shape{WeighPlane, 2, 2, 5}, avx2DoubleWeighPlane2x2x5},
 	{Shape{WeighVolume, 2, 2, 5}, avx2DoubleWeighVolume2x2x5},
 	{Shape{Spread, 6, 3, 0}, avx2DoubleSpread6x3},
@@ -244,12 +255,16 @@ var avx2Double = Set{Lanes: 2, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 8, 5, 0}, avx2DoubleInterpolate8x5},
 	{Shape{WeighPlane, 2, 3, 3}, avx2DoubleWeighPlane2x3x3},
 	{Shape{WeighVolume, 2, 3, 3}, avx2DoubleWeighVolume2x3x3},
+	{Shape{WeighPlane, 2, 3, 4}, avx2DoubleWeighPlane2x3x4},
+	{Shape{WeighVolume, 2, 3, 4}, avx2DoubleWeighVolume2x3x4},
 	{Shape{WeighPlane, 2, 3, 5}, avx2DoubleWeighPlane2x3x5},
 	{Shape{WeighVolume, 2, 3, 5}, avx2DoubleWeighVolume2x3x5},
 	{Shape{Spread, 9, 5, 0}, avx2DoubleSpread9x5},
 	{Shape{Interpolate, 9, 5, 0}, avx2DoubleInterpolate9x5},
 	{Shape{WeighPlane, 3, 3, 3}, avx2DoubleWeighPlane3x3x3},
 	{Shape{WeighVolume, 3, 3, 3}, avx2DoubleWeighVolume3x3x3},
+	{Shape{WeighPlane, 3, 3, 4}, avx2DoubleWeighPlane3x3x4},
+	{Shape{WeighVolume, 3, 3, 4}, avx2DoubleWeighVolume3x3x4},
 	{Shape{WeighPlane, 3, 3, 5}, avx2DoubleWeighPlane3x3x5},
 	{Shape{WeighVolume, 3, 3, 5}, avx2DoubleWeighVolume3x3x5},
 	{Shape{Spread, 10, 5, 0}, avx2DoubleSpread10x5},
@@ -264,12 +279,16 @@ var avx2Double = Set{Lanes: 2, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 12, 7, 0}, avx2DoubleInterpolate12x7},
 	{Shape{WeighPlane, 3, 4, 3}, avx2DoubleWeighPlane3x4x3},
 	{Shape{WeighVolume, 3, 4, 3}, avx2DoubleWeighVolume3x4x3},
+	{Shape{WeighPlane, 3, 4, 4}, avx2DoubleWeighPlane3x4x4},
+	{Shape{WeighVolume, 3, 4, 4}, avx2DoubleWeighVolume3x4x4},
 	{Shape{WeighPlane, 3, 4, 5}, avx2DoubleWeighPlane3x4x5},
 	{Shape{WeighVolume, 3, 4, 5}, avx2DoubleWeighVolume3x4x5},
 	{Shape{Spread, 13, 7, 0}, avx2DoubleSpread13x7},
 	{Shape{Interpolate, 13, 7, 0}, avx2DoubleInterpolate13x7},
 	{Shape{WeighPlane, 4, 4, 3}, avx2DoubleWeighPlane4x4x3},
 	{Shape{WeighVolume, 4, 4, 3}, avx2DoubleWeighVolume4x4x3},
+	{Shape{WeighPlane, 4, 4, 4}, avx2DoubleWeighPlane4x4x4},
+	{Shape{WeighVolume, 4, 4, 4}, avx2DoubleWeighVolume4x4x4},
 	{Shape{WeighPlane, 4, 4, 5}, avx2DoubleWeighPlane4x4x5},
 	{Shape{WeighVolume, 4, 4, 5}, avx2DoubleWeighVolume4x4x5},
 	{Shape{Spread, 14, 7, 0}, avx2DoubleSpread14x7},
@@ -284,6 +303,8 @@ var avx2Double = Set{Lanes: 2, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 16, 9, 0}, avx2DoubleInterpolate16x9},
 	{Shape{WeighPlane, 4, 5, 3}, avx2DoubleWeighPlane4x5x3},
 	{Shape{WeighVolume, 4, 5, 3}, avx2DoubleWeighVolume4x5x3},
+	{Shape{WeighPlane, 4, 5, 4}, avx2DoubleWeighPlane4x5x4},
+	{Shape{WeighVolume, 4, 5, 4}, avx2DoubleWeighVolume4x5x4},
 	{Shape{WeighPlane, 4, 5, 5}, avx2DoubleWeighPlane4x5x5},
 	{Shape{WeighVolume, 4, 5, 5}, avx2DoubleWeighVolume4x5x5},
 }}
@@ -296,6 +317,9 @@ func avx2DoubleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx2DoubleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighLine0x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighLine0x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -316,6 +340,9 @@ func avx2DoubleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2DoubleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWeighLine0x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeighLine0x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -332,6 +359,9 @@ func avx2DoubleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx2DoubleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighLine0x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighLine0x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -352,6 +382,9 @@ func avx2DoubleInterpolate1x7(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2DoubleWeighLine0x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWeighLine0x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeighLine0x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -370,6 +403,9 @@ func avx2DoubleInterpolate1x9(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2DoubleWeighLine0x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWeighLine0x5x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeighLine0x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -383,6 +419,12 @@ func avx2DoubleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func avx2DoubleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane1x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume1x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighPlane1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -415,6 +457,12 @@ func avx2DoubleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest *
 func avx2DoubleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWeighPlane1x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume1x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeighPlane1x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -431,6 +479,12 @@ func avx2DoubleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func avx2DoubleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane2x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume2x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighPlane2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -475,6 +529,12 @@ func avx2DoubleWeighPlane2x3x3(dst, src, table, constants unsafe.Pointer, nest *
 func avx2DoubleWeighVolume2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWeighPlane2x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume2x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeighPlane2x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -491,6 +551,12 @@ func avx2DoubleWeighPlane3x3x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func avx2DoubleWeighVolume3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane3x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume3x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighPlane3x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -535,6 +601,12 @@ func avx2DoubleWeighPlane3x4x3(dst, src, table, constants unsafe.Pointer, nest *
 func avx2DoubleWeighVolume3x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWeighPlane3x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume3x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWeighPlane3x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -551,6 +623,12 @@ func avx2DoubleWeighPlane4x4x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func avx2DoubleWeighVolume4x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane4x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume4x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighPlane4x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -593,6 +671,12 @@ func avx2DoubleWeighPlane4x5x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func avx2DoubleWeighVolume4x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighPlane4x5x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeighVolume4x5x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWeighPlane4x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -731,27 +815,32 @@ func avx512SingleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest
 //go:noescape
 func avx512SingleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var avx512Double = Set{Lanes: 4, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: []Kernel{
+var avx512Double = Set{Lanes: 4, Degrees: []int{3, 4, 5}, WidestWindow: 16, Kernels: []Kernel{
 	{Shape{Spread, 1, 1, 0}, avx512DoubleSpread1x1},
 	{Shape{Interpolate, 1, 1, 0}, avx512DoubleInterpolate1x1},
 	{Shape{WeighLine, 0, 1, 3}, avx512DoubleWeighLine0x1x3},
+	{Shape{WeighLine, 0, 1, 4}, avx512DoubleWeighLine0x1x4},
 	{Shape{WeighLine, 0, 1, 5}, avx512DoubleWeighLine0x1x5},
 	{Shape{Spread, 1, 2, 0}, avx512DoubleSpread1x2},
 	{Shape{Interpolate, 1, 2, 0}, avx512DoubleInterpolate1x2},
 	{Shape{Spread, 1, 3, 0}, avx512DoubleSpread1x3},
 	{Shape{Interpolate, 1, 3, 0}, avx512DoubleInterpolate1x3},
 	{Shape{WeighLine, 0, 2, 3}, avx512DoubleWeighLine0x2x3},
+	{Shape{WeighLine, 0, 2, 4}, avx512DoubleWeighLine0x2x4},
 	{Shape{WeighLine, 0, 2, 5}, avx512DoubleWeighLine0x2x5},
 	{Shape{Spread, 1, 4, 0}, avx512DoubleSpread1x4},
 	{Shape{Interpolate, 1, 4, 0}, avx512DoubleInterpolate1x4},
 	{Shape{Spread, 1, 5, 0}, avx512DoubleSpread1x5},
 	{Shape{Interpolate, 1, 5, 0}, avx512DoubleInterpolate1x5},
 	{Shape{WeighLine, 0, 3, 3}, avx512DoubleWeighLine0x3x3},
+	{Shape{WeighLine, 0, 3, 4}, avx512DoubleWeighLine0x3x4},
 	{Shape{WeighLine, 0, 3, 5}, avx512DoubleWeighLine0x3x5},
 	{Shape{Spread, 2, 2, 0}, avx512DoubleSpread2x2},
 	{Shape{Interpolate, 2, 2, 0}, avx512DoubleInterpolate2x2},
 	{Shape{WeighPlane, 1, 1, 3}, avx512DoubleWeighPlane1x1x3},
 	{Shape{WeighVolume, 1, 1, 3}, avx512DoubleWeighVolume1x1x3},
+	{Shape{WeighPlane, 1, 1, 4}, avx512DoubleWeighPlane1x1x4},
+	{Shape{WeighVolume, 1, 1, 4}, avx512DoubleWeighVolume1x1x4},
 	{Shape{WeighPlane, 1, 1, 5}, avx512DoubleWeighPlane1x1x5},
 	{Shape{WeighVolume, 1, 1, 5}, avx512DoubleWeighVolume1x1x5},
 	{Shape{Spread, 3, 2, 0}, avx512DoubleSpread3x2},
@@ -766,6 +855,8 @@ var avx512Double = Set{Lanes: 4, Degrees: []int{3, 5}, WidestWindow: 16, Kernels
 	{Shape{Interpolate, 6, 3, 0}, avx512DoubleInterpolate6x3},
 	{Shape{WeighPlane, 1, 2, 3}, avx512DoubleWeighPlane1x2x3},
 	{Shape{WeighVolume, 1, 2, 3}, avx512DoubleWeighVolume1x2x3},
+	{Shape{WeighPlane, 1, 2, 4}, avx512DoubleWeighPlane1x2x4},
+	{Shape{WeighVolume, 1, 2, 4}, avx512DoubleWeighVolume1x2x4},
 	{Shape{WeighPlane, 1, 2, 5}, avx512DoubleWeighPlane1x2x5},
 	{Shape{WeighVolume, 1, 2, 5}, avx512DoubleWeighVolume1x2x5},
 	{Shape{Spread, 7, 2, 0}, avx512DoubleSpread7x2},
@@ -780,6 +871,8 @@ var avx512Double = Set{Lanes: 4, Degrees: []int{3, 5}, WidestWindow: 16, Kernels
 	{Shape{Interpolate, 9, 3, 0}, avx512DoubleInterpolate9x3},
 	{Shape{WeighPlane, 2, 2, 3}, avx512DoubleWeighPlane2x2x3},
 	{Shape{WeighVolume, 2, 2, 3}, avx512DoubleWeighVolume2x2x3},
+	{Shape{WeighPlane, 2, 2, 4}, avx512DoubleWeighPlane2x2x4},
+	{Shape{WeighVolume, 2, 2, 4}, avx512DoubleWeighVolume2x2x4},
 	{Shape{WeighPlane, 2, 2, 5}, avx512DoubleWeighPlane2x2x5},
 	{Shape{WeighVolume, 2, 2, 5}, avx512DoubleWeighVolume2x2x5},
 	{Shape{Spread, 10, 3, 0}, avx512DoubleSpread10x3},
@@ -802,6 +895,8 @@ var avx512Double = Set{Lanes: 4, Degrees: []int{3, 5}, WidestWindow: 16, Kernels
 	{Shape{Interpolate, 14, 5, 0}, avx512DoubleInterpolate14x5},
 	{Shape{WeighPlane, 2, 3, 3}, avx512DoubleWeighPlane2x3x3},
 	{Shape{WeighVolume, 2, 3, 3}, avx512DoubleWeighVolume2x3x3},
+	{Shape{WeighPlane, 2, 3, 4}, avx512DoubleWeighPlane2x3x4},
+	{Shape{WeighVolume, 2, 3, 4}, avx512DoubleWeighVolume2x3x4},
 	{Shape{WeighPlane, 2, 3, 5}, avx512DoubleWeighPlane2x3x5},
 	{Shape{WeighVolume, 2, 3, 5}, avx512DoubleWeighVolume2x3x5},
 	{Shape{Spread, 15, 4, 0}, avx512DoubleSpread15x4},
@@ -824,6 +919,9 @@ func avx512DoubleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest 
 func avx512DoubleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWeighLine0x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleWeighLine0x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -840,6 +938,9 @@ func avx512DoubleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx512DoubleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighLine0x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWeighLine0x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -860,6 +961,9 @@ func avx512DoubleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest 
 func avx512DoubleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWeighLine0x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleWeighLine0x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -873,6 +977,12 @@ func avx512DoubleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func avx512DoubleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane1x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume1x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWeighPlane1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -917,6 +1027,12 @@ func avx512DoubleWeighPlane1x2x3(dst, src, table, constants unsafe.Pointer, nest
 func avx512DoubleWeighVolume1x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWeighPlane1x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume1x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleWeighPlane1x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -957,6 +1073,12 @@ func avx512DoubleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func avx512DoubleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane2x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume2x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWeighPlane2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1023,6 +1145,12 @@ func avx512DoubleWeighPlane2x3x3(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func avx512DoubleWeighVolume2x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighPlane2x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeighVolume2x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWeighPlane2x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -217,52 +217,60 @@ func neonSingleSpread10x6(dst, src, table, constants unsafe.Pointer, nest *kerne
 //go:noescape
 func neonSingleInterpolate10x6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
-var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: []Kernel{
+var neonDouble = Set{Lanes: 1, Degrees: []int{3, 4, 5}, WidestWindow: 16, Kernels: []Kernel{
 	{Shape{Spread, 1, 1, 0}, neonDoubleSpread1x1},
 	{Shape{Interpolate, 1, 1, 0}, neonDoubleInterpolate1x1},
 	{Shape{WeighLine, 0, 1, 3}, neonDoubleWeighLine0x1x3},
+	{Shape{WeighLine, 0, 1, 4}, neonDoubleWeighLine0x1x4},
 	{Shape{WeighLine, 0, 1, 5}, neonDoubleWeighLine0x1x5},
 	{Shape{Spread, 1, 2, 0}, neonDoubleSpread1x2},
 	{Shape{Interpolate, 1, 2, 0}, neonDoubleInterpolate1x2},
 	{Shape{Spread, 1, 3, 0}, neonDoubleSpread1x3},
 	{Shape{Interpolate, 1, 3, 0}, neonDoubleInterpolate1x3},
 	{Shape{WeighLine, 0, 2, 3}, neonDoubleWeighLine0x2x3},
+	{Shape{WeighLine, 0, 2, 4}, neonDoubleWeighLine0x2x4},
 	{Shape{WeighLine, 0, 2, 5}, neonDoubleWeighLine0x2x5},
 	{Shape{Spread, 1, 4, 0}, neonDoubleSpread1x4},
 	{Shape{Interpolate, 1, 4, 0}, neonDoubleInterpolate1x4},
 	{Shape{Spread, 1, 5, 0}, neonDoubleSpread1x5},
 	{Shape{Interpolate, 1, 5, 0}, neonDoubleInterpolate1x5},
 	{Shape{WeighLine, 0, 3, 3}, neonDoubleWeighLine0x3x3},
+	{Shape{WeighLine, 0, 3, 4}, neonDoubleWeighLine0x3x4},
 	{Shape{WeighLine, 0, 3, 5}, neonDoubleWeighLine0x3x5},
 	{Shape{Spread, 1, 6, 0}, neonDoubleSpread1x6},
 	{Shape{Interpolate, 1, 6, 0}, neonDoubleInterpolate1x6},
 	{Shape{Spread, 1, 7, 0}, neonDoubleSpread1x7},
 	{Shape{Interpolate, 1, 7, 0}, neonDoubleInterpolate1x7},
 	{Shape{WeighLine, 0, 4, 3}, neonDoubleWeighLine0x4x3},
+	{Shape{WeighLine, 0, 4, 4}, neonDoubleWeighLine0x4x4},
 	{Shape{WeighLine, 0, 4, 5}, neonDoubleWeighLine0x4x5},
 	{Shape{Spread, 1, 8, 0}, neonDoubleSpread1x8},
 	{Shape{Interpolate, 1, 8, 0}, neonDoubleInterpolate1x8},
 	{Shape{Spread, 1, 9, 0}, neonDoubleSpread1x9},
 	{Shape{Interpolate, 1, 9, 0}, neonDoubleInterpolate1x9},
 	{Shape{WeighLine, 0, 5, 3}, neonDoubleWeighLine0x5x3},
+	{Shape{WeighLine, 0, 5, 4}, neonDoubleWeighLine0x5x4},
 	{Shape{WeighLine, 0, 5, 5}, neonDoubleWeighLine0x5x5},
 	{Shape{Spread, 1, 10, 0}, neonDoubleSpread1x10},
 	{Shape{Interpolate, 1, 10, 0}, neonDoubleInterpolate1x10},
 	{Shape{Spread, 1, 11, 0}, neonDoubleSpread1x11},
 	{Shape{Interpolate, 1, 11, 0}, neonDoubleInterpolate1x11},
 	{Shape{WeighLine, 0, 6, 3}, neonDoubleWeighLine0x6x3},
+	{Shape{WeighLine, 0, 6, 4}, neonDoubleWeighLine0x6x4},
 	{Shape{WeighLine, 0, 6, 5}, neonDoubleWeighLine0x6x5},
 	{Shape{Spread, 1, 12, 0}, neonDoubleSpread1x12},
 	{Shape{Interpolate, 1, 12, 0}, neonDoubleInterpolate1x12},
 	{Shape{Spread, 1, 13, 0}, neonDoubleSpread1x13},
 	{Shape{Interpolate, 1, 13, 0}, neonDoubleInterpolate1x13},
 	{Shape{WeighLine, 0, 7, 3}, neonDoubleWeighLine0x7x3},
+	{Shape{WeighLine, 0, 7, 4}, neonDoubleWeighLine0x7x4},
 	{Shape{WeighLine, 0, 7, 5}, neonDoubleWeighLine0x7x5},
 	{Shape{Spread, 1, 14, 0}, neonDoubleSpread1x14},
 	{Shape{Interpolate, 1, 14, 0}, neonDoubleInterpolate1x14},
 	{Shape{Spread, 1, 15, 0}, neonDoubleSpread1x15},
 	{Shape{Interpolate, 1, 15, 0}, neonDoubleInterpolate1x15},
 	{Shape{WeighLine, 0, 8, 3}, neonDoubleWeighLine0x8x3},
+	{Shape{WeighLine, 0, 8, 4}, neonDoubleWeighLine0x8x4},
 	{Shape{WeighLine, 0, 8, 5}, neonDoubleWeighLine0x8x5},
 	{Shape{Spread, 1, 16, 0}, neonDoubleSpread1x16},
 	{Shape{Interpolate, 1, 16, 0}, neonDoubleInterpolate1x16},
@@ -270,12 +278,16 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 2, 2, 0}, neonDoubleInterpolate2x2},
 	{Shape{WeighPlane, 1, 1, 3}, neonDoubleWeighPlane1x1x3},
 	{Shape{WeighVolume, 1, 1, 3}, neonDoubleWeighVolume1x1x3},
+	{Shape{WeighPlane, 1, 1, 4}, neonDoubleWeighPlane1x1x4},
+	{Shape{WeighVolume, 1, 1, 4}, neonDoubleWeighVolume1x1x4},
 	{Shape{WeighPlane, 1, 1, 5}, neonDoubleWeighPlane1x1x5},
 	{Shape{WeighVolume, 1, 1, 5}, neonDoubleWeighVolume1x1x5},
 	{Shape{Spread, 3, 3, 0}, neonDoubleSpread3x3},
 	{Shape{Interpolate, 3, 3, 0}, neonDoubleInterpolate3x3},
 	{Shape{WeighPlane, 2, 2, 3}, neonDoubleWeighPlane2x2x3},
 	{Shape{WeighVolume, 2, 2, 3}, neonDoubleWeighVolume2x2x3},
+	{Shape{WeighPlane, 2, 2, 4}, neonDoubleWeighPlane2x2x4},
+	{Shape{WeighVolume, 2, 2, 4}, neonDoubleWeighVolume2x2x4},
 	{Shape{WeighPlane, 2, 2, 5}, neonDoubleWeighPlane2x2x5},
 	{Shape{WeighVolume, 2, 2, 5}, neonDoubleWeighVolume2x2x5},
 	{Shape{Spread, 4, 4, 0}, neonDoubleSpread4x4},
@@ -284,6 +296,8 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 5, 5, 0}, neonDoubleInterpolate5x5},
 	{Shape{WeighPlane, 3, 3, 3}, neonDoubleWeighPlane3x3x3},
 	{Shape{WeighVolume, 3, 3, 3}, neonDoubleWeighVolume3x3x3},
+	{Shape{WeighPlane, 3, 3, 4}, neonDoubleWeighPlane3x3x4},
+	{Shape{WeighVolume, 3, 3, 4}, neonDoubleWeighVolume3x3x4},
 	{Shape{WeighPlane, 3, 3, 5}, neonDoubleWeighPlane3x3x5},
 	{Shape{WeighVolume, 3, 3, 5}, neonDoubleWeighVolume3x3x5},
 	{Shape{Spread, 6, 6, 0}, neonDoubleSpread6x6},
@@ -292,6 +306,8 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 7, 7, 0}, neonDoubleInterpolate7x7},
 	{Shape{WeighPlane, 4, 4, 3}, neonDoubleWeighPlane4x4x3},
 	{Shape{WeighVolume, 4, 4, 3}, neonDoubleWeighVolume4x4x3},
+	{Shape{WeighPlane, 4, 4, 4}, neonDoubleWeighPlane4x4x4},
+	{Shape{WeighVolume, 4, 4, 4}, neonDoubleWeighVolume4x4x4},
 	{Shape{WeighPlane, 4, 4, 5}, neonDoubleWeighPlane4x4x5},
 	{Shape{WeighVolume, 4, 4, 5}, neonDoubleWeighVolume4x4x5},
 	{Shape{Spread, 8, 8, 0}, neonDoubleSpread8x8},
@@ -300,6 +316,8 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 9, 9, 0}, neonDoubleInterpolate9x9},
 	{Shape{WeighPlane, 5, 5, 3}, neonDoubleWeighPlane5x5x3},
 	{Shape{WeighVolume, 5, 5, 3}, neonDoubleWeighVolume5x5x3},
+	{Shape{WeighPlane, 5, 5, 4}, neonDoubleWeighPlane5x5x4},
+	{Shape{WeighVolume, 5, 5, 4}, neonDoubleWeighVolume5x5x4},
 	{Shape{WeighPlane, 5, 5, 5}, neonDoubleWeighPlane5x5x5},
 	{Shape{WeighVolume, 5, 5, 5}, neonDoubleWeighVolume5x5x5},
 	{Shape{Spread, 10, 10, 0}, neonDoubleSpread10x10},
@@ -308,6 +326,8 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 11, 11, 0}, neonDoubleInterpolate11x11},
 	{Shape{WeighPlane, 6, 6, 3}, neonDoubleWeighPlane6x6x3},
 	{Shape{WeighVolume, 6, 6, 3}, neonDoubleWeighVolume6x6x3},
+	{Shape{WeighPlane, 6, 6, 4}, neonDoubleWeighPlane6x6x4},
+	{Shape{WeighVolume, 6, 6, 4}, neonDoubleWeighVolume6x6x4},
 	{Shape{WeighPlane, 6, 6, 5}, neonDoubleWeighPlane6x6x5},
 	{Shape{WeighVolume, 6, 6, 5}, neonDoubleWeighVolume6x6x5},
 	{Shape{Spread, 12, 12, 0}, neonDoubleSpread12x12},
@@ -316,6 +336,8 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 13, 13, 0}, neonDoubleInterpolate13x13},
 	{Shape{WeighPlane, 7, 7, 3}, neonDoubleWeighPlane7x7x3},
 	{Shape{WeighVolume, 7, 7, 3}, neonDoubleWeighVolume7x7x3},
+	{Shape{WeighPlane, 7, 7, 4}, neonDoubleWeighPlane7x7x4},
+	{Shape{WeighVolume, 7, 7, 4}, neonDoubleWeighVolume7x7x4},
 	{Shape{WeighPlane, 7, 7, 5}, neonDoubleWeighPlane7x7x5},
 	{Shape{WeighVolume, 7, 7, 5}, neonDoubleWeighVolume7x7x5},
 	{Shape{Spread, 14, 14, 0}, neonDoubleSpread14x14},
@@ -324,6 +346,8 @@ var neonDouble = Set{Lanes: 1, Degrees: []int{3, 5}, WidestWindow: 16, Kernels: 
 	{Shape{Interpolate, 15, 15, 0}, neonDoubleInterpolate15x15},
 	{Shape{WeighPlane, 8, 8, 3}, neonDoubleWeighPlane8x8x3},
 	{Shape{WeighVolume, 8, 8, 3}, neonDoubleWeighVolume8x8x3},
+	{Shape{WeighPlane, 8, 8, 4}, neonDoubleWeighPlane8x8x4},
+	{Shape{WeighVolume, 8, 8, 4}, neonDoubleWeighVolume8x8x4},
 	{Shape{WeighPlane, 8, 8, 5}, neonDoubleWeighPlane8x8x5},
 	{Shape{WeighVolume, 8, 8, 5}, neonDoubleWeighVolume8x8x5},
 	{Shape{Spread, 16, 16, 0}, neonDoubleSpread16x16},
@@ -338,6 +362,9 @@ func neonDoubleInterpolate1x1(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func neonDoubleWeighLine0x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighLine0x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -358,6 +385,9 @@ func neonDoubleInterpolate1x3(dst, src, table, constants unsafe.Pointer, nest *k
 func neonDoubleWeighLine0x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighLine0x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighLine0x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -374,6 +404,9 @@ func neonDoubleInterpolate1x5(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func neonDoubleWeighLine0x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighLine0x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -394,6 +427,9 @@ func neonDoubleInterpolate1x7(dst, src, table, constants unsafe.Pointer, nest *k
 func neonDoubleWeighLine0x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighLine0x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighLine0x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -410,6 +446,9 @@ func neonDoubleInterpolate1x9(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func neonDoubleWeighLine0x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x5x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighLine0x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -430,6 +469,9 @@ func neonDoubleInterpolate1x11(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeighLine0x6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighLine0x6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighLine0x6x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -448,6 +490,9 @@ func neonDoubleInterpolate1x13(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeighLine0x7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighLine0x7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighLine0x7x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -464,6 +509,9 @@ func neonDoubleInterpolate1x15(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func neonDoubleWeighLine0x8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighLine0x8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighLine0x8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -487,6 +535,12 @@ func neonDoubleWeighPlane1x1x3(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeighVolume1x1x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighPlane1x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume1x1x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighPlane1x1x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -503,6 +557,12 @@ func neonDoubleWeighPlane2x2x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func neonDoubleWeighVolume2x2x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane2x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume2x2x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighPlane2x2x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -529,6 +589,12 @@ func neonDoubleWeighPlane3x3x3(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeighVolume3x3x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighPlane3x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume3x3x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighPlane3x3x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -551,6 +617,12 @@ func neonDoubleWeighPlane4x4x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func neonDoubleWeighVolume4x4x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane4x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume4x4x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighPlane4x4x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -577,6 +649,12 @@ func neonDoubleWeighPlane5x5x3(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeighVolume5x5x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighPlane5x5x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume5x5x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighPlane5x5x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -599,6 +677,12 @@ func neonDoubleWeighPlane6x6x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func neonDoubleWeighVolume6x6x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane6x6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume6x6x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighPlane6x6x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -625,6 +709,12 @@ func neonDoubleWeighPlane7x7x3(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeighVolume7x7x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoubleWeighPlane7x7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume7x7x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleWeighPlane7x7x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -647,6 +737,12 @@ func neonDoubleWeighPlane8x8x3(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func neonDoubleWeighVolume8x8x3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighPlane8x8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeighVolume8x8x4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleWeighPlane8x8x5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -24,7 +24,8 @@ func TestEveryKernelDoesWhatItsKindSays(t *testing.T) {
 type trial[F float32 | float64] struct {
 	*testing.T
 	*gridkernel.Set
-	gridkernel.Kernel
+	gridkernel.Shape
+	kernel kernel.Func
 	random *rand.Rand
 }
 
@@ -33,14 +34,14 @@ const points = 2
 func checkSet[F float32 | float64](t *testing.T, level simd.Level) {
 	set := gridkernel.For(level, unsafe.Sizeof(F(0)) == 8)
 	for i, k := range set.Kernels {
-		c := trial[F]{t, set, k, rand.New(rand.NewPCG(1, uint64(i)))}
+		c := trial[F]{t, set, k.Shape, k.Run, rand.New(rand.NewPCG(1, uint64(i)))}
 		run := c.visitFootprints
-		if k.Kind == gridkernel.Weigh {
+		if k.Kind >= gridkernel.WeighLine {
 			run = c.weigh
 		}
 		got, want := run()
 		if !slices.EqualFunc(got, want, func(a, b F) bool { return math.Abs(float64(a-b)) < 1e-4 }) {
-			t.Errorf("%v %T, kind %d of %d×%d:\n%v, want\n%v", level, F(0), k.Kind, k.Rows, k.Vectors, got, want)
+			t.Errorf("%v %T, %+v:\n%v, want\n%v", level, F(0), k.Shape, got, want)
 		}
 	}
 }
@@ -53,32 +54,67 @@ func (c trial[F]) numbers(count int) []F {
 	return x
 }
 
-// run takes strides and steps in reals.
-func (c trial[F]) run(dst, src, table []F, stride int, step kernel.Loop) {
-	size := int(unsafe.Sizeof(F(0)))
-	nest := kernel.Nest{SrcStride: stride * size, DstStride: stride * size}
-	nest.Loops = [...]kernel.Loop{{Count: points, Src: step.Src * size, Dst: step.Dst * size, Table: step.Table * size}, {Count: 1}, {Count: 1}}
-	c.Kernel.Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), unsafe.Pointer(&table[0]), nil, &nest, 0, nil)
+func (c trial[F]) size() int { return int(unsafe.Sizeof(F(0))) }
+
+// run takes steps in reals.
+func (c trial[F]) run(dst, src, table []F, nest kernel.Nest, step kernel.Loop) {
+	step = kernel.Loop{Count: points, Src: step.Src * c.size(), Dst: step.Dst * c.size(), Table: step.Table * c.size()}
+	nest.Loops = [...]kernel.Loop{step, {Count: 1}, {Count: 1}}
+	c.kernel(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), unsafe.Pointer(&table[0]), nil, &nest, 0, nil)
+}
+
+func (c trial[F]) headerReals() int { return gridkernel.HeaderBytes(2*c.Lanes*c.size()) / c.size() }
+
+func headerAt[F any](table []F) *gridkernel.Header {
+	return (*gridkernel.Header)(unsafe.Pointer(&table[0]))
 }
 
 func (c trial[F]) weigh() (got, want []F) {
-	reals := c.Vectors * 2 * c.Lanes
-	stride := (c.Degree + 1) * reals
-	coefficients, places, got := c.numbers(3*stride), c.numbers(points), c.numbers(points*reals)
-	for p, piece := range [points]int{2, 1} {
-		places[p] = F(0.25 - 0.75*float64(p))
-		for range piece { // each step adds one to the lowest byte
-			places[p] = nextFromZero(places[p])
-		}
-		for i := range reals {
-			var sum F
-			for k := c.Degree; k >= 0; k-- {
-				sum = sum*places[p] + coefficients[piece*stride+k*reals+i]
+	const valueStride = -24
+	vector, axes := 2*c.Lanes, 1+int(c.Kind-gridkernel.WeighLine)
+	vectors := c.Vectors + (axes-1)*c.Rows
+	row, pointReals := vectors*(c.Degree+1)*vector, 8/c.size()+axes
+	tableReals := vectors*vector + max(1, axes-1)*c.headerReals()
+	coefficients, records, tables := c.numbers(4*row), c.numbers(points*pointReals), c.numbers(points*tableReals)
+	for p := range points {
+		*(*gridkernel.Point)(unsafe.Pointer(&records[p*pointReals])) = gridkernel.Point{Cell: math.MaxUint32 - uint32(p), Index: 7 + uint32(p)}
+		for axis := range axes {
+			place := F(0.25 - 0.75*float64(p) + float64(axis)/8)
+			for range p + axis { // each step adds one to the lowest byte
+				place = nextFromZero(place)
 			}
-			want = append(want, sum)
+			records[(p+1)*pointReals-axes+axis] = place
 		}
 	}
-	c.run(got, coefficients, places, stride, kernel.Loop{Dst: reals, Table: 1})
+	nest := kernel.Nest{SrcStride: row * c.size(), DstStride: valueStride}
+	c.run(tables, coefficients, records, nest, kernel.Loop{Dst: tableReals, Table: pointReals})
+
+	for p := range points {
+		table := tables[p*tableReals:]
+		cell, value := headerAt(table).Cell, headerAt(table).Value
+		table, read := table[c.headerReals():], 0
+		for axis := axes - 1; axis >= 0; axis-- {
+			if axis == axes-3 {
+				cell, value = cell+headerAt(table).Cell, headerAt(table).Value-value
+				table = table[c.headerReals():]
+			}
+			reals := c.Rows * vector
+			if axis == axes-1 {
+				reals = c.Vectors * vector
+			}
+			for i := range reals {
+				var sum F
+				for k := c.Degree; k >= 0; k-- {
+					sum = sum*records[(p+1)*pointReals-axes+axis] + coefficients[(p+axis)*row+read+(i/vector*(c.Degree+1)+k)*vector+i%vector]
+				}
+				got, want = append(got, table[i]), append(want, sum)
+			}
+			table, read = table[reals:], read+reals*(c.Degree+1)
+		}
+		if cell != (math.MaxUint32-int64(p))*int64(vector*c.size()) || value != valueStride*int64(7+p) {
+			c.Errorf("%+v: point %d has its cell at %d and its value at %d", c.Shape, p, cell, value)
+		}
+	}
 	return got, want
 }
 
@@ -91,29 +127,31 @@ func nextFromZero[F float32 | float64](x F) F {
 
 func (c trial[F]) visitFootprints() (got, want []F) {
 	vector := 2 * c.Lanes
-	stride, rowWeightsAt := (c.Vectors+1)*vector, (1+(c.Vectors+1)/2)*vector
+	stride, rowWeightsAt := (c.Vectors+1)*vector, c.headerReals()+(c.Vectors+1)/2*vector
 	tableReals := rowWeightsAt + c.Rows + -c.Rows&(vector-1)
 	grid, values, tables := c.numbers(c.Rows*stride), c.numbers(2*points), c.numbers(points*tableReals)
 	spread, interpolated := slices.Clone(grid), make([]F, len(values))
 	for p := range points {
 		table := tables[p*tableReals:]
-		*(*gridkernel.Header)(unsafe.Pointer(&table[0])) = gridkernel.Header{Cell: uint32(p), Wanted: math.MinInt32}
+		value := 2 * (points - 1 - p)
+		*headerAt(table) = gridkernel.Header{Cell: int64(p * vector * c.size()), Value: int64(value * c.size()), Wanted: math.MinInt64}
 		for row := range c.Rows {
 			for i := range c.Vectors * vector {
-				weight := table[vector+c.CellWeightIndex(i/2)]
+				weight := table[c.headerReals()+c.CellWeightIndex(i/2)]
 				if c.Rows > 1 {
 					weight *= table[rowWeightsAt+row]
 				}
 				at := p*vector + row*stride + i
-				spread[at] += weight * values[2*p+i%2]
-				interpolated[2*p+i%2] += weight * grid[at]
+				spread[at] += weight * values[value+i%2]
+				interpolated[value+i%2] += weight * grid[at]
 			}
 		}
 	}
+	nest := kernel.Nest{SrcStride: stride * c.size(), DstStride: stride * c.size()}
 	if c.Kind == gridkernel.Spread {
-		c.run(grid, values, tables, stride, kernel.Loop{Src: 2, Table: tableReals})
+		c.run(grid, values, tables, nest, kernel.Loop{Table: tableReals})
 		return grid, spread
 	}
-	c.run(values, grid, tables, stride, kernel.Loop{Dst: 2, Table: tableReals})
+	c.run(values, grid, tables, nest, kernel.Loop{Table: tableReals})
 	return values, interpolated
 }

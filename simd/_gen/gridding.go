@@ -6,7 +6,7 @@ import "fmt"
 
 // widestWindow and windowDegrees are those of gridkernel.Set.
 func (t target) widestWindow() int    { return pick(t, 10, 16) }
-func (t target) windowDegrees() []int { return pick(t, []int{3}, []int{3, 5}) }
+func (t target) windowDegrees() []int { return pick(t, []int{3}, []int{3, 4, 5}) }
 
 // A gridding is what sets such a kind's bodies apart: each starts by finding its point's memory, from the table.
 type gridding struct {
