@@ -74,3 +74,17 @@ def test_a_declined_call_does_not_use_up_references_to_none():
     for _ in range(1000):
         assert dlfft._core.direct(0, x, None, None, None, None, None, None) is None
     assert sys.getrefcount(None) > before - 500
+
+
+def test_results_are_made_without_numpys_c_interface(run_script):
+    run_script("""
+        import sys, numpy as np, numpy.fft
+        sys.modules["numpy._core._multiarray_umath"] = None
+        import dlfft
+        x = np.ones((4, 6), "c8", order="F")
+        result = dlfft.fft2(x)
+        assert result[0, 0] == 24 and result.flags.f_contiguous and result.flags.writeable
+        assert result.ctypes.data % 64 == 0
+        with dlfft.enable(scipy=False):
+            assert np.fft.ifft(x[0].copy()).flags.owndata
+    """)
