@@ -25,7 +25,8 @@ func (s *sorted[F, P]) prefetchSlab(b block, slab int, meanwhile span) {
 
 	b.share = 0
 	bodies := int64(meanwhile.end-meanwhile.start) * int64(s.program.planes)
-	if bodies == 0 {
+	// The hardware follows a line by itself, and a small grid is in cache already.
+	if bodies == 0 || len(s.Modes) == 1 || s.GridBytes() <= slabBytes {
 		return
 	}
 	wanted := s.lastPlaneReached(slab)

@@ -96,7 +96,7 @@ func plane(t *testing.T, count int, side float64) *sorted[float32, [2]float32] {
 	for i := range angles {
 		angles[i] = side * r.Float64()
 	}
-	d := design(t, Problem{Modes: []int{64, 64}, Points: count, Tolerance: 1e-5, Level: simd.Best()})
+	d := design(t, Problem{Modes: []int{200, 200}, Points: count, Tolerance: 1e-5, Level: simd.Best()})
 	points, err := d.NewPoints([]Coordinates{coordinatesOf(angles), coordinatesOf(angles[count:])}, 1)
 	if err != nil {
 		t.Fatal(err)
@@ -105,7 +105,7 @@ func plane(t *testing.T, count int, side float64) *sorted[float32, [2]float32] {
 }
 
 func TestOnlyPointsThatPileUpAreACrowd(t *testing.T) {
-	for side, want := range map[float64]int{0: 1, 1: 0} {
+	for side, want := range map[float64]int{0: 1, 0.3: 0} {
 		crowds := 0
 		for _, s := range plane(t, 2000, side).slabs {
 			crowds += len(s.crowds)
