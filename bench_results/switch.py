@@ -68,9 +68,7 @@ def declined(module: Any) -> Cases:
         yield f"fft subclass {n}", functools.partial(module.fft, noise(n, "c16").view(np.memmap))
         if module is scipy.fft:
             yield f"dct longdouble {n}", functools.partial(module.dct, noise(n, "g"))
-    yield "rfft odd rows", functools.partial(module.rfft, noise((64, 625), "f4"))
     if module is scipy.fft:
-        yield "dct odd line", functools.partial(module.dct, noise(3125, "f4"))
         yield "dct few columns", functools.partial(module.dct, noise((10_000, 4), "f4"), axis=0)
 
 

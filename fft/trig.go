@@ -66,9 +66,9 @@ func (k Kind) basis(orthogonal bool, power float64) plan.Basis {
 // transformed. For axes, strides and overlap, see [Forward]; dst may be src.
 // It takes [WithMeasuring], for this direction and norm.
 //
-// Type 1 takes twice the arithmetic of the others. So does an odd length along one axis; with more
+// Type 1 takes twice the arithmetic of the others. So does a prime length along one axis; with more
 // axes, lines go in pairs. Except in type 4, lines of up to 9 points, or of 16, are products with a
-// matrix. A lone line of odd length is reordered without SIMD, except in type 1.
+// matrix. In type 4, a lone line of odd length is reordered without SIMD.
 func ForwardTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
 	return trigTensors(dst, src, axes, kinds, forward, opts)
 }

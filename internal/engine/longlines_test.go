@@ -87,7 +87,7 @@ func TestSmallTablesGiveWhatRecordsDoForEveryBasis(t *testing.T) {
 			if b.LogicalLength(n) == 0 {
 				continue
 			}
-			for _, d := range []dense{{[]int{n}, []int{0}}, {[]int{n, 2}, []int{0}}} {
+			for _, d := range []dense{{[]int{n}, []int{0}}, {[]int{n, 2}, []int{0}}, {[]int{3, n}, []int{1}}} {
 				x := randomReals(solver.Product(d.shape))
 				single, double := d.problem(chainOf(b), false), d.problem(chainOf(b), true)
 				want := runOnReals[float64](choosing(double, c, map[string]string{"by rows": "false"}), c, x)

@@ -18,10 +18,11 @@ type rowMap struct {
 	*emitter
 	solver.RowMap
 	*sparseMap
+	name string // which starts those of its tables
 }
 
 func (e *emitter) rowMap(leaf solver.RowMap) {
-	r := rowMap{e, leaf, mapOf(leaf.Map, leaf.Bins(leaf.N))}
+	r := rowMap{e, leaf, mapOf(leaf.Map, leaf.Bins(leaf.N)), leaf.String()}
 	if leaf.SmallTables && r.pattern == mirrored {
 		r.besideUntangling(leaf.FromBins)
 	}
@@ -45,7 +46,7 @@ func (e *emitter) rowMap(leaf solver.RowMap) {
 	}
 }
 
-func (r rowMap) tableName(part string) string { return r.String() + ", " + part }
+func (r rowMap) tableName(part string) string { return r.name + ", " + part }
 
 // kind picks the kernel for the map's direction.
 func (r rowMap) kind(toBins, fromBins kernel.Kind) kernel.Kind {
@@ -175,14 +176,15 @@ func (r rowMap) withTurn(first, count, row int, move func()) {
 	}
 }
 
-// turnBins takes a block at a time: times the turns within a block, and then times the factor at its start.
+// turnBins takes a long line, which must be the leaf's only one, a block at a time:
+// times the turns within a block, and then times the factor at its start.
 func (r rowMap) turnBins(bins place, first, count, row int) {
 	const (
 		blockBytes      = 8 << 10  // which stays in the nearest cache with its turns, and repays two calls
 		wholeTableBytes = 64 << 10 // up to which a factor for each bin costs less than a second product
 	)
 	size := r.elemBytes
-	if r.period != 0 && count <= wholeTableBytes/size {
+	if r.period == 0 || count <= wholeTableBytes/size {
 		r.turnBinsAtOnce(bins.Plus(first*size), count, r.group(first).factor[0][row])
 		return
 	}
@@ -193,10 +195,8 @@ func (r rowMap) turnBins(bins place, first, count, row int) {
 	multiply := func(firstBlock, length int) {
 		at := bins.Plus((first + firstBlock*block) * size)
 		w := r.newSweep(kernel.Multiply, solver.Sweep{Ports: solver.Ports{From: at, To: at}, Line: over(length, size, size, size)})
-		if r.period != 0 {
-			w.table = r.factorTable(entriesOf(r.tableName("turns"), block, r.turn))
-			r.sweep(w)
-		}
+		w.table = r.factorTable(entriesOf(r.tableName("turns"), block, r.turn))
+		r.sweep(w)
 		w.line.Operand = 0
 		w.table = starts
 		w.with, w.cursorBytes = r.With.Plus(firstBlock*size), size
@@ -207,15 +207,27 @@ func (r rowMap) turnBins(bins place, first, count, row int) {
 }
 
 func (r rowMap) turnBinsAtOnce(at place, count int, firstFactor complex128) {
-	write := func(row int, to []complex128) {
+	size := r.elemBytes
+	s := solver.Sweep{Ports: solver.Ports{From: at, To: at}, Line: over(count, size, size, size)}
+	for _, a := range r.Around {
+		stride := a.Dst
+		if r.FromBins {
+			stride = a.Src
+		}
+		s.Around = append(s.Around, over(a.Len, stride, stride, 0))
+	}
+	factors := entries{name: r.tableName("factors"), n: count, width: usualRow, write: func(row int, to []complex128) {
 		r.writePowers(to, 1, int64(row*usualRow), 1, r.period)
 		for i, turn := range to {
 			to[i] = firstFactor * r.directed(turn)
 		}
+	}}
+	if r.period == 0 {
+		factors = entriesOf(factors.name, 1, func(int) complex128 { return firstFactor })
+		s.Line.Operand = 0
 	}
-	size := r.elemBytes
-	w := r.newSweep(kernel.Multiply, solver.Sweep{Ports: solver.Ports{From: at, To: at}, Line: over(count, size, size, size)})
-	w.table = r.factorTable(entries{name: r.tableName("factors"), n: count, width: usualRow, write: write})
+	w := r.newSweep(kernel.Multiply, s)
+	w.table = r.factorTable(factors)
 	r.sweep(w)
 }
 

@@ -49,7 +49,8 @@ func (r rowMap) emitWalk(walk func(dst, src unsafe.Pointer)) {
 // scalar emits the whole map.
 func (r rowMap) scalar() {
 	const leastForRuns = 8 // groups, which leaves each run two
-	if r.bins > 1 || r.groups < leastForRuns {
+	hasRuns := r.bins == 1 && (r.Type != 4 || r.Matrix.Rows == 0)
+	if !hasRuns || r.groups < leastForRuns {
 		r.byRecords("all", r.groups, func(i int) int { return i })
 		return
 	}
@@ -84,6 +85,10 @@ type groupWalk struct {
 
 // walkGroups does for single reals what ToBins and FromBins do for vectors.
 func walkGroups[F float32 | float64](w *groupWalk, dst, src, table unsafe.Pointer) {
+	if w.bins == 1 {
+		walkSingleBins[F](w, dst, src, table)
+		return
+	}
 	reals, factors := 2*w.bins, 2*w.bins*w.bins
 	recordBytes := rowsBytes(w.bins) + factors*int(unsafe.Sizeof([2]F{}))
 	for i := range w.groups {
@@ -112,6 +117,34 @@ func walkGroups[F float32 | float64](w *groupWalk, dst, src, table unsafe.Pointe
 					im += value * factor[reals*b+j][1]
 				}
 				*(*[2]F)(unsafe.Add(z, int(binRow)*w.binStride)) = [2]F{re, im}
+			}
+		}
+	}
+}
+
+// walkSingleBins is walkGroups for groups of one bin, without its inner loops.
+func walkSingleBins[F float32 | float64](w *groupWalk, dst, src, table unsafe.Pointer) {
+	type record struct {
+		x, y, z, _ int32
+		f, g       [2]F // the factors of x and y
+	}
+	records := unsafe.Slice((*record)(table), w.groups)
+	realStride, binStride := w.realStride, w.binStride
+	for line := range w.lines.Len {
+		reals, bins := w.line(line, dst, src)
+		for i := range records {
+			r := &records[i]
+			x := (*F)(unsafe.Add(reals, int(r.x)*realStride))
+			y := (*F)(unsafe.Add(reals, int(r.y)*realStride))
+			z := (*[2]F)(unsafe.Add(bins, int(r.z)*binStride))
+			if w.fromBins {
+				re, im := z[0], z[1]
+				*x = re*r.f[0] + im*r.f[1]
+				*y = re*r.g[0] + im*r.g[1]
+			} else {
+				a, b := *x, *y
+				z[0] = a*r.f[0] + b*r.g[0]
+				z[1] = a*r.f[1] + b*r.g[1]
 			}
 		}
 	}

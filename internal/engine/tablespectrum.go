@@ -35,6 +35,10 @@ func (s *tableSpectrum) response(name string) entries {
 
 // compute calls use while bins has the spectrum.
 func (s *tableSpectrum) compute(level simd.Level, use func()) error {
+	const shortLine = 2048 // up to which planning for vectors takes longer than they save in one call
+	if s.n <= shortLine {
+		level = simd.Portable
+	}
 	transform, isKept, err := lineTransform(lineKey{s.n, level})
 	if err != nil {
 		return err

@@ -109,6 +109,7 @@ func (s *tableSet) add(kernels *kernel.Set, name string, t *table) error {
 			if need == onReversal {
 				filled.complete = fillLater(t.fill, direction, block.Data)
 			} else {
+				block.Prefault()
 				toFill[direction] = block.Data
 			}
 		} else if need == atOnce && filled.complete != nil {

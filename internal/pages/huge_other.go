@@ -5,3 +5,6 @@ package pages
 import "unsafe"
 
 func askForHugePages(unsafe.Pointer, int) {}
+
+// Prefault does nothing here.
+func (b *Block) Prefault() {}

@@ -15,6 +15,7 @@ type facts struct {
 	lengths          memo[int, length]
 	factorings       memo[factoringQuery, []factoring]
 	roundTrips       memo[roundTrip, factoring]
+	longRows         memo[longRowQuery, []method]
 	raders           memo[int, factoring]
 	bluesteinLengths memo[multiples, int]
 }

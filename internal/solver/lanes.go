@@ -166,6 +166,8 @@ func (p *Solver) prefersLanes(t Transform, channels, items int) bool {
 		return row <= 4*p.lanes || untanglesRaggedRows || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0
 	case halves:
 		return row <= 8*p.lanes
+	case t.Kind == RealToReal && isLine && !p.hasMatrix(t.Bases[0], row):
+		return row < p.lanes // a longer one is transposed by its own pass
 	case t.Kind == CenteredDFT, t.Kind == Filter:
 		return row <= 2*p.lanes
 	}

@@ -28,12 +28,19 @@ func (p *Solver) longRowMethod(ps pass, line axis) method {
 		return method{}
 	}
 	return settle(p, ps.name("long row"), func() []method {
-		return orNone(p.longRowMethods(line.Len, ps.parities()), bytes > float64(p.l1))
+		methods := p.facts().longRows.recall(p, longRowQuery{line.Len, ps.parities()}, (*Solver).longRowMethods)
+		return orNone(slices.Clone(methods), bytes > float64(p.l1))
 	})
 }
 
-// longRowMethods lists the ways to do so, cheapest first. The first stage's lanes lie along the last one's digit.
-func (p *Solver) longRowMethods(n int, signs Signs) (found []method) {
+type longRowQuery struct {
+	n     int
+	signs Signs
+}
+
+// longRowMethods lists the cheapest ways to do so. The first stage's lanes lie along the last one's digit.
+func (p *Solver) longRowMethods(q longRowQuery) (found []method) {
+	n, signs := q.n, q.signs
 	const (
 		uncrowded = 0 // the stride to give for rows that are padded
 		// The first stage scatters pieces as wide as a strip. Narrower ones leave the hardware nothing to prefetch.
@@ -54,7 +61,8 @@ func (p *Solver) longRowMethods(n int, signs Signs) (found []method) {
 			found = append(found, method{factoring: factoring{f.radices, first + f.cost*p.waste(radix)}, rowRadix: radix})
 		}
 	}
-	return cheapestFirst(found)
+	found = cheapestFirst(found)
+	return slices.Clone(found[:min(len(found), maxOptions)])
 }
 
 // A longRow is a row's method, with the layout of its copy. With is the cursor of each part's table.

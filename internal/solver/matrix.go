@@ -36,13 +36,17 @@ func (m Matrix) Kind() kernel.Kind {
 	return kernel.Matrix
 }
 
+func (p *Solver) hasMatrix(b Basis, n int) bool {
+	hasSymmetricWaves := (b.Family == Cosine || b.Family == Sine) && b.Type != 4
+	return hasSymmetricWaves && p.kernels.Find(Matrix{Basis: b}.Kind(), n) != nil
+}
+
 // matrixPass returns nil if there is no such kernel.
 func (p *Solver) matrixPass(ps pass, b Basis, line axis, around []axis) node {
-	m := Matrix{Basis: b, N: line.Len}
-	hasSymmetricWaves := (b.Family == Cosine || b.Family == Sine) && b.Type != 4
-	if !hasSymmetricWaves || p.kernels.Find(m.Kind(), m.N) == nil {
+	if !p.hasMatrix(b, line.Len) {
 		return nil
 	}
+	m := Matrix{Basis: b, N: line.Len}
 	return p.tiles(ps, p.tileOfReals(p.chooseLanes(line, around)), func(t tile) []node {
 		rows := m
 		rows.Rows = line.Src == p.elemBytes && line.Dst == p.elemBytes && t.lanes.Len%p.lanes == 0

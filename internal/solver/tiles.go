@@ -31,6 +31,7 @@ type tile struct {
 	in, out             access
 	rowBytes            int // the width that its panel should have, if not the usual one
 	panels              int // that it goes through, if more than one
+	leastWidth          int // in lines, if it should have more than a vector
 	joins               Joining
 	overlaps            bool // its last vector has to overlap, since it cannot be copied
 
@@ -91,11 +92,11 @@ func (p *Solver) cachedLines(n int) int { return p.cachedBlockBytes() / p.elemBy
 // tiles cuts a whole pass into tiles with a line in each lane, and loops over them.
 func (p *Solver) tiles(ps pass, t tile, body func(tile) []node) node {
 	lines := p.cachedLines(t.line.Len) / max(t.panels, 1)
-	width, team := lines/2, 0
+	width, team := max(lines/2, t.leastWidth), 0
 	areColumns := abs(t.lanes.Src) < abs(t.line.Src) || abs(t.lanes.Dst) < abs(t.line.Dst)
 	if areColumns {
 		caches := p.cachesOfPlane(ps, t)
-		width = max(lines, p.panelWidth(t, caches >= widePlane))
+		width = max(lines, t.leastWidth, p.panelWidth(t, caches >= widePlane))
 		team = p.teamForColumns(t)
 		t.prefetch = p.prefetchForColumns(ps, t, caches >= distantPlane)
 	} else {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -77,19 +78,17 @@ func (m Map) String() string {
 	if m.FromBins {
 		way = "from"
 	}
-	return fmt.Sprintf("%v, of %d: %s bins%s", m.Basis, m.N, way, note(m.Matrix.Rows != 0, fmt.Sprint("as ", m.Matrix)))
+	text := fmt.Sprintf("%v, of %d: %s bins", m.Basis, m.N, way)
+	if m.Matrix.Columns > 1 {
+		return text + ", as " + m.Matrix.String()
+	}
+	return text + note(m.Matrix.Columns == 1, "for a real FFT")
 }
 
 // back gives the map from the bins.
 func (m Map) back() Map {
 	m.FromBins = true
 	return m
-}
-
-// takesRealFFT reports whether a line that goes alone has a real FFT between its maps.
-// The reals of type 4 would lie in an order that no vector can take.
-func (m Map) takesRealFFT() bool {
-	return m.N%2 == 1 && m.N > ShortLine && (m.Type == 2 || m.Type == 3)
 }
 
 // untangles reports whether the map takes each bin of a packed line with its mirror image.
@@ -105,20 +104,6 @@ type BinMap struct {
 	Reals   View
 	Bins    Layout // in which each vector of reals has two
 	Radices []int  // of that layout's digits
-}
-
-// RowMap is the leaf for a map along each line. On the side of the reals, its Line has twice their stride.
-type RowMap struct {
-	Map
-	Sweep
-	InLanes bool // or else it goes a real at a time
-
-	// With small tables, it leaves any untangling to a leaf of its own, and may overwrite its bins. With is then a cursor.
-	SmallTables bool
-}
-
-func (m RowMap) String() string {
-	return m.Map.String() + note(m.InLanes, "lanes along the line") + note(m.SmallTables, "small tables")
 }
 
 // trigonometric transforms each axis of a real item in a basis of its own.
@@ -166,124 +151,12 @@ func (c *transformer) repaysPaddedCopy(dimensions []int, target array) bool {
 	return settle(c.Solver, "padded copy", func() []bool { return either(isCrowded && bytes > c.l1) })
 }
 
-// takesLanesAlong reports whether a line's maps have kernels for that.
-func (p *Solver) takesLanesAlong(m Map, line axis) bool {
-	isContiguous := line.Src == p.elemBytes && line.Dst == p.elemBytes
-	hasTwoRealsToABin := m.Type == 1 || m.N%2 == 0 || m.takesRealFFT()
-	return isContiguous && hasTwoRealsToABin && m.Bins(m.N) > 2*p.lanes+1
-}
-
-// fillsVectors reports whether a line is so long that it goes alone sooner than leave half the lanes empty.
-func (p *Solver) fillsVectors(m Map) bool {
-	const longLine = 16 // vectors
-	return m.N >= longLine*p.lanes && p.lanes > 2
-}
-
-// prefersRows reports whether lines should go one after another, and not side by side.
-func (p *Solver) prefersRows(m Map, whole tile) bool {
-	const (
-		fewLanes = 4  // of which one has to be full, to beat a real at a time
-		longRow  = 64 // vectors, from which a transposed tile is far beyond the nearest cache
-	)
-	lines := whole.lanes.Len
-	sideBySide := whole.in == direct && whole.out == direct
-	switch {
-	case p.takesLanesAlong(m, whole.line) && (m.N >= longRow*p.lanes || lines < p.lanes):
-		return true
-	case p.fillsVectors(m) && lines < p.lanes/2:
-		return true
-	case m.N > ShortLine && lines <= max(2, p.lanes/fewLanes-1):
-		return true
-	}
-	return !sideBySide && m.N > 2*p.l2/p.vectorBytes
-}
-
 func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
 	whole := p.chooseLanes(line, around)
 	if !settle(p, ps.name("by rows"), func() []bool { return either(p.prefersRows(m, whole)) }) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
 	}
-	if m.takesRealFFT() {
-		return p.Loop(ps.Ports, eachLine(around), func(int) []node { return p.oddMappedLine(ps, m, line) })
-	}
-	// The kernels' tables are about five times the size of a line, so they gain only while that is in cache.
-	if settle(p, ps.name("small tables"), func() []bool { return either(m.N > p.l2/p.elemBytes) }) {
-		return p.Loop(ps.Ports, eachLine(around), func(int) []node { return p.longMappedLine(ps, m, line) })
-	}
-	contiguous := axis{Len: m.N, Src: p.elemBytes, Dst: p.elemBytes}
-	repaysGathering := p.fillsVectors(m) && !p.takesLanesAlong(m, line) && p.takesLanesAlong(m, contiguous)
-	if !repaysGathering {
-		return p.mappedRows(ps, m, line, around)
-	}
-	return p.Loop(ps.Ports, eachLine(around), func(int) []node {
-		at := p.Scratch(float64(m.N) * float64(p.elemBytes))
-		in := Sweep{Ports: Ports{From: ps.From, To: at}, Line: axis{Len: m.N, Src: line.Src, Dst: p.elemBytes}}
-		out := Sweep{Ports: Ports{From: at, To: ps.To}, Line: axis{Len: m.N, Src: p.elemBytes, Dst: line.Dst}}
-		return []node{p.copy(in, p.elemBytes), p.mappedRows(ps.part("gathered", at, at), m, contiguous, nil), p.copy(out, p.elemBytes)}
-	})
-}
-
-// mappedRows takes a few lines at a time to their bins, through the transform, and back.
-func (p *Solver) mappedRows(ps pass, m Map, line axis, around []axis) node {
-	inLanes := p.takesLanesAlong(m, line)
-	defer p.using(complexElement(p.kernels))()
-	mapped := func(m Map) func(Sweep) []node {
-		return func(s Sweep) []node { return []node{p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes}, s, 0)} }
-	}
-	return p.staged(ps, staging{line: line.Every(2, m.Bins(m.N)), others: around, load: mapped(m), store: mapped(m.back())})
-}
-
-// longMappedLine leaves its maps only one bin to each group, which takes tables far smaller than the line.
-// Those of the untangling and the transform are a real FFT's, and serve both directions.
-func (p *Solver) longMappedLine(ps pass, m Map, line axis) (nodes []node) {
-	inLanes := p.takesLanesAlong(m, line)
-	defer p.using(complexElement(p.kernels))()
-	bins := axis{Len: m.Bins(m.N), Src: p.elemBytes, Dst: p.elemBytes}
-	at := p.Scratch(float64(bins.Len+1) * float64(p.elemBytes))
-	cursor := p.Cursor()
-	inPlace := Sweep{Ports: Ports{From: at, To: at}, Line: bins}
-	untangle := p.sweep(Untangle{Sweep: inPlace, Inverse: ps.Inverse}, inPlace, transformFlops(2))
-
-	nodes = append(nodes, p.smallMap(m, Ports{ps.From, at, cursor}, line.Every(2, bins.Len), inLanes))
-	if m.untangles() {
-		nodes = append(nodes, untangle)
-	}
-	nodes = append(nodes, p.transforms(ps.part("bins", at, at), []axis{bins}, nil)...)
-	if m.back().untangles() {
-		nodes = append(nodes, untangle)
-	}
-	return append(nodes, p.smallMap(m.back(), Ports{at, ps.To, cursor}, line.Every(2, bins.Len), inLanes))
-}
-
-// oddMappedLine has a real FFT between such maps.
-func (p *Solver) oddMappedLine(ps pass, m Map, line axis) []node {
-	inLanes := p.takesLanesAlong(m, line)
-	defer p.using(complexElement(p.kernels))()
-	m.Matrix = OddMatrix{Rows: m.N, Columns: 1}
-	pairs := line.Every(2, m.Matrix.HalfRows())
-	at := p.Scratch(float64(pairs.Len) * float64(p.elemBytes))
-	cursor := p.Cursor()
-	realSize := p.elemBytes / 2
-	inner := axis{Len: m.N, Src: realSize, Dst: p.elemBytes}
-	if ps.Inverse {
-		inner.Src, inner.Dst = inner.Dst, inner.Src
-	}
-	return []node{
-		p.smallMap(m, Ports{ps.From, at, cursor}, pairs, inLanes),
-		p.unpairedLines(ps.part("reals", at, at), inner, nil, false),
-		p.smallMap(m.back(), Ports{at, ps.To, cursor}, pairs, inLanes),
-	}
-}
-
-// smallMap plans a map with small tables, between a line's pairs of reals and contiguous bins.
-func (p *Solver) smallMap(m Map, at Ports, pairs axis, inLanes bool) node {
-	if m.FromBins {
-		pairs.Src = p.elemBytes
-	} else {
-		pairs.Dst = p.elemBytes
-	}
-	s := Sweep{Ports: at, Line: pairs}
-	return p.sweep(RowMap{Map: m, Sweep: s, InLanes: inLanes, SmallTables: true}, s, 0)
+	return p.linesAlone(ps, m, line, around)
 }
 
 // tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.
@@ -296,6 +169,10 @@ func (p *Solver) tileOfReals(whole tile) tile {
 		whole.prefetch = spread
 	}
 	whole.panels = 2
+	wide := kernel.Widened[kernel.ToBins].Bodies // vectors, which the maps take at once
+	if whole.line.Len <= p.l1*3/4/(whole.panels*wide*p.vectorBytes) {
+		whole.leastWidth = wide * p.lanes
+	}
 	whole.rowBytes = 2 * panelRowBytes
 	if whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
 		whole.rowBytes = panelRowBytes / 2 // a plane in cache has no pages to make use of

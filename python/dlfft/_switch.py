@@ -59,8 +59,6 @@ def enable(
       offset of about 32 times its spread. SciPy keeps more digits.
     - `orthogonalize` on complex input, and under SciPy 1.11 an orthogonal DST of type 2 or 3.
       SciPy gives another result.
-    - Along one axis, a batch of real lines whose length is odd, smooth and 25 or more. For a cosine
-      or sine transform, also one such line of 512 or more. The libraries are faster.
     - A cosine or sine transform down long columns, in rows of 16 to 24 bytes, and scipy.fftpack's
       rfft and irfft on columns or on many short rows. SciPy is faster.
     - PyTorch tensors of under 2**19 values, or 2**21 for a 1D transform. PyTorch is faster.

@@ -35,25 +35,8 @@ int extremes_for_numpy(call *c, const ndarray *src) {
   return find_extremes(&cropped, is_single(c->returned_dtype));
 }
 
-/* The bounds in the next two rules are where the speeds cross on an AMD EPYC. The groups "declined" of
- * bench_results/switch.py have a case of each. */
-
-/* The library transforms reals of odd length as complex numbers, at twice the arithmetic. It is still ahead on short
- * lines, on large prime factors, and on a Fourier transform of too few lines to fill the host's vectors. */
-static bool is_slow_odd_length(const call *c, const ndarray *x) {
-  enum { SHORTEST = 25, FEWEST_ELEMENTS = 512, FEWEST_LINES = 4, LARGEST_COFACTOR = 37 };
-  int64_t length = c->length;
-  if (length % 2 == 0 || length < SHORTEST) return false;
-  int64_t lines = x->count / x->shape[c->axes[0]];
-  if ((double)lines * length < FEWEST_ELEMENTS || (lines < FEWEST_LINES && !is_trig(c->style))) return false;
-  int64_t cofactor = length;
-  for (int factor = 3; factor <= 7; factor += 2) {
-    while (cofactor % factor == 0) cofactor /= factor;
-  }
-  return cofactor < length && cofactor <= LARGEST_COFACTOR;
-}
-
-/* A cosine or sine transform down such columns leaves half of the library's lanes empty. */
+/* A cosine or sine transform down such columns leaves half of the library's lanes empty. The bounds are where the
+ * speeds cross on an AMD EPYC. The group "scipy-declined" of bench_results/switch.py has such a case. */
 static bool has_few_long_columns(const call *c, const ndarray *x) {
   enum { NARROWEST_BYTES = 16, WIDEST_BYTES = 24, SHORTEST = 1024, LONGEST = 20000 };
   if (!x->tensor.dtype) return false; /* so its strides are not known */
@@ -64,13 +47,8 @@ static bool has_few_long_columns(const call *c, const ndarray *x) {
 
 bool host_is_faster(const call *c, const ndarray *x) {
   bool has_reals = !is_complex(c->input_dtype) || !is_complex(c->result_dtype);
-  if (!(c->style & MAY_DEFER) || c->axis_count > 1 || !has_reals) return false;
-  if (!is_trig(c->style)) {
-    bool host_makes_them_complex = (c->operation == FORWARD || c->operation == INVERSE) && c->style & AS_NUMPY;
-    return !host_makes_them_complex && is_slow_odd_length(c, x);
-  }
-  bool is_type_1 = c->kind == DLFFT_DCT1 || c->kind == DLFFT_DST1; /* which SciPy runs at an even length too */
-  return has_few_long_columns(c, x) || (!is_type_1 && is_slow_odd_length(c, x));
+  bool is_trig_of_reals = is_trig(c->style) && has_reals;
+  return c->style & MAY_DEFER && c->axis_count <= 1 && is_trig_of_reals && has_few_long_columns(c, x);
 }
 
 /* A line has a large offset if this many samples of it lie that many times further from zero than from each other.
