@@ -19,7 +19,8 @@ type compiler struct {
 	kernels, portable             *kernel.Set
 	lanes, elemBytes, vectorBytes int
 
-	direction callDirection // of the node in hand
+	direction callDirection           // of the node in hand
+	isView    [recipe.MaxBuffers]bool // for that node: the buffers that stand for a part of another
 
 	tables     map[string]*table
 	statements int64
@@ -96,6 +97,7 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Call:
 		return c.call(n)
 	case *recipe.Permutation:
+		c.isView[n.Row] = true
 		return &permutation{n, c.orderTable(n.Order), spreadPrefetches(c.node(n.Body), n.From)}
 	}
 	leaf := n.(*recipe.Leaf)
@@ -139,6 +141,7 @@ func (e *emitter) leaf(leaf *recipe.Leaf) {
 func (c *compiler) sequence(r *recipe.Sequence) node {
 	s := &sequence{workers: r.Workers, prefetch: r.Prefetch}
 	for _, a := range r.Scratch {
+		c.isView[a.Buffer] = a.Alias != nil
 		switch {
 		case a.Alias != nil:
 			s.views = append(s.views, view{buffer: a.Buffer, alias: a.Alias})

@@ -29,7 +29,7 @@ func init() {
 
 func (e *emitter) pack(leaf solver.Pack) {
 	w, realBytes := e.newSweep(kernel.Pack, leaf.Sweep), e.elemBytes/2
-	w.keepsSource = !leaf.MayBeInPlace()
+	w.keepsSource = e.areApart(leaf.Ports)
 	if leaf.Inverse {
 		w.kind = kernel.Unpack
 		w.nest.DstStride, w.unit.Dst = leaf.Partner, realBytes
@@ -44,7 +44,7 @@ func (e *emitter) untangle(leaf solver.Untangle) {
 	e.reverseIf(leaf.Inverse)
 	w := e.newSweep(kernel.Untangle, leaf.Sweep)
 	w.mirrorSrc, w.mirrorDst = true, true
-	w.keepsSource = !leaf.MayBeInPlace()
+	w.keepsSource = e.areApart(leaf.Ports)
 	w.nest.SrcStride, w.nest.DstStride = m*w.line.Src, m*w.line.Dst
 
 	first := 1
@@ -100,7 +100,7 @@ func (e *emitter) tangleEdge(edge sweep, m int) {
 func (e *emitter) separate(leaf solver.Separate) {
 	n := leaf.Line.Len
 	w := e.newSweep(kernel.Separate, leaf.Sweep)
-	w.keepsSource = !leaf.MayBeInPlace()
+	w.keepsSource = e.areApart(leaf.Ports)
 	edgeKind := kernel.Separate
 	if leaf.Inverse {
 		w.kind, edgeKind = kernel.Combine, kernel.RealParts

@@ -33,6 +33,11 @@ func (e *emitter) newSweep(kind kernel.Kind, s solver.Sweep) sweep {
 	}
 }
 
+// areApart reports whether a leaf's writes are sure to leave its source as it is.
+func (c *compiler) areApart(at solver.Ports) bool {
+	return !at.MayBeInPlace() && !c.isView[at.From.Buffer] && !c.isView[at.To.Buffer]
+}
+
 // strideStep is the change in the strides for that many steps along the line.
 func (w sweep) strideStep(steps int) (d kernel.StrideStep) {
 	if w.mirrorSrc {
