@@ -206,6 +206,10 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 				}
 			}
 			reach(plan.CenteredChain, dense{[]int{64, 64}, []int{0}})
+			for _, format := range []plan.Format{plan.Real, plan.Complex} {
+				reversed := []plan.Axis{{Len: 64, Src: -1, Dst: 1}}
+				draft(&plan.Problem{Chain: plan.NewChain(format, format, plan.Copy{}), Double: double, Item: reversed}, c, see)
+			}
 			for radix := 2; radix <= kernel.MaxRadix; radix++ {
 				lanes := c.Kernels(double).Lanes
 				tryAll(plan.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
