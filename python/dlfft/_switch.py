@@ -61,7 +61,8 @@ def enable(
       SciPy gives another result.
     - A cosine or sine transform down long columns, in rows of 16 to 24 bytes, and scipy.fftpack's
       rfft and irfft on columns or on many short rows. SciPy is faster.
-    - PyTorch tensors of under 2**19 values, or 2**21 for a 1D transform. PyTorch is faster.
+    - PyTorch tensors of under 2**19 values, or 2**21 for a transform along one axis, and
+      contiguous rows of up to 64. PyTorch is faster.
     - PyTorch's calls on other devices or subclasses, with `out`, or in compiled or exported graphs.
     """
     # Imports come before the lock, for which a thread that is importing SciPy may wait.
