@@ -127,8 +127,6 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 588},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 707},
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 1007},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1508},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1668},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187},
@@ -475,7 +473,7 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2SingleEntries [462]uintptr
+var avx2SingleEntries [460]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -824,12 +822,6 @@ func avx2SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx2SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1980,8 +1972,6 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 588},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 707},
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 1007},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1508},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1668},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187},
@@ -2330,7 +2320,7 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2DoubleEntries [464]uintptr
+var avx2DoubleEntries [462]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2679,12 +2669,6 @@ func avx2DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx2DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3841,8 +3825,6 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 465},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 561},
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 808},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1251},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1371},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187},
@@ -4171,7 +4153,7 @@ var avx512Single = kernel.Index{Lanes: 8, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512SingleEntries [444]uintptr
+var avx512SingleEntries [442]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4520,12 +4502,6 @@ func avx512SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func avx512SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5622,8 +5598,6 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 465},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 561},
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 808},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1251},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1371},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187},
@@ -5966,7 +5940,7 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512DoubleEntries [458]uintptr
+var avx512DoubleEntries [456]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6315,12 +6289,6 @@ func avx512DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func avx512DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -127,8 +127,6 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 621},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 752},
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1107},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1665},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1797},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 28, Instructions: 52},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 76, Instructions: 136},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 107, Instructions: 196},
@@ -485,7 +483,7 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var neonSingleEntries [472]uintptr
+var neonSingleEntries [470]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -834,12 +832,6 @@ func neonSingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func neonSingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2004,8 +1996,6 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 621},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 752},
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1107},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1665},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1797},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4},
@@ -2180,7 +2170,7 @@ var neonDouble = kernel.Index{Lanes: 1, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [274]uintptr
+var neonDoubleEntries [272]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2481,12 +2471,6 @@ func neonDoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func neonDoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -145,8 +145,10 @@ func (p *Solver) oddMatrix(ps pass, n int, layout oddLayout) OddMatrix {
 		for _, m := range priced {
 			options = append(options, m.OddMatrix)
 		}
-		repays := len(priced) > 0 && (layout == oneAfterAnother || priced[0].cost < p.length(n).twiddled.cost+wholeSweeps)
-		return orNone(options, repays)
+		if layout == oneAfterAnother {
+			return orNone(options, n >= minLoneLine) // the rows of a shorter one are too short to repay their loops
+		}
+		return orNone(options, len(priced) > 0 && priced[0].cost < p.length(n).twiddled.cost+wholeSweeps)
 	})
 }
 

@@ -34,6 +34,7 @@ var (
 	allRadices    = slices.Concat(smallRadices, []int{20, 32})
 	largePrimes   = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
 	coreRadices   = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
+	primeCores    = []int{17, 19, 23}                       // a larger one serves too few primes to repay its bulk
 	filterRadices = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
 	rowEndRadices = []int{16, 20}                           // a smaller stage is no quicker at the end of a row than at its start
 	noButterfly   = []int{1}
@@ -60,7 +61,7 @@ var complexKinds = []kind{
 	{name: "ScaledDIF", radices: smallRadices, build: func(g *graph, r int) {
 		g.storeRows(g.twiddleOutputs(g.timesEntry, g.butterfly(r, g.scaledRow)))
 	}},
-	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
+	{name: "Convolve", radices: slices.Concat(coreRadices, primeCores), build: func(g *graph, r int) {
 		g.convolve(r, g.timesEntry)
 	}},
 	{name: "ConvolveLanes", radices: filterRadices, needsLanes: true, prefetchTable: true, build: func(g *graph, r int) {
