@@ -344,7 +344,8 @@ dlfft_status dlfft_filter_create_convolution(dlfft_filter *filter, dlfft_dtype d
                                              const int64_t *shape, int rank, int mode,
                                              const dlfft_options *options);
 
-/* The least length from n up that is fast for transforms of dtype. */
+/* The length, from n up to the next power of two, that the planner expects to be fastest
+ * for transforms of dtype. It may differ between machines and between versions. */
 dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n);
 
 /* ---- Tensor handles ---------------------------------------------------- */
@@ -458,7 +459,8 @@ dlfft_status dlfft_chain_create(dlfft_chain *chain, const dlfft_step *steps, int
  * which are computed in single precision. Each operand that the steps name is
  * given once, is real or complex in that precision, and broadcasts as in NumPy.
  * All may have any strides. Each input is the same view as dst or disjoint from
- * it, and one of rank 0 stands for a number. The options are workers, simd and memory_limit. */
+ * it, and one of rank 0 stands for a number. The options are workers, simd,
+ * memory_limit and measure_seconds. */
 dlfft_status dlfft_chain_run(dlfft_chain chain, dlfft_operand dst, dlfft_operand src,
                              const dlfft_named_operand *operands, int noperands,
                              const dlfft_options *options);
@@ -589,7 +591,8 @@ dlfft_status dlfft_measurements_interrupt(void);
  * Signals. Handlers, ignored signals and masks stay as they are, and the library's
  * threads take no signal but a fault. A handler waits while its thread is in Go.
  * A calling thread is given a signal stack of 1 MiB if it has none. Go may send it
- * a stray SIGURG, which is ignored by default.
+ * a stray SIGURG, which is ignored by default. The library takes no signal away
+ * from sigwait or signalfd. Its functions are not async-signal-safe.
  *
  * Short calls. Holding signals back takes two system calls. A short call on a plan,
  * a filter or borrowed tensors does without them from about its 64th time, since it
@@ -626,8 +629,8 @@ dlfft_status dlfft_measurements_interrupt(void);
  *
  * Fork. The child keeps the measurements and the cache's limit, and makes cached
  * plans again. It never runs the deleter of a tensor that the parent imported. It
- * may use the memory of an earlier export. Its copy of the library takes about 6 MB,
- * and does not need the library's own file. If the copy cannot be loaded, only
- * dlfft_cpu_count still works. */
+ * may use the memory of an earlier export. Its copy of the library takes as much memory
+ * as the library's file, which need not still exist. If the copy cannot be loaded,
+ * only dlfft_cpu_count still works. */
 
 #endif

@@ -60,7 +60,7 @@ def enable(
     - `orthogonalize` on complex input, and under SciPy 1.11 an orthogonal DST of type 2 or 3.
       SciPy gives another result.
     - A cosine or sine transform down long columns, in rows of 16 to 24 bytes, and scipy.fftpack's
-      rfft and irfft on columns or on many short rows. SciPy is faster.
+      rfft and irfft on columns or on many short rows, and its irfft of odd length. SciPy is faster.
     - PyTorch tensors of under 2**19 values, or 2**21 for a transform along one axis, and
       contiguous rows of up to 64. PyTorch is faster.
     - PyTorch's calls on other devices or subclasses, with `out`, or in compiled or exported graphs.

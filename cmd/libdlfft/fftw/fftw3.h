@@ -15,6 +15,8 @@
  *  - Every problem goes to FFTW if ulimit -v, or mlockall without privilege, leaves under
  *    16 GB when dlfft is first needed.
  *  - FFTW is given the program's threads, time limit and wisdom. A small problem gets one thread.
+ *  - A plan with several threads runs its workers in the loop from fftw_threads_set_callback, if any.
+ *  - Wisdom that fftw-wisdom writes under LD_PRELOAD is a file that DLFFT_MEASUREMENTS can name.
  *  - Wisdom also notes each problem that dlfft has planned, for FFTW_WISDOM_ONLY. FFTW has no
  *    wisdom for those. Only FFTW can tell which problems its own entries cover, so once a program
  *    with no FFTW has imported some, FFTW_WISDOM_ONLY always gives a plan.

@@ -23,7 +23,7 @@ static void *open_libdlfft(void) {
   return dlopen(path, RTLD_NOW);
 }
 
-// The runtime takes 1.7 GB of address space, and even the library's 8 MB cannot be given back. Under ulimit -v, or after
+// The runtime takes 1.7 GB of address space, and even the library's own pages cannot be given back. Under ulimit -v, or after
 // mlockall without privilege, the program may need those itself. So this asks for about ten times as much, for a moment.
 static bool has_room_to_spare(void) {
   size_t bytes = sizeof(void *) == 8 ? 16e9 : 1e9;
