@@ -61,9 +61,9 @@ func (c *call) check() error {
 		return err
 	}
 	modes, values := shapeOf(c.modes), shapeOf(c.values)
-	c.batch = modes[:max(0, len(modes)-len(c.design.Modes))]
-	if !slices.Equal(modes[len(c.batch):], c.design.Modes) {
-		return fmt.Errorf("%w: the modes have the shape %v, which does not end in the plan's %v", fft.ErrShape, modes, c.design.Modes)
+	c.batch = modes[:max(0, len(modes)-len(c.shape))]
+	if !slices.Equal(modes[len(c.batch):], c.shape) {
+		return fmt.Errorf("%w: the modes have the shape %v, which does not end in the plan's %v", fft.ErrShape, modes, c.shape)
 	}
 	if want := slices.Concat(c.batch, []int{c.design.Points}); !slices.Equal(values, want) {
 		return fmt.Errorf("%w: the values have the shape %v, but %d points and modes of %v need %v", fft.ErrShape, values, c.design.Points, modes, want)

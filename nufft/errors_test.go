@@ -43,6 +43,8 @@ func TestBadPlansAreRefusedByTheirCause(t *testing.T) {
 	}
 	checkRefusals(t, []refusal{
 		{planning[complex64](nufft.Config{Modes: plane}, late), nufft.ErrPoint, "point 29999 is NaN along axis 1"},
+		{planning[complex64](nufft.Config{Modes: []int{8, 1}}, late), nufft.ErrPoint, "point 29999 is NaN along axis 1"},
+		{planning[complex64](nufft.Config{Modes: []int{1, 8}}, late), nufft.ErrPoint, "point 29999 is NaN along axis 1"},
 		{planning[complex64](nufft.Config{Modes: line}, [][]float64{{0, math.Inf(-1)}}), nufft.ErrPoint, "point 1 is -Inf"},
 		{planning[complex128](nufft.Config{Modes: []int{999}, Tolerance: 1e-14}, [][]float64{{math.Inf(1)}}), nufft.ErrPoint, "+Inf"},
 		{planning[complex64](nufft.Config{Modes: line, Tolerance: 9e-7}, one), nufft.ErrTolerance, "the least is 1e-06"},

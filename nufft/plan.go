@@ -42,6 +42,7 @@ type Plan[T fft.Complex] struct{ transform }
 
 // A transform is a plan of either precision.
 type transform struct {
+	shape    []int // of the modes
 	design   *gridding.Design
 	points   gridding.Points // nil if there are none
 	spectrum *spectrum       // likewise
@@ -61,8 +62,8 @@ func NewPlan[T fft.Complex, F fft.Float](c Config, points [][]F, opts ...fft.Opt
 	var coordinates []gridding.Coordinates
 	var counts []int
 	size := int(unsafe.Sizeof(F(0)))
-	for _, angles := range points {
-		coordinates = append(coordinates, gridding.Coordinates{Data: unsafe.Pointer(unsafe.SliceData(angles)), Stride: size, Double: size == 8})
+	for axis, angles := range points {
+		coordinates = append(coordinates, gridding.Coordinates{Axis: axis, Data: unsafe.Pointer(unsafe.SliceData(angles)), Stride: size, Double: size == 8})
 		counts = append(counts, len(angles))
 	}
 	return newPlan[T](c, coordinates, counts, opts)
@@ -87,7 +88,7 @@ func NewTensorPlan[T fft.Complex](c Config, points []*dlpack.Tensor, opts ...fft
 				return err
 			}
 			size := int(v.DType().Bits / 8)
-			coordinates = append(coordinates, gridding.Coordinates{Data: v.Data(), Stride: v.Stride(0) * size, Double: size == 8})
+			coordinates = append(coordinates, gridding.Coordinates{Axis: axis, Data: v.Data(), Stride: v.Stride(0) * size, Double: size == 8})
 			counts = append(counts, v.Len(0))
 			return borrowRest()
 		})
@@ -118,11 +119,13 @@ func newPlan[T fft.Complex](c Config, coordinates []gridding.Coordinates, counts
 func (t *transform) prepare(c Config, coordinates []gridding.Coordinates, counts []int, opts []fft.Option) (err error) {
 	defer engine.Recover(&err)
 	t.settings, err = callrules.Resolve(opts)
-	if err = cmp.Or(err, c.check(counts)); err != nil {
+	if err := cmp.Or(err, c.check(counts)); err != nil {
 		return err
 	}
+	t.shape = slices.Clone(c.Modes)
+	axes := griddedAxes(t.shape)
 	problem := gridding.Problem{
-		Modes:     slices.Clone(c.Modes),
+		Modes:     pick(t.shape, axes),
 		Points:    counts[0],
 		Tolerance: cmp.Or(c.Tolerance, 1e-4),
 		Double:    t.dtype == dlpack.DTypeOf[complex128](),
@@ -138,12 +141,40 @@ func (t *transform) prepare(c Config, coordinates []gridding.Coordinates, counts
 	if err != nil || problem.Points == 0 {
 		return err
 	}
-	t.points, err = t.design.NewPoints(coordinates, t.settings.Workers)
+	for axis, angles := range coordinates {
+		if !slices.Contains(axes, axis) {
+			if err := angles.CheckFinite(problem.Points); err != nil {
+				return err
+			}
+		}
+	}
+	t.points, err = t.design.NewPoints(pick(coordinates, axes), t.settings.Workers)
 	if err != nil {
 		return err
 	}
-	t.spectrum, err = newSpectrum(t.design)
+	t.spectrum, err = newSpectrum(t.design, t.shape, axes)
 	return err
+}
+
+// griddedAxes lists the axes that need a grid, of which there is at least one. An axis whose only mode is 0 has no part
+// in the sums, and would multiply both the grid and the work by about the window's width.
+func griddedAxes(shape []int) (axes []int) {
+	for axis, n := range shape {
+		if n > 1 {
+			axes = append(axes, axis)
+		}
+	}
+	if len(axes) == 0 {
+		return []int{0}
+	}
+	return axes
+}
+
+func pick[E any](all []E, indices []int) (picked []E) {
+	for _, i := range indices {
+		picked = append(picked, all[i])
+	}
+	return picked
 }
 
 func (c *Config) check(counts []int) error {
@@ -230,12 +261,12 @@ func (p *Plan[T]) onSlices(values, modes []T, dir direction) error {
 		return errNoPlan
 	}
 	perItem := 1
-	for _, n := range p.design.Modes {
+	for _, n := range p.shape {
 		perItem *= n
 	}
 	items := len(modes) / perItem
 	if len(modes)%perItem != 0 {
-		return fmt.Errorf("%w: there are %d modes, which is no multiple of the %d in %v", fft.ErrShape, len(modes), perItem, p.design.Modes)
+		return fmt.Errorf("%w: there are %d modes, which is no multiple of the %d in %v", fft.ErrShape, len(modes), perItem, p.shape)
 	}
 	if int64(len(values)) != int64(items)*int64(p.design.Points) {
 		return fmt.Errorf("%w: there are %d values for %d items of %d points", fft.ErrShape, len(values), items, p.design.Points)
@@ -244,7 +275,7 @@ func (p *Plan[T]) onSlices(values, modes []T, dir direction) error {
 	if err != nil {
 		return err
 	}
-	modesTensor, err := dlpack.FromSlice(modes, append([]int{items}, p.design.Modes...)...)
+	modesTensor, err := dlpack.FromSlice(modes, append([]int{items}, p.shape...)...)
 	if err != nil {
 		return err
 	}

@@ -15,25 +15,29 @@ import (
 // Their FFTs skip the lines that are all zero, or are dropped.
 type spectrum struct {
 	design          *gridding.Design
+	axes            []int // that the design is for, counted back from the last, which is −1
 	toGrid, toModes *fft.Chain
 	operands        fft.Operands // the correction
 	memory          engine.Loan  // of that
 }
 
-func newSpectrum(d *gridding.Design) (*spectrum, error) {
-	axes := []int{-3, -2, -1}[3-len(d.Modes):]
+// newSpectrum takes the design for some axes of modes of that shape. The other axes have length 1.
+func newSpectrum(d *gridding.Design, shape, axes []int) (*spectrum, error) {
+	s := &spectrum{design: d}
+	for _, axis := range axes {
+		s.axes = append(s.axes, axis-len(shape))
+	}
 	grid, _ := d.Grid()
 	anchor := fft.AnchorModes
 	if d.Centered {
 		anchor = fft.AnchorCenter
 	}
-	s := &spectrum{design: d}
-	s.toGrid = fft.NewChain(axes).Multiply("correction").Resize(grid, anchor).FFT()
-	s.toModes = fft.NewChain(axes).IFFT(fft.WithNorm(fft.NormForward)).Resize(d.Modes, anchor).Multiply("correction")
-	return s, s.makeCorrection()
+	s.toGrid = fft.NewChain(s.axes).Multiply("correction").Resize(grid, anchor).FFT()
+	s.toModes = fft.NewChain(s.axes).IFFT(fft.WithNorm(fft.NormForward)).Resize(d.Modes, anchor).Multiply("correction")
+	return s, s.makeCorrection(shape)
 }
 
-func (s *spectrum) makeCorrection() (err error) {
+func (s *spectrum) makeCorrection(shape []int) (err error) {
 	d := s.design
 	dtype := dlpack.DTypeOf[float32]()
 	if d.Double {
@@ -44,7 +48,7 @@ func (s *spectrum) makeCorrection() (err error) {
 		return err
 	}
 	d.Correction(s.memory.Data())
-	correction, err := dlpack.Wrap(unsafe.Slice((*byte)(s.memory.Data()), d.CorrectionBytes()), dtype, 0, d.Modes, nil, nil)
+	correction, err := dlpack.Wrap(unsafe.Slice((*byte)(s.memory.Data()), d.CorrectionBytes()), dtype, 0, shape, nil, nil)
 	s.operands = fft.Operands{"correction": correction}
 	return err
 }
@@ -52,10 +56,14 @@ func (s *spectrum) makeCorrection() (err error) {
 // run takes one item's modes to a grid, or a grid to them. Any axes of the batch have length 1.
 func (s *spectrum) run(modes *dlpack.Tensor, memory unsafe.Pointer, dir direction, opts []fft.Option) error {
 	defer runtime.KeepAlive(s) // for its correction
-	shape, strides := s.design.Grid()
-	batch := slices.Repeat([]int{1}, len(modes.Shape())-len(shape))
+	rank := len(modes.Shape())
+	shape, strides := slices.Repeat([]int{1}, rank), slices.Repeat([]int{1}, rank)
+	gridShape, gridStrides := s.design.Grid()
+	for i, axis := range s.axes {
+		shape[rank+axis], strides[rank+axis] = gridShape[i], gridStrides[i]
+	}
 	bytes := unsafe.Slice((*byte)(memory), s.design.GridBytes())
-	grid, err := dlpack.Wrap(bytes, modes.DType(), 0, slices.Concat(batch, shape), slices.Concat(batch, strides), nil)
+	grid, err := dlpack.Wrap(bytes, modes.DType(), 0, shape, strides, nil)
 	if err != nil {
 		return err
 	}

@@ -17,8 +17,8 @@ import (
 
 var trials = flag.Int("trials", 0, "random transforms for each level and precision, in place of the usual number")
 
-// gridOf reads the grid's shape from a plan's description.
-func gridOf(t *testing.T, description string) (grid []int) {
+// gridOf reads the grid's shape from a plan's description, and puts back the axes of one mode that it leaves out.
+func gridOf(t *testing.T, description string, modes []int) (grid []int) {
 	t.Helper()
 	_, shape, _ := strings.Cut(description, "grid of ")
 	for text := range strings.SplitSeq(shape, "×") {
@@ -27,6 +27,11 @@ func gridOf(t *testing.T, description string) (grid []int) {
 			t.Fatal(err)
 		}
 		grid = append(grid, n)
+	}
+	for axis, n := range modes {
+		if n == 1 && len(grid) < len(modes) {
+			grid = slices.Insert(grid, axis, 1)
+		}
 	}
 	return grid
 }
@@ -62,7 +67,7 @@ func checkRandomTransform[T fft.Complex](t *testing.T, seed uint64, level simd.L
 	points := []layout{uniform, radial, coincident, onDomainEdges, farAway, uniform}[kind](r, c.Modes, count)
 	p := newPlan[T](t, c, points, fft.WithSIMD(level))
 	if kind == 5 {
-		points = onCellEdges(r, gridOf(t, p.String()), count)
+		points = onCellEdges(r, gridOf(t, p.String(), c.Modes), count)
 		p = newPlan[T](t, c, points, fft.WithSIMD(level))
 	}
 
@@ -137,6 +142,15 @@ func TestGridsOfManyTiles(t *testing.T) {
 			checkSample(t, nufft.Config{Modes: modes, Tolerance: 1e-5}, points, random[complex64](r, 1000), fft.WithSIMD(level))
 			checkSample(t, nufft.Config{Modes: modes, Tolerance: 1e-9}, points, random[complex128](r, 1000), fft.WithSIMD(level))
 		}
+	}
+}
+
+// With a window along those axes too, the grids would pass the limit.
+func TestAxesOfOneModeTakeNoMemory(t *testing.T) {
+	r := rand.New(rand.NewPCG(11, 12))
+	for _, modes := range [][]int{{9000, 1, 1}, {1, 9000, 1}, {1, 1, 9000}, {90, 1, 100}, {90, 100, 1}, {1, 1, 1}} {
+		c := nufft.Config{Modes: modes, Tolerance: 1e-9}
+		checkSample(t, c, uniform(r, modes, 100), random[complex128](r, 100), fft.WithMemoryLimit(2<<20))
 	}
 }
 

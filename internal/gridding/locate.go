@@ -17,9 +17,26 @@ var ErrPoint = errors.New("bad point")
 
 // Coordinates is the points' angles along one axis.
 type Coordinates struct {
+	Axis   int // as an error names it
 	Data   unsafe.Pointer
 	Stride int // in bytes
 	Double bool
+}
+
+// CheckFinite is for an axis that is no part of a design. [Design.NewPoints] checks the others.
+func (c Coordinates) CheckFinite(count int) error {
+	for point := range count {
+		if !isFinite(c.at(point)) {
+			return c.notFinite(point)
+		}
+	}
+	return nil
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func (c Coordinates) notFinite(point int) error {
+	return fmt.Errorf("%w: point %d is %v along axis %d, and must be finite", ErrPoint, point, c.at(point), c.Axis)
 }
 
 // A key has a point's bin above the cell where its footprint starts. Each is a sum of the axes' shares.
@@ -31,7 +48,7 @@ func (k key) cell() uint32 { return uint32(k) }
 // A locator measures angles along one axis in pieces.
 type locator struct {
 	Coordinates
-	axis int // as the caller counts
+	slot int // among a point's places
 
 	high, low     float64 // their sum is the pieces in a radian
 	shift, period int64
@@ -47,7 +64,7 @@ func (d *Design) newLocator(index int, c Coordinates) locator {
 	const turnsHigh, turnsLow = 0x1.45f306dc9c883p-3, -0x1.6b01ec5417056p-57
 
 	a := &d.axes[index]
-	l := locator{Coordinates: c, axis: index - d.firstAxis()}
+	l := locator{Coordinates: c, slot: index - d.firstAxis()}
 	l.period = int64(a.length) * int64(a.pieces)
 	l.shift = int64(a.pieces - a.width*a.pieces/2)
 	pieces := float64(l.period)
@@ -78,12 +95,12 @@ func locate[F float, P places[F]](l *locator, keys []key, places []P, first int)
 			break
 		}
 		x := l.at(first + i)
-		if math.IsNaN(x) || math.IsInf(x, 0) {
-			return fmt.Errorf("%w: point %d is %v along axis %d, and must be finite", ErrPoint, first+i, x, l.axis)
+		if !isFinite(x) {
+			return l.notFinite(first + i)
 		}
 		piece, within := l.exactly(x)
 		keys[i] += l.share(piece)
-		places[i][l.axis] = withPiece[F](within, uint8(piece)&l.pieceMask)
+		places[i][l.slot] = withPiece[F](within, uint8(piece)&l.pieceMask)
 	}
 	return nil
 }
@@ -121,7 +138,7 @@ func locateQuickly[Angle, F float, P places[F]](l *locator, keys []key, places [
 
 	scale, offset := l.high, float64(l.shift)-0.5
 	at := first * l.Stride
-	own := unsafe.Pointer(&places[0][l.axis])
+	own := unsafe.Pointer(&places[0][l.slot])
 	for i := range keys {
 		place := float64(*(*Angle)(unsafe.Add(l.Data, at)))*scale + offset
 		at += l.Stride
