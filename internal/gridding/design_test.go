@@ -136,6 +136,22 @@ func TestKernelsPrefetchTheNextValuesAndCells(t *testing.T) {
 	}
 }
 
+// Keeping the number of its piece in its lowest byte moves a point a little, which turns the phase of the outermost mode most.
+func TestPiecesAreSmallEnoughForAPlaceToLoseAByte(t *testing.T) {
+	const place, tolerance = 0.375, 1e-6
+	moved := float64(withPiece[float32](place, 0xff)) - place
+	for _, level := range simd.Available() {
+		for _, points := range []int{10, 100_000} {
+			d := design(t, Problem{Modes: []int{1000}, Points: points, Tolerance: tolerance, Level: level})
+			a := d.axes[cells]
+			turn := math.Pi * float64(a.modes) * moved / float64(a.length*a.pieces)
+			if turn > tolerance/2 {
+				t.Errorf("%v: with %d pieces, the phase errs by %.2g", d, a.pieces, turn)
+			}
+		}
+	}
+}
+
 func TestLooseTolerancesTakeLowDegrees(t *testing.T) {
 	for tolerance, want := range map[float64]int{1e-4: 3, 1e-14: 5} {
 		if d := design(t, Problem{Modes: []int{100}, Points: 10_000, Tolerance: tolerance, Double: true}); d.degree != want {
