@@ -137,12 +137,20 @@ def test_equal_points_are_sorted_once_and_changed_ones_again(plans_made, rng):
     assert len(plans_made) == 3
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_KEPT_PLANS", 2), ("_KEPT_BYTES", 2 * 80)])
+@pytest.mark.parametrize(("limit", "value"), [("_KEPT_PLANS", 2), ("_KEPT_BYTES", 700)])
 def test_the_plan_that_was_used_longest_ago_is_dropped(limit, value, plans_made, monkeypatch):
     monkeypatch.setattr(nonuniform, limit, value)
     for shift in 0, 1, 0, 2, 0, 1:
         nufft_type2(POINTS + shift, MODES)
     assert len(plans_made) == 4
+
+
+def test_the_modes_count_against_the_memory_of_kept_plans(plans_made, monkeypatch):
+    monkeypatch.setattr(nonuniform, "_KEPT_BYTES", 10_000)
+    modes = torch.ones(40, 40, dtype=torch.complex128)
+    for shift in 0, 0, 1, 1, 0:  # there is room for the newest plan alone
+        nufft_type2(POINTS + shift, modes)
+    assert len(plans_made) == 3
 
 
 REFUSALS = {

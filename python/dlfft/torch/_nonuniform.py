@@ -28,8 +28,9 @@ def nufft_type1(
     A vector is one row. Dimensions before those two broadcast against the batch, so that items
     may have points of their own. `eps`, `isign` and `modeord` are as in dlfft.nufft.
 
-    It is differentiable in the values, and not in the points. Recent plans are kept, for up to
-    128 MiB of points, so that equal points are sorted once. dlfft.clear_cache frees them.
+    It is differentiable in the values, and not in the points. So that equal points are sorted
+    once, recent plans are kept: about 256 MiB of them, or else the last alone. None is kept for
+    more than 128 MiB of points. dlfft.clear_cache frees them.
     """
     points, x = _read(points, values)
     rank, count = points.shape[-2:]

@@ -4,6 +4,7 @@ They have the shape (..., axes, count), with as many dimensions of batch as x, a
 The shape of the modes is the problem's lengths. The gradient of x is the other type.
 """
 
+import math
 from typing import NoReturn
 
 import numpy as np
@@ -19,11 +20,12 @@ from .._problem import Problem, apply
 KINDS = ("nufft 1", "nufft 2")
 
 # Sorting the points costs as much as a transform, and a training loop keeps its points. So recent
-# plans are kept, up to this many, and up to this much of points. A plan is about as large again.
-_KEPT_PLANS, _KEPT_BYTES = 32, 128 << 20
+# plans are kept, up to this many, and up to about this much memory.
+# The newest is kept whatever its modes, unless its points alone take half of that.
+_KEPT_PLANS, _KEPT_BYTES = 32, 256 << 20
 
 # An ordered set, with the newest last. It has no lock, which a fork could leave held.
-_recent: dict[Transform, int] = {}  # to the bytes of its points
+_recent: dict[Transform, int] = {}  # to its bytes
 other_caches.append(_recent)
 
 
@@ -50,18 +52,26 @@ def compute(problem: Problem, result: Tensor, x: Tensor, weights: Tensor) -> Non
 
 def _plan(settings: Settings, points: Array) -> Transform:
     """Points are compared by value, since a tensor's version misses writes through NumPy."""
-    if points.nbytes > _KEPT_BYTES:
+    if points.nbytes > _KEPT_BYTES // 2:
         return Transform(settings, list(points))
     matches = (known for known in reversed(list(_recent)) if _is_plan_of(known, settings, points))
     plan = next(matches, None) or Transform(settings, list(points.copy()))
     _recent.pop(plan, None)
-    _recent[plan] = points.nbytes
+    _recent[plan] = _bytes_held(settings, points)
     kept_bytes = 0
     for count, (known, size) in enumerate(reversed(_recent.copy().items()), 1):
         kept_bytes += size
-        if kept_bytes > _KEPT_BYTES or count > _KEPT_PLANS:
+        is_surplus = kept_bytes > _KEPT_BYTES or count > _KEPT_PLANS
+        if is_surplus and known is not plan:
             _recent.pop(known, None)
     return plan
+
+
+def _bytes_held(settings: Settings, points: Array) -> int:
+    """A plan has a copy of the points, the same points sorted, and a real for each mode."""
+    rank, count = points.shape
+    real = settings.dtype.itemsize // 2
+    return int(points.nbytes + count * (8 + rank * real) + math.prod(settings.modes) * real)
 
 
 def _is_plan_of(plan: Transform, settings: Settings, points: Array) -> bool:
