@@ -7,6 +7,8 @@ import (
 	"github.com/dlfft/dlfft/internal/callrules"
 )
 
+// Package nufft takes the same options as this one, and checks its tensors by the same rules.
+// It reaches them through package callrules, so that they need no public names.
 func init() {
 	callrules.Resolve = func(options any) (callrules.Settings, error) {
 		s, err := resolve(options.([]Option), commonOptions)

@@ -55,7 +55,7 @@ func (t *transform) run(values, modes *dlpack.Tensor, dir direction) (err error)
 
 func closeInto(err *error, t *dlpack.Tensor) { *err = cmp.Or(*err, t.Close()) }
 
-// check also finds the batch.
+// check compares the tensors with the plan and with each other, and sets c.batch.
 func (c *call) check() error {
 	if err := cmp.Or(c.checkNumbers(c.values, "array of values"), c.checkNumbers(c.modes, "array of modes")); err != nil {
 		return err
@@ -91,7 +91,8 @@ func shapeOf(v dlpack.View) []int {
 
 func (c *call) elemBytes() int { return int(c.dtype.Bits / 8) }
 
-// runBatch gives workers whole items while there are enough for all. They share each of the rest.
+// runBatch first gives each worker whole items and a grid of its own, while there are items enough for all.
+// The rest go one at a time on one grid, and the workers share each of them.
 func (c *call) runBatch() error {
 	if slices.Contains(c.batch, 0) {
 		return nil
@@ -130,7 +131,7 @@ func (c *call) spareBytes() int64 {
 	return c.settings.Limit - int64(c.points.Bytes()) - int64(c.design.CorrectionBytes())
 }
 
-// runItems takes those from first up to end on that many grids, with some workers on each.
+// runItems transforms the items from first up to end. It has that many grids in use at once, with that many workers on each.
 func (c *call) runItems(first, end, grids, workers int) error {
 	if first == end {
 		return nil

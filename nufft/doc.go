@@ -12,7 +12,10 @@
 // # Accuracy
 //
 // The tolerance bounds the error's 2-norm as a part of the result's, for data that do not cancel. A lone mode
-// at the very edge may err by about twice that. Forward and Adjoint are adjoint to rounding, whatever the tolerance.
+// at the very edge may err by about twice that over scattered points, and by about five times at the worst point.
+// A point more than 10¹⁰/n radians from zero may first be folded to a float64 within ±π, which moves it by less than its own rounding.
+//
+// Forward and Adjoint are adjoint to rounding, whatever the tolerance.
 // A result's bits do not depend on the workers, or on an item's place in a batch.
 //
 // # Errors

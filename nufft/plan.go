@@ -223,8 +223,8 @@ func (p *Plan[T]) AdjointTensor(modes, values *dlpack.Tensor) error {
 	return p.onTensors(values, modes, adjoint)
 }
 
-// Close gives the plan's memory back at once, which the garbage collector would otherwise do later. It waits
-// for the calls that are running. Later calls fail with [dlpack.ErrClosed], and a second Close does nothing.
+// Close hands the plan's memory to later plans and calls, or to the system, without waiting for the garbage collector.
+// It waits for the calls that are running. Later calls fail with [dlpack.ErrClosed], and a second Close does nothing.
 func (p *Plan[T]) Close() error {
 	if p == nil {
 		return nil

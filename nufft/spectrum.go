@@ -17,8 +17,8 @@ type spectrum struct {
 	design          *gridding.Design
 	axes            []int // that the design is for, counted back from the last, which is −1
 	toGrid, toModes *fft.Chain
-	operands        fft.Operands // the correction
-	memory          engine.Loan  // of that
+	operands        fft.Operands // the chains' one operand, which is the correction
+	memory          engine.Loan  // that holds the correction
 }
 
 // newSpectrum takes the design for some axes of modes of that shape. The other axes have length 1.

@@ -7,11 +7,12 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// A Loan is memory with any contents, for a plan that may live for just one call. Fresh pages would cost it more than its work.
-// It starts on a cache line, and lasts until it is released or unreachable.
+// A Loan is scratch that a plan holds for its whole life, which may be just one call. Fresh pages would cost such a plan more than its work.
+// The memory is not cleared. It starts on a cache line, and lasts until it is released or unreachable.
 type Loan struct{ w *workspace }
 
-// Borrow takes idle scratch if some is little larger than those bytes. The system's refusal is an ErrTooLarge.
+// Borrow takes idle scratch that is at most a quarter larger than those bytes, or else new memory.
+// The system's refusal is an ErrTooLarge, which says what the memory was for.
 func Borrow(bytes int, what string) (Loan, error) {
 	w := takeIdleBetween(bytes, bytes+bytes/4)
 	if w != nil {

@@ -1,6 +1,7 @@
 package gridding
 
-// What spreading and interpolation share. The grid is visited in short runs, which the hardware does not foresee.
+// What spreading and interpolation share: the loop over blocks of points, and the prefetching of cells.
+// The grid is visited in short runs, which the hardware's own prefetcher does not foresee.
 
 import (
 	"unsafe"
@@ -18,7 +19,7 @@ func (s *sorted[F, P]) inBlocks(b block, left span, visit func(p *program, b blo
 	}
 }
 
-// prefetchSlab has the kernels fetch the new cells of a slab, evenly over the points that come first.
+// prefetchSlab has the kernels fetch the cells that a slab is the first to reach. Each point that they visit meanwhile fetches an equal share.
 func (s *sorted[F, P]) prefetchSlab(b block, slab int, meanwhile span) {
 	// Where points are so sparse that each would fetch more than this, most cells would be fetched in vain.
 	const largestShare = 2 * kernel.BurstBytes

@@ -8,13 +8,14 @@ import (
 	"unsafe"
 )
 
-// termsPerCarry is how many equal terms a cell can take. Their roundings may all go one way.
+// termsPerCarry is how many terms a cell can add up within the tolerance, if they are equal, so that their roundings may all go one way.
 func (d *Design) termsPerCarry() int {
 	const fewest, most = 32, 1 << 30
 	return int(min(max(fewest, 2*d.Tolerance/(d.gain*d.roundoff())), most))
 }
 
-// keepCrowds drops the full bins whose points are well spread. Unlike terms round at random, so a cell can take the square of their number.
+// keepCrowds goes through a slab's bins of more than termsPerCarry points, and keeps only the true crowds.
+// Points that are well spread give unequal terms, which round at random, so a cell can take about the square of that number.
 func (s *sorted[F, P]) keepCrowds(own *slab) {
 	terms := s.termsPerCarry()
 	own.crowds = slices.DeleteFunc(own.crowds, func(bin span) bool {
@@ -33,6 +34,7 @@ func mostInOneCell[F float, P places[F]](points []point[F, P]) int {
 	return int(slices.Max(counts[:]))
 }
 
+// totalsBytes is the room for a total for each cell that one bin reaches.
 func (d *Design) totalsBytes() int {
 	bytes := d.elemBytes()
 	for _, a := range d.axes {
@@ -41,6 +43,7 @@ func (d *Design) totalsBytes() int {
 	return bytes
 }
 
+// spreadCrowd moves what the cells hold into the totals, spreads the points in runs with a carry after each, and adds the totals back.
 func (w *spreader[F, P]) spreadCrowd(crowd span) {
 	reached := w.reachedByBin(int(w.points[crowd.start].Cell) * w.kernels.Lanes)
 	withTotals := func(visit func(sums, totals []F)) {

@@ -38,7 +38,7 @@ type Design struct {
 	Problem
 	kernels *gridkernel.Set
 	axes    [axisCount]axis
-	gain    float64 // of rounding errors
+	gain    float64 // how much the correction magnifies rounding errors: the product of the axes' gains
 	degree  int     // of the weights' polynomials
 }
 
@@ -46,19 +46,21 @@ type Design struct {
 type axis struct {
 	window
 	modes  int
-	length int // in cells, without the halo
-	gain   float64
+	length int     // in cells, without the halo
+	gain   float64 // see gainWithin
 
 	alignment int // a footprint starts at a multiple of this
 	reach     int // and has this many cells
 	stride    int // in cells
 
-	phases, pieces int
-	tile, bin      int // their lengths, which are powers of two
+	pieces int // into which a cell is cut, each with polynomials of its own; a power of two
+	phases int // the cells after which those polynomials repeat
+
+	tile, bin int // their lengths in cells, which are powers of two
 }
 
 const (
-	// Below the least oversampling a grid hardly shrinks. Above the most, leastOversampling's bound fails.
+	// Oversampling is the cells for each mode. Below the lowest a grid hardly shrinks. Above the highest, leastOversampling's bound fails.
 	lowestOversampling, highestOversampling = 1.1, 3.0
 
 	// loosestTolerance is met by a window of two cells, so there is nothing to gain beyond it.
@@ -158,7 +160,7 @@ func (p *Problem) candidates() (designs []*Design) {
 	return designs
 }
 
-// options gives the shortest axis for each width.
+// options gives, for each width of window that can meet the tolerance, the shortest axis that does.
 func (p *Problem) options(index int, set *gridkernel.Set) (options []axis) {
 	if index < p.firstAxis() {
 		return []axis{{window: window{width: 1}, modes: 1, length: 1, gain: 1, alignment: 1, reach: 1}}
@@ -212,7 +214,8 @@ func (d *Design) isBetterThan(other *Design) bool {
 	return d.Cycles() < other.Cycles()
 }
 
-// roundsWell allows for the roundings in a cell's sum too, which grow as the root of its terms.
+// roundsWell reports whether rounding errors stay within the tolerance once the correction has magnified them.
+// It allows for those in a cell's sum too, which grow as the root of its terms.
 func (d *Design) roundsWell() bool {
 	terms := float64(d.Points)
 	for _, a := range d.axes {
@@ -230,7 +233,7 @@ func (p *Problem) mostGain() float64 {
 	return 12
 }
 
-// leavesRoom is for the FFT's scratch, which may be as large as the grid.
+// leavesRoom reports whether the limit has room for the FFT's scratch too, which may be as large as the grid.
 func (d *Design) leavesRoom() bool {
 	return d.bytes()+d.gridCells()*float64(d.elemBytes()) <= float64(d.Limit)
 }
@@ -244,7 +247,7 @@ func (d *Design) bytes() float64 {
 	return d.gridCells()*float64(d.elemBytes()) + correction + 2*float64(d.Points)*float64(d.pointBytes())
 }
 
-// Cycles estimates one transform's time. Only the ratio of its two parts matters, and little near the best design.
+// Cycles estimates one transform's time, to rank designs and to tell how many workers it is worth. Neither needs it to be close.
 func (d *Design) Cycles() float64 { return d.gridCycles() + d.pointCycles() }
 
 func (d *Design) gridCycles() float64 {

@@ -23,7 +23,7 @@ func (d *Design) rowStride() int {
 
 func (d *Design) rowsPerPlane() int { return d.axes[rows].extent() | 1 }
 
-// gridCells includes the halos and the padding. It cannot overflow.
+// gridCells includes the halos and the padding. It is a float so that it cannot overflow before the limit is checked.
 func (d *Design) gridCells() float64 {
 	return float64(d.axes[planes].extent()) * float64(d.rowsPerPlane()) * float64(d.rowStride())
 }

@@ -49,7 +49,7 @@ func (d *Design) fitsWell(a *axis) bool {
 	// For the Gaussian nearest to φ, that is at most √((n−1)!)·1.4/deviationⁿ.
 	n, h, deviation := float64(d.degree+1), 1/float64(a.pieces), float64(a.width)/(2*math.Sqrt(a.beta))
 	fitting := 2.8 * math.Pow(h/(4*deviation), n) / (n * math.Sqrt(math.Gamma(n)))
-	// A point's place in its piece gives up a byte to the piece's number.
+	// A point's place in its piece gives up its lowest byte to the piece's number, which moves it by about this many cells.
 	placing := 64 * d.roundoff() * h
 	return (fitting+placing)*max(1, a.gain) <= d.Tolerance/6
 }

@@ -37,11 +37,11 @@ func (p *Problem) pointBytes() int { return 8 + len(p.Modes)*p.elemBytes()/2 }
 
 type sorted[F float, P places[F]] struct {
 	*Design
-	points []point[F, P] // and then one more block, which only prefetching reads
-	memory engine.Loan   // of those
+	points []point[F, P] // and then one more block, with any contents, which only prefetching reads
+	memory engine.Loan   // that holds the points
 
 	slabs   []slab    // tile by tile
-	colours [][]int32 // of tiles
+	colours [][]int32 // the tiles of each colour
 	program program
 }
 
@@ -91,7 +91,7 @@ func (s *sorted[F, P]) Bytes() int { return len(s.points) * s.pointBytes() }
 
 func (s *sorted[F, P]) Free() { s.memory.Release() }
 
-// WorkersFor keeps a small job on the caller.
+// WorkersFor is how many of the workers a job of that many cycles can keep busy. It is at least 1.
 func WorkersFor(cycles float64, workers int) int {
 	const leastCycles = 100_000 // for each worker
 	return int(max(1, min(float64(workers), cycles/leastCycles)))

@@ -16,10 +16,11 @@ import (
 // blockBytes is the room for a block's tables, beside the grid's cells in the first-level cache.
 const blockBytes = 8 << 10
 
+// A program is a design's kernels, with the sizes that their calls need.
 type program struct {
 	weighing     kernel.Func
 	coefficients unsafe.Pointer
-	pieceBytes   int // a row of those
+	pieceBytes   int // of the coefficients for one piece
 
 	plane footprint // or a whole footprint of lower rank
 	line  footprint // across the planes of a volume
@@ -96,7 +97,8 @@ func (p *program) blockAt(scratch, grid unsafe.Pointer, values Values) block {
 	return b
 }
 
-// weigh writes the tables of some points. Those have the kernels prefetch the next block's values, which lie in no order.
+// weigh writes the tables of some points. Each table also names a value of the next block for the kernels to prefetch, since values lie in no order.
+// For that it reads the indices of count more points, which may be past the span or in the padding.
 func (p *program) weigh(b block, points unsafe.Pointer, count int) {
 	bytes := count * p.pointBytes
 	// The hardware would start on the points too late, since they are read in bursts.

@@ -32,6 +32,8 @@ type spreader[F float, P places[F]] struct {
 	totals unsafe.Pointer // for a crowd
 }
 
+// spreadTile clears the cells that the tile is the first to reach, each plane just before the first slab that needs it, and spreads the slabs.
+// It prefetches for the tile that this worker is likely to take next.
 func (w *spreader[F, P]) spreadTile(tile, nextTile int) {
 	perTile := w.slabsPerTile()
 	uncleared := w.firstReached(tile)

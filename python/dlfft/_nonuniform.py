@@ -8,11 +8,11 @@ from ._arrays import Array, DType, dtype_code
 
 
 class ArgumentError(RuntimeError, ValueError):
-    """FINUFFT raises the one, and the rest of dlfft the other."""
+    """A RuntimeError, as FINUFFT raises, and a ValueError, as the rest of dlfft does."""
 
 
 class TooLargeError(RuntimeError, MemoryError):
-    """Likewise."""
+    """A RuntimeError, as FINUFFT raises, and a MemoryError, as the rest of dlfft does."""
 
 
 def _as_runtime_error(error: ValueError | MemoryError) -> RuntimeError:

@@ -8,7 +8,8 @@ import "fmt"
 func (t target) widestWindow() int    { return pick(t, 10, 16) }
 func (t target) windowDegrees() []int { return pick(t, []int{3}, []int{3, 4, 5}) }
 
-// A gridding is what sets such a kind's bodies apart: each starts by finding its point's memory, from the table.
+// A gridding describes a kind of the non-uniform FFT, and is zero for any other.
+// The body of such a kind starts by finding its point's memory, from the table.
 type gridding struct {
 	spreads, interpolates bool
 	axes, degree          int // of one that weighs
