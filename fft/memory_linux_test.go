@@ -94,6 +94,9 @@ func TestMemoryThatTheSystemRefusesIsAnError(t *testing.T) {
 		const n = 2000003
 		data := filled[complex64](n, 1)
 		line := dense(t, data)
+		// Go's heap cannot survive a refusal, and starts at a random place in its arena. So it gets room for the small tables first.
+		runtime.KeepAlive(make([]byte, 32*mebibyte))
+		runtime.GC()
 		var limit syscall.Rlimit
 		must(t, syscall.Getrlimit(syscall.RLIMIT_AS, &limit))
 		start, _ := memoryUse(t)

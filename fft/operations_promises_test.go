@@ -117,11 +117,11 @@ func TestManyGoroutinesShareOneRealPlanOrFilter(t *testing.T) {
 }
 
 // checkNoAllocation allows for the runtime, which allocates now and then, as when
-// it starts a thread. A call that allocates does so in every round.
+// it starts a thread, or for a hundred or so sleeps of a worker that wakes on another processor. A call that allocates does so in every round.
 func checkNoAllocation(t *testing.T, name string, calls func()) {
 	t.Helper()
 	fewest := uint64(math.MaxUint64)
-	for round := 0; round < 20 && fewest > 0; round++ {
+	for round := 0; round < 200 && fewest > 0; round++ {
 		objects, _ := allocated(calls)
 		fewest = min(fewest, objects)
 	}
