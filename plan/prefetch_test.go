@@ -37,3 +37,14 @@ func TestTheChunksOfASpreadPrefetchTheOperandAndNotTheSource(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNextRealLinesArePrefetchedWithTheirChannels(t *testing.T) {
+	const n, channels = 128, 8
+	for _, c := range cputest.All {
+		r := planned(chained(Real, []int{1 << 14, n, channels}, Transform{Kind: RealDFT, Along: []int{1}}), c)
+		isSource := func(s recipe.Span) bool { return s.Buffer == recipe.Source }
+		if !slices.ContainsFunc(prefetchedSpans(r.Root), isSource) {
+			t.Errorf("for %v:\n%v", c, r)
+		}
+	}
+}

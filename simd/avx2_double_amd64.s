@@ -49118,6 +49118,133 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleDeinterleaveReals3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	ADDQ 40(DX), SI \
+	VUNPCKLPD Y4, Y3, Y5 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VUNPCKHPD Y4, Y3, Y1 \
+	VPERM2F128 $0x20, Y5, Y2, Y3 \
+	VPERM2F128 $0x31, Y5, Y2, Y2 \
+	VPERM2F128 $0x20, Y1, Y0, Y0 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y2, 0(DI)(R10*2) \
+	VMOVUPS Y0, 0(DI)(R10*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleInterleaveReals3(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	ADDQ 40(DX), SI \
+	VUNPCKLPD Y0, Y3, Y4 \
+	VUNPCKHPD Y1, Y0, Y1 \
+	VUNPCKHPD Y0, Y3, Y0 \
+	VPERM2F128 $0x20, Y4, Y2, Y3 \
+	VPERM2F128 $0x31, Y4, Y2, Y2 \
+	VPERM2F128 $0x20, Y0, Y1, Y4 \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y4, 0(DI)(R10*1) \
+	VMOVUPS Y2, 0(DI)(R10*2) \
+	VMOVUPS Y0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleWholeRow4(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -84419,7 +84546,7 @@ stream: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2DoubleEntries(SB), RODATA, $3696
+GLOBL ·avx2DoubleEntries(SB), RODATA, $3712
 DATA ·avx2DoubleEntries+0(SB)/8, $·avx2DoublePlain1(SB)
 DATA ·avx2DoubleEntries+8(SB)/8, $·avx2DoublePlain2(SB)
 DATA ·avx2DoubleEntries+16(SB)/8, $·avx2DoublePlain3(SB)
@@ -84661,224 +84788,226 @@ DATA ·avx2DoubleEntries+1896(SB)/8, $·avx2DoubleFold15(SB)
 DATA ·avx2DoubleEntries+1904(SB)/8, $·avx2DoubleFold21(SB)
 DATA ·avx2DoubleEntries+1912(SB)/8, $·avx2DoubleFold25(SB)
 DATA ·avx2DoubleEntries+1920(SB)/8, $·avx2DoubleFold27(SB)
-DATA ·avx2DoubleEntries+1928(SB)/8, $·avx2DoubleWholeRow4(SB)
-DATA ·avx2DoubleEntries+1936(SB)/8, $·avx2DoubleWholeRow6(SB)
-DATA ·avx2DoubleEntries+1944(SB)/8, $·avx2DoubleWholeRow7(SB)
-DATA ·avx2DoubleEntries+1952(SB)/8, $·avx2DoubleWholeRow8(SB)
-DATA ·avx2DoubleEntries+1960(SB)/8, $·avx2DoubleWholeRow10(SB)
-DATA ·avx2DoubleEntries+1968(SB)/8, $·avx2DoubleWholeRow12(SB)
-DATA ·avx2DoubleEntries+1976(SB)/8, $·avx2DoubleWholeRow14(SB)
-DATA ·avx2DoubleEntries+1984(SB)/8, $·avx2DoubleWholeRow16(SB)
-DATA ·avx2DoubleEntries+1992(SB)/8, $·avx2DoubleWholeRow20(SB)
-DATA ·avx2DoubleEntries+2000(SB)/8, $·avx2DoubleWholeRow24(SB)
-DATA ·avx2DoubleEntries+2008(SB)/8, $·avx2DoubleWholeRow28(SB)
-DATA ·avx2DoubleEntries+2016(SB)/8, $·avx2DoubleWholeRow32(SB)
-DATA ·avx2DoubleEntries+2024(SB)/8, $·avx2DoubleScaledWholeRow4(SB)
-DATA ·avx2DoubleEntries+2032(SB)/8, $·avx2DoubleScaledWholeRow6(SB)
-DATA ·avx2DoubleEntries+2040(SB)/8, $·avx2DoubleScaledWholeRow7(SB)
-DATA ·avx2DoubleEntries+2048(SB)/8, $·avx2DoubleScaledWholeRow8(SB)
-DATA ·avx2DoubleEntries+2056(SB)/8, $·avx2DoubleScaledWholeRow10(SB)
-DATA ·avx2DoubleEntries+2064(SB)/8, $·avx2DoubleScaledWholeRow12(SB)
-DATA ·avx2DoubleEntries+2072(SB)/8, $·avx2DoubleScaledWholeRow14(SB)
-DATA ·avx2DoubleEntries+2080(SB)/8, $·avx2DoubleScaledWholeRow16(SB)
-DATA ·avx2DoubleEntries+2088(SB)/8, $·avx2DoubleScaledWholeRow20(SB)
-DATA ·avx2DoubleEntries+2096(SB)/8, $·avx2DoubleScaledWholeRow24(SB)
-DATA ·avx2DoubleEntries+2104(SB)/8, $·avx2DoubleScaledWholeRow28(SB)
-DATA ·avx2DoubleEntries+2112(SB)/8, $·avx2DoubleScaledWholeRow32(SB)
-DATA ·avx2DoubleEntries+2120(SB)/8, $·avx2DoubleWholeRealRow4(SB)
-DATA ·avx2DoubleEntries+2128(SB)/8, $·avx2DoubleWholeRealRow6(SB)
-DATA ·avx2DoubleEntries+2136(SB)/8, $·avx2DoubleWholeRealRow8(SB)
-DATA ·avx2DoubleEntries+2144(SB)/8, $·avx2DoubleWholeRealRow10(SB)
-DATA ·avx2DoubleEntries+2152(SB)/8, $·avx2DoubleWholeRealRow12(SB)
-DATA ·avx2DoubleEntries+2160(SB)/8, $·avx2DoubleWholeRealRow14(SB)
-DATA ·avx2DoubleEntries+2168(SB)/8, $·avx2DoubleWholeRealRow16(SB)
-DATA ·avx2DoubleEntries+2176(SB)/8, $·avx2DoubleWholeRealRow20(SB)
-DATA ·avx2DoubleEntries+2184(SB)/8, $·avx2DoubleWholeRealRow24(SB)
-DATA ·avx2DoubleEntries+2192(SB)/8, $·avx2DoubleWholeRealRow28(SB)
-DATA ·avx2DoubleEntries+2200(SB)/8, $·avx2DoubleWholeRealRow32(SB)
-DATA ·avx2DoubleEntries+2208(SB)/8, $·avx2DoublePaddedScaled2(SB)
-DATA ·avx2DoubleEntries+2216(SB)/8, $·avx2DoublePaddedScaled4(SB)
-DATA ·avx2DoubleEntries+2224(SB)/8, $·avx2DoublePaddedScaled6(SB)
-DATA ·avx2DoubleEntries+2232(SB)/8, $·avx2DoublePaddedScaled8(SB)
-DATA ·avx2DoubleEntries+2240(SB)/8, $·avx2DoublePaddedScaled10(SB)
-DATA ·avx2DoubleEntries+2248(SB)/8, $·avx2DoublePaddedScaled12(SB)
-DATA ·avx2DoubleEntries+2256(SB)/8, $·avx2DoublePaddedScaled14(SB)
-DATA ·avx2DoubleEntries+2264(SB)/8, $·avx2DoublePaddedScaled16(SB)
-DATA ·avx2DoubleEntries+2272(SB)/8, $·avx2DoublePaddedScaled20(SB)
-DATA ·avx2DoubleEntries+2280(SB)/8, $·avx2DoublePaddedScaled32(SB)
-DATA ·avx2DoubleEntries+2288(SB)/8, $·avx2DoublePaddedDIFTranspose2(SB)
-DATA ·avx2DoubleEntries+2296(SB)/8, $·avx2DoublePaddedDIFTranspose4(SB)
-DATA ·avx2DoubleEntries+2304(SB)/8, $·avx2DoublePaddedDIFTranspose6(SB)
-DATA ·avx2DoubleEntries+2312(SB)/8, $·avx2DoublePaddedDIFTranspose8(SB)
-DATA ·avx2DoubleEntries+2320(SB)/8, $·avx2DoublePaddedDIFTranspose10(SB)
-DATA ·avx2DoubleEntries+2328(SB)/8, $·avx2DoublePaddedDIFTranspose12(SB)
-DATA ·avx2DoubleEntries+2336(SB)/8, $·avx2DoublePaddedDIFTranspose14(SB)
-DATA ·avx2DoubleEntries+2344(SB)/8, $·avx2DoublePaddedDIFTranspose16(SB)
-DATA ·avx2DoubleEntries+2352(SB)/8, $·avx2DoublePaddedDIFTranspose20(SB)
-DATA ·avx2DoubleEntries+2360(SB)/8, $·avx2DoublePaddedDIFTranspose32(SB)
-DATA ·avx2DoubleEntries+2368(SB)/8, $·avx2DoublePaddedWholeRow4(SB)
-DATA ·avx2DoubleEntries+2376(SB)/8, $·avx2DoublePaddedWholeRow6(SB)
-DATA ·avx2DoubleEntries+2384(SB)/8, $·avx2DoublePaddedWholeRow8(SB)
-DATA ·avx2DoubleEntries+2392(SB)/8, $·avx2DoublePaddedWholeRow10(SB)
-DATA ·avx2DoubleEntries+2400(SB)/8, $·avx2DoublePaddedWholeRow12(SB)
-DATA ·avx2DoubleEntries+2408(SB)/8, $·avx2DoublePaddedWholeRow14(SB)
-DATA ·avx2DoubleEntries+2416(SB)/8, $·avx2DoublePaddedWholeRow16(SB)
-DATA ·avx2DoubleEntries+2424(SB)/8, $·avx2DoublePaddedWholeRow20(SB)
-DATA ·avx2DoubleEntries+2432(SB)/8, $·avx2DoublePaddedWholeRow24(SB)
-DATA ·avx2DoubleEntries+2440(SB)/8, $·avx2DoublePaddedWholeRow28(SB)
-DATA ·avx2DoubleEntries+2448(SB)/8, $·avx2DoublePaddedWholeRow32(SB)
-DATA ·avx2DoubleEntries+2456(SB)/8, $·avx2DoubleToBins1(SB)
-DATA ·avx2DoubleEntries+2464(SB)/8, $·avx2DoubleToBins2(SB)
-DATA ·avx2DoubleEntries+2472(SB)/8, $·avx2DoubleFromBins1(SB)
-DATA ·avx2DoubleEntries+2480(SB)/8, $·avx2DoubleFromBins2(SB)
-DATA ·avx2DoubleEntries+2488(SB)/8, $·avx2DoubleTransposeReals1(SB)
-DATA ·avx2DoubleEntries+2496(SB)/8, $·avx2DoubleMatrix2(SB)
-DATA ·avx2DoubleEntries+2504(SB)/8, $·avx2DoubleMatrix3(SB)
-DATA ·avx2DoubleEntries+2512(SB)/8, $·avx2DoubleMatrix4(SB)
-DATA ·avx2DoubleEntries+2520(SB)/8, $·avx2DoubleMatrix5(SB)
-DATA ·avx2DoubleEntries+2528(SB)/8, $·avx2DoubleMatrix6(SB)
-DATA ·avx2DoubleEntries+2536(SB)/8, $·avx2DoubleMatrix7(SB)
-DATA ·avx2DoubleEntries+2544(SB)/8, $·avx2DoubleMatrix8(SB)
-DATA ·avx2DoubleEntries+2552(SB)/8, $·avx2DoubleMatrix9(SB)
-DATA ·avx2DoubleEntries+2560(SB)/8, $·avx2DoubleMatrix16(SB)
-DATA ·avx2DoubleEntries+2568(SB)/8, $·avx2DoubleTransposedMatrix2(SB)
-DATA ·avx2DoubleEntries+2576(SB)/8, $·avx2DoubleTransposedMatrix3(SB)
-DATA ·avx2DoubleEntries+2584(SB)/8, $·avx2DoubleTransposedMatrix4(SB)
-DATA ·avx2DoubleEntries+2592(SB)/8, $·avx2DoubleTransposedMatrix5(SB)
-DATA ·avx2DoubleEntries+2600(SB)/8, $·avx2DoubleTransposedMatrix6(SB)
-DATA ·avx2DoubleEntries+2608(SB)/8, $·avx2DoubleTransposedMatrix7(SB)
-DATA ·avx2DoubleEntries+2616(SB)/8, $·avx2DoubleTransposedMatrix8(SB)
-DATA ·avx2DoubleEntries+2624(SB)/8, $·avx2DoubleTransposedMatrix9(SB)
-DATA ·avx2DoubleEntries+2632(SB)/8, $·avx2DoubleTransposedMatrix16(SB)
-DATA ·avx2DoubleEntries+2640(SB)/8, $·avx2DoubleMatrixRows4(SB)
-DATA ·avx2DoubleEntries+2648(SB)/8, $·avx2DoubleMatrixRows8(SB)
-DATA ·avx2DoubleEntries+2656(SB)/8, $·avx2DoubleTransposedMatrixRows4(SB)
-DATA ·avx2DoubleEntries+2664(SB)/8, $·avx2DoubleTransposedMatrixRows8(SB)
-DATA ·avx2DoubleEntries+2672(SB)/8, $·avx2DoubleRealTaps1(SB)
-DATA ·avx2DoubleEntries+2680(SB)/8, $·avx2DoubleRealTaps2(SB)
-DATA ·avx2DoubleEntries+2688(SB)/8, $·avx2DoubleRealTaps3(SB)
-DATA ·avx2DoubleEntries+2696(SB)/8, $·avx2DoubleRealTaps4(SB)
-DATA ·avx2DoubleEntries+2704(SB)/8, $·avx2DoubleRealTaps5(SB)
-DATA ·avx2DoubleEntries+2712(SB)/8, $·avx2DoubleRealTaps6(SB)
-DATA ·avx2DoubleEntries+2720(SB)/8, $·avx2DoubleRealTaps7(SB)
-DATA ·avx2DoubleEntries+2728(SB)/8, $·avx2DoubleRealTaps8(SB)
-DATA ·avx2DoubleEntries+2736(SB)/8, $·avx2DoubleComplexTaps1(SB)
-DATA ·avx2DoubleEntries+2744(SB)/8, $·avx2DoubleComplexTaps2(SB)
-DATA ·avx2DoubleEntries+2752(SB)/8, $·avx2DoubleComplexTaps3(SB)
-DATA ·avx2DoubleEntries+2760(SB)/8, $·avx2DoubleComplexTaps4(SB)
-DATA ·avx2DoubleEntries+2768(SB)/8, $·avx2DoubleComplexTaps5(SB)
-DATA ·avx2DoubleEntries+2776(SB)/8, $·avx2DoubleComplexTaps6(SB)
-DATA ·avx2DoubleEntries+2784(SB)/8, $·avx2DoubleComplexTaps7(SB)
-DATA ·avx2DoubleEntries+2792(SB)/8, $·avx2DoubleComplexTaps8(SB)
-DATA ·avx2DoubleEntries+2800(SB)/8, $·avx2DoubleRealLaneTaps1(SB)
-DATA ·avx2DoubleEntries+2808(SB)/8, $·avx2DoubleRealLaneTaps2(SB)
-DATA ·avx2DoubleEntries+2816(SB)/8, $·avx2DoubleRealLaneTaps3(SB)
-DATA ·avx2DoubleEntries+2824(SB)/8, $·avx2DoubleRealLaneTaps4(SB)
-DATA ·avx2DoubleEntries+2832(SB)/8, $·avx2DoubleRealLaneTaps5(SB)
-DATA ·avx2DoubleEntries+2840(SB)/8, $·avx2DoubleRealLaneTaps6(SB)
-DATA ·avx2DoubleEntries+2848(SB)/8, $·avx2DoubleRealLaneTaps7(SB)
-DATA ·avx2DoubleEntries+2856(SB)/8, $·avx2DoubleRealLaneTaps8(SB)
-DATA ·avx2DoubleEntries+2864(SB)/8, $·avx2DoubleComplexLaneTaps1(SB)
-DATA ·avx2DoubleEntries+2872(SB)/8, $·avx2DoubleComplexLaneTaps2(SB)
-DATA ·avx2DoubleEntries+2880(SB)/8, $·avx2DoubleComplexLaneTaps3(SB)
-DATA ·avx2DoubleEntries+2888(SB)/8, $·avx2DoubleComplexLaneTaps4(SB)
-DATA ·avx2DoubleEntries+2896(SB)/8, $·avx2DoubleComplexLaneTaps5(SB)
-DATA ·avx2DoubleEntries+2904(SB)/8, $·avx2DoubleComplexLaneTaps6(SB)
-DATA ·avx2DoubleEntries+2912(SB)/8, $·avx2DoubleComplexLaneTaps7(SB)
-DATA ·avx2DoubleEntries+2920(SB)/8, $·avx2DoubleComplexLaneTaps8(SB)
-DATA ·avx2DoubleEntries+2928(SB)/8, $·avx2DoubleGather1(SB)
-DATA ·avx2DoubleEntries+2936(SB)/8, $·avx2DoubleGather2(SB)
-DATA ·avx2DoubleEntries+2944(SB)/8, $·avx2DoubleGather4(SB)
-DATA ·avx2DoubleEntries+2952(SB)/8, $·avx2DoubleGather5(SB)
-DATA ·avx2DoubleEntries+2960(SB)/8, $·avx2DoubleGather6(SB)
-DATA ·avx2DoubleEntries+2968(SB)/8, $·avx2DoubleGather8(SB)
-DATA ·avx2DoubleEntries+2976(SB)/8, $·avx2DoubleGather9(SB)
-DATA ·avx2DoubleEntries+2984(SB)/8, $·avx2DoubleGather16(SB)
-DATA ·avx2DoubleEntries+2992(SB)/8, $·avx2DoubleGather32(SB)
-DATA ·avx2DoubleEntries+3000(SB)/8, $·avx2DoubleScatter1(SB)
-DATA ·avx2DoubleEntries+3008(SB)/8, $·avx2DoubleScatter2(SB)
-DATA ·avx2DoubleEntries+3016(SB)/8, $·avx2DoubleScatter4(SB)
-DATA ·avx2DoubleEntries+3024(SB)/8, $·avx2DoubleScatter5(SB)
-DATA ·avx2DoubleEntries+3032(SB)/8, $·avx2DoubleScatter6(SB)
-DATA ·avx2DoubleEntries+3040(SB)/8, $·avx2DoubleScatter8(SB)
-DATA ·avx2DoubleEntries+3048(SB)/8, $·avx2DoubleScatter9(SB)
-DATA ·avx2DoubleEntries+3056(SB)/8, $·avx2DoubleScatter16(SB)
-DATA ·avx2DoubleEntries+3064(SB)/8, $·avx2DoubleScatter32(SB)
-DATA ·avx2DoubleEntries+3072(SB)/8, $·avx2DoubleMirrorGather1(SB)
-DATA ·avx2DoubleEntries+3080(SB)/8, $·avx2DoubleMirrorGather4(SB)
-DATA ·avx2DoubleEntries+3088(SB)/8, $·avx2DoubleMirrorGather8(SB)
-DATA ·avx2DoubleEntries+3096(SB)/8, $·avx2DoubleMirrorScatter1(SB)
-DATA ·avx2DoubleEntries+3104(SB)/8, $·avx2DoubleMirrorScatter4(SB)
-DATA ·avx2DoubleEntries+3112(SB)/8, $·avx2DoubleMirrorScatter8(SB)
-DATA ·avx2DoubleEntries+3120(SB)/8, $·avx2DoubleDeal1(SB)
-DATA ·avx2DoubleEntries+3128(SB)/8, $·avx2DoubleDeal2(SB)
-DATA ·avx2DoubleEntries+3136(SB)/8, $·avx2DoubleUndeal1(SB)
-DATA ·avx2DoubleEntries+3144(SB)/8, $·avx2DoubleCrossToBins1(SB)
-DATA ·avx2DoubleEntries+3152(SB)/8, $·avx2DoubleCrossFromBins1(SB)
-DATA ·avx2DoubleEntries+3160(SB)/8, $·avx2DoubleMirrorToBins1(SB)
-DATA ·avx2DoubleEntries+3168(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
-DATA ·avx2DoubleEntries+3176(SB)/8, $·avx2DoubleRealSum1(SB)
-DATA ·avx2DoubleEntries+3184(SB)/8, $·avx2DoubleRealSum4(SB)
-DATA ·avx2DoubleEntries+3192(SB)/8, $·avx2DoubleRealDifference1(SB)
-DATA ·avx2DoubleEntries+3200(SB)/8, $·avx2DoubleRealDifference4(SB)
-DATA ·avx2DoubleEntries+3208(SB)/8, $·avx2DoubleRealProduct1(SB)
-DATA ·avx2DoubleEntries+3216(SB)/8, $·avx2DoubleRealProduct4(SB)
-DATA ·avx2DoubleEntries+3224(SB)/8, $·avx2DoubleRealQuotient1(SB)
-DATA ·avx2DoubleEntries+3232(SB)/8, $·avx2DoubleRealModulus1(SB)
-DATA ·avx2DoubleEntries+3240(SB)/8, $·avx2DoubleRealPower1(SB)
-DATA ·avx2DoubleEntries+3248(SB)/8, $·avx2DoubleRealSqrt1(SB)
-DATA ·avx2DoubleEntries+3256(SB)/8, $·avx2DoubleMinimum1(SB)
-DATA ·avx2DoubleEntries+3264(SB)/8, $·avx2DoubleMaximum1(SB)
-DATA ·avx2DoubleEntries+3272(SB)/8, $·avx2DoubleLess1(SB)
-DATA ·avx2DoubleEntries+3280(SB)/8, $·avx2DoubleLessOrEqual1(SB)
-DATA ·avx2DoubleEntries+3288(SB)/8, $·avx2DoubleEqual1(SB)
-DATA ·avx2DoubleEntries+3296(SB)/8, $·avx2DoubleRealAnd1(SB)
-DATA ·avx2DoubleEntries+3304(SB)/8, $·avx2DoubleRealXor1(SB)
-DATA ·avx2DoubleEntries+3312(SB)/8, $·avx2DoubleAnd1(SB)
-DATA ·avx2DoubleEntries+3320(SB)/8, $·avx2DoubleXor1(SB)
-DATA ·avx2DoubleEntries+3328(SB)/8, $·avx2DoubleWiden1(SB)
-DATA ·avx2DoubleEntries+3336(SB)/8, $·avx2DoubleWiden4(SB)
-DATA ·avx2DoubleEntries+3344(SB)/8, $·avx2DoubleJoin1(SB)
-DATA ·avx2DoubleEntries+3352(SB)/8, $·avx2DoubleTakeReal1(SB)
-DATA ·avx2DoubleEntries+3360(SB)/8, $·avx2DoubleTakeImaginary1(SB)
-DATA ·avx2DoubleEntries+3368(SB)/8, $·avx2DoubleConjugate1(SB)
-DATA ·avx2DoubleEntries+3376(SB)/8, $·avx2DoubleModulus1(SB)
-DATA ·avx2DoubleEntries+3384(SB)/8, $·avx2DoublePower1(SB)
-DATA ·avx2DoubleEntries+3392(SB)/8, $·avx2DoublePower4(SB)
-DATA ·avx2DoubleEntries+3400(SB)/8, $·avx2DoublePhase1(SB)
-DATA ·avx2DoubleEntries+3408(SB)/8, $·avx2DoubleSetModulus1(SB)
-DATA ·avx2DoubleEntries+3416(SB)/8, $·avx2DoubleSum1(SB)
-DATA ·avx2DoubleEntries+3424(SB)/8, $·avx2DoubleSum4(SB)
-DATA ·avx2DoubleEntries+3432(SB)/8, $·avx2DoubleDifference1(SB)
-DATA ·avx2DoubleEntries+3440(SB)/8, $·avx2DoubleDifference4(SB)
-DATA ·avx2DoubleEntries+3448(SB)/8, $·avx2DoubleProduct1(SB)
-DATA ·avx2DoubleEntries+3456(SB)/8, $·avx2DoubleProduct4(SB)
-DATA ·avx2DoubleEntries+3464(SB)/8, $·avx2DoubleConjugateProduct1(SB)
-DATA ·avx2DoubleEntries+3472(SB)/8, $·avx2DoubleConjugateProduct4(SB)
-DATA ·avx2DoubleEntries+3480(SB)/8, $·avx2DoubleWeight1(SB)
-DATA ·avx2DoubleEntries+3488(SB)/8, $·avx2DoubleWeight4(SB)
-DATA ·avx2DoubleEntries+3496(SB)/8, $·avx2DoubleQuotientByReal1(SB)
-DATA ·avx2DoubleEntries+3504(SB)/8, $·avx2DoubleRealExp1(SB)
-DATA ·avx2DoubleEntries+3512(SB)/8, $·avx2DoubleRealLog1(SB)
-DATA ·avx2DoubleEntries+3520(SB)/8, $·avx2DoubleRealSin1(SB)
-DATA ·avx2DoubleEntries+3528(SB)/8, $·avx2DoubleRealCos1(SB)
-DATA ·avx2DoubleEntries+3536(SB)/8, $·avx2DoubleRealRaise1(SB)
-DATA ·avx2DoubleEntries+3544(SB)/8, $·avx2DoubleAngle1(SB)
-DATA ·avx2DoubleEntries+3552(SB)/8, $·avx2DoubleCis1(SB)
-DATA ·avx2DoubleEntries+3560(SB)/8, $·avx2DoubleSqrt1(SB)
-DATA ·avx2DoubleEntries+3568(SB)/8, $·avx2DoubleExp1(SB)
-DATA ·avx2DoubleEntries+3576(SB)/8, $·avx2DoubleLog1(SB)
-DATA ·avx2DoubleEntries+3584(SB)/8, $·avx2DoubleSin1(SB)
-DATA ·avx2DoubleEntries+3592(SB)/8, $·avx2DoubleCos1(SB)
-DATA ·avx2DoubleEntries+3600(SB)/8, $·avx2DoubleQuotient1(SB)
-DATA ·avx2DoubleEntries+3608(SB)/8, $·avx2DoubleRaise1(SB)
-DATA ·avx2DoubleEntries+3616(SB)/8, $·avx2DoubleWideMultiply1(SB)
-DATA ·avx2DoubleEntries+3624(SB)/8, $·avx2DoubleWidePack1(SB)
-DATA ·avx2DoubleEntries+3632(SB)/8, $·avx2DoubleWideUnpack1(SB)
-DATA ·avx2DoubleEntries+3640(SB)/8, $·avx2DoubleWideUntangle1(SB)
-DATA ·avx2DoubleEntries+3648(SB)/8, $·avx2DoubleWideSeparate1(SB)
-DATA ·avx2DoubleEntries+3656(SB)/8, $·avx2DoubleWideCombine1(SB)
-DATA ·avx2DoubleEntries+3664(SB)/8, $·avx2DoubleWideToBins1(SB)
-DATA ·avx2DoubleEntries+3672(SB)/8, $·avx2DoubleWideToBins2(SB)
-DATA ·avx2DoubleEntries+3680(SB)/8, $·avx2DoubleWideFromBins1(SB)
-DATA ·avx2DoubleEntries+3688(SB)/8, $·avx2DoubleWideFromBins2(SB)
+DATA ·avx2DoubleEntries+1928(SB)/8, $·avx2DoubleDeinterleaveReals3(SB)
+DATA ·avx2DoubleEntries+1936(SB)/8, $·avx2DoubleInterleaveReals3(SB)
+DATA ·avx2DoubleEntries+1944(SB)/8, $·avx2DoubleWholeRow4(SB)
+DATA ·avx2DoubleEntries+1952(SB)/8, $·avx2DoubleWholeRow6(SB)
+DATA ·avx2DoubleEntries+1960(SB)/8, $·avx2DoubleWholeRow7(SB)
+DATA ·avx2DoubleEntries+1968(SB)/8, $·avx2DoubleWholeRow8(SB)
+DATA ·avx2DoubleEntries+1976(SB)/8, $·avx2DoubleWholeRow10(SB)
+DATA ·avx2DoubleEntries+1984(SB)/8, $·avx2DoubleWholeRow12(SB)
+DATA ·avx2DoubleEntries+1992(SB)/8, $·avx2DoubleWholeRow14(SB)
+DATA ·avx2DoubleEntries+2000(SB)/8, $·avx2DoubleWholeRow16(SB)
+DATA ·avx2DoubleEntries+2008(SB)/8, $·avx2DoubleWholeRow20(SB)
+DATA ·avx2DoubleEntries+2016(SB)/8, $·avx2DoubleWholeRow24(SB)
+DATA ·avx2DoubleEntries+2024(SB)/8, $·avx2DoubleWholeRow28(SB)
+DATA ·avx2DoubleEntries+2032(SB)/8, $·avx2DoubleWholeRow32(SB)
+DATA ·avx2DoubleEntries+2040(SB)/8, $·avx2DoubleScaledWholeRow4(SB)
+DATA ·avx2DoubleEntries+2048(SB)/8, $·avx2DoubleScaledWholeRow6(SB)
+DATA ·avx2DoubleEntries+2056(SB)/8, $·avx2DoubleScaledWholeRow7(SB)
+DATA ·avx2DoubleEntries+2064(SB)/8, $·avx2DoubleScaledWholeRow8(SB)
+DATA ·avx2DoubleEntries+2072(SB)/8, $·avx2DoubleScaledWholeRow10(SB)
+DATA ·avx2DoubleEntries+2080(SB)/8, $·avx2DoubleScaledWholeRow12(SB)
+DATA ·avx2DoubleEntries+2088(SB)/8, $·avx2DoubleScaledWholeRow14(SB)
+DATA ·avx2DoubleEntries+2096(SB)/8, $·avx2DoubleScaledWholeRow16(SB)
+DATA ·avx2DoubleEntries+2104(SB)/8, $·avx2DoubleScaledWholeRow20(SB)
+DATA ·avx2DoubleEntries+2112(SB)/8, $·avx2DoubleScaledWholeRow24(SB)
+DATA ·avx2DoubleEntries+2120(SB)/8, $·avx2DoubleScaledWholeRow28(SB)
+DATA ·avx2DoubleEntries+2128(SB)/8, $·avx2DoubleScaledWholeRow32(SB)
+DATA ·avx2DoubleEntries+2136(SB)/8, $·avx2DoubleWholeRealRow4(SB)
+DATA ·avx2DoubleEntries+2144(SB)/8, $·avx2DoubleWholeRealRow6(SB)
+DATA ·avx2DoubleEntries+2152(SB)/8, $·avx2DoubleWholeRealRow8(SB)
+DATA ·avx2DoubleEntries+2160(SB)/8, $·avx2DoubleWholeRealRow10(SB)
+DATA ·avx2DoubleEntries+2168(SB)/8, $·avx2DoubleWholeRealRow12(SB)
+DATA ·avx2DoubleEntries+2176(SB)/8, $·avx2DoubleWholeRealRow14(SB)
+DATA ·avx2DoubleEntries+2184(SB)/8, $·avx2DoubleWholeRealRow16(SB)
+DATA ·avx2DoubleEntries+2192(SB)/8, $·avx2DoubleWholeRealRow20(SB)
+DATA ·avx2DoubleEntries+2200(SB)/8, $·avx2DoubleWholeRealRow24(SB)
+DATA ·avx2DoubleEntries+2208(SB)/8, $·avx2DoubleWholeRealRow28(SB)
+DATA ·avx2DoubleEntries+2216(SB)/8, $·avx2DoubleWholeRealRow32(SB)
+DATA ·avx2DoubleEntries+2224(SB)/8, $·avx2DoublePaddedScaled2(SB)
+DATA ·avx2DoubleEntries+2232(SB)/8, $·avx2DoublePaddedScaled4(SB)
+DATA ·avx2DoubleEntries+2240(SB)/8, $·avx2DoublePaddedScaled6(SB)
+DATA ·avx2DoubleEntries+2248(SB)/8, $·avx2DoublePaddedScaled8(SB)
+DATA ·avx2DoubleEntries+2256(SB)/8, $·avx2DoublePaddedScaled10(SB)
+DATA ·avx2DoubleEntries+2264(SB)/8, $·avx2DoublePaddedScaled12(SB)
+DATA ·avx2DoubleEntries+2272(SB)/8, $·avx2DoublePaddedScaled14(SB)
+DATA ·avx2DoubleEntries+2280(SB)/8, $·avx2DoublePaddedScaled16(SB)
+DATA ·avx2DoubleEntries+2288(SB)/8, $·avx2DoublePaddedScaled20(SB)
+DATA ·avx2DoubleEntries+2296(SB)/8, $·avx2DoublePaddedScaled32(SB)
+DATA ·avx2DoubleEntries+2304(SB)/8, $·avx2DoublePaddedDIFTranspose2(SB)
+DATA ·avx2DoubleEntries+2312(SB)/8, $·avx2DoublePaddedDIFTranspose4(SB)
+DATA ·avx2DoubleEntries+2320(SB)/8, $·avx2DoublePaddedDIFTranspose6(SB)
+DATA ·avx2DoubleEntries+2328(SB)/8, $·avx2DoublePaddedDIFTranspose8(SB)
+DATA ·avx2DoubleEntries+2336(SB)/8, $·avx2DoublePaddedDIFTranspose10(SB)
+DATA ·avx2DoubleEntries+2344(SB)/8, $·avx2DoublePaddedDIFTranspose12(SB)
+DATA ·avx2DoubleEntries+2352(SB)/8, $·avx2DoublePaddedDIFTranspose14(SB)
+DATA ·avx2DoubleEntries+2360(SB)/8, $·avx2DoublePaddedDIFTranspose16(SB)
+DATA ·avx2DoubleEntries+2368(SB)/8, $·avx2DoublePaddedDIFTranspose20(SB)
+DATA ·avx2DoubleEntries+2376(SB)/8, $·avx2DoublePaddedDIFTranspose32(SB)
+DATA ·avx2DoubleEntries+2384(SB)/8, $·avx2DoublePaddedWholeRow4(SB)
+DATA ·avx2DoubleEntries+2392(SB)/8, $·avx2DoublePaddedWholeRow6(SB)
+DATA ·avx2DoubleEntries+2400(SB)/8, $·avx2DoublePaddedWholeRow8(SB)
+DATA ·avx2DoubleEntries+2408(SB)/8, $·avx2DoublePaddedWholeRow10(SB)
+DATA ·avx2DoubleEntries+2416(SB)/8, $·avx2DoublePaddedWholeRow12(SB)
+DATA ·avx2DoubleEntries+2424(SB)/8, $·avx2DoublePaddedWholeRow14(SB)
+DATA ·avx2DoubleEntries+2432(SB)/8, $·avx2DoublePaddedWholeRow16(SB)
+DATA ·avx2DoubleEntries+2440(SB)/8, $·avx2DoublePaddedWholeRow20(SB)
+DATA ·avx2DoubleEntries+2448(SB)/8, $·avx2DoublePaddedWholeRow24(SB)
+DATA ·avx2DoubleEntries+2456(SB)/8, $·avx2DoublePaddedWholeRow28(SB)
+DATA ·avx2DoubleEntries+2464(SB)/8, $·avx2DoublePaddedWholeRow32(SB)
+DATA ·avx2DoubleEntries+2472(SB)/8, $·avx2DoubleToBins1(SB)
+DATA ·avx2DoubleEntries+2480(SB)/8, $·avx2DoubleToBins2(SB)
+DATA ·avx2DoubleEntries+2488(SB)/8, $·avx2DoubleFromBins1(SB)
+DATA ·avx2DoubleEntries+2496(SB)/8, $·avx2DoubleFromBins2(SB)
+DATA ·avx2DoubleEntries+2504(SB)/8, $·avx2DoubleTransposeReals1(SB)
+DATA ·avx2DoubleEntries+2512(SB)/8, $·avx2DoubleMatrix2(SB)
+DATA ·avx2DoubleEntries+2520(SB)/8, $·avx2DoubleMatrix3(SB)
+DATA ·avx2DoubleEntries+2528(SB)/8, $·avx2DoubleMatrix4(SB)
+DATA ·avx2DoubleEntries+2536(SB)/8, $·avx2DoubleMatrix5(SB)
+DATA ·avx2DoubleEntries+2544(SB)/8, $·avx2DoubleMatrix6(SB)
+DATA ·avx2DoubleEntries+2552(SB)/8, $·avx2DoubleMatrix7(SB)
+DATA ·avx2DoubleEntries+2560(SB)/8, $·avx2DoubleMatrix8(SB)
+DATA ·avx2DoubleEntries+2568(SB)/8, $·avx2DoubleMatrix9(SB)
+DATA ·avx2DoubleEntries+2576(SB)/8, $·avx2DoubleMatrix16(SB)
+DATA ·avx2DoubleEntries+2584(SB)/8, $·avx2DoubleTransposedMatrix2(SB)
+DATA ·avx2DoubleEntries+2592(SB)/8, $·avx2DoubleTransposedMatrix3(SB)
+DATA ·avx2DoubleEntries+2600(SB)/8, $·avx2DoubleTransposedMatrix4(SB)
+DATA ·avx2DoubleEntries+2608(SB)/8, $·avx2DoubleTransposedMatrix5(SB)
+DATA ·avx2DoubleEntries+2616(SB)/8, $·avx2DoubleTransposedMatrix6(SB)
+DATA ·avx2DoubleEntries+2624(SB)/8, $·avx2DoubleTransposedMatrix7(SB)
+DATA ·avx2DoubleEntries+2632(SB)/8, $·avx2DoubleTransposedMatrix8(SB)
+DATA ·avx2DoubleEntries+2640(SB)/8, $·avx2DoubleTransposedMatrix9(SB)
+DATA ·avx2DoubleEntries+2648(SB)/8, $·avx2DoubleTransposedMatrix16(SB)
+DATA ·avx2DoubleEntries+2656(SB)/8, $·avx2DoubleMatrixRows4(SB)
+DATA ·avx2DoubleEntries+2664(SB)/8, $·avx2DoubleMatrixRows8(SB)
+DATA ·avx2DoubleEntries+2672(SB)/8, $·avx2DoubleTransposedMatrixRows4(SB)
+DATA ·avx2DoubleEntries+2680(SB)/8, $·avx2DoubleTransposedMatrixRows8(SB)
+DATA ·avx2DoubleEntries+2688(SB)/8, $·avx2DoubleRealTaps1(SB)
+DATA ·avx2DoubleEntries+2696(SB)/8, $·avx2DoubleRealTaps2(SB)
+DATA ·avx2DoubleEntries+2704(SB)/8, $·avx2DoubleRealTaps3(SB)
+DATA ·avx2DoubleEntries+2712(SB)/8, $·avx2DoubleRealTaps4(SB)
+DATA ·avx2DoubleEntries+2720(SB)/8, $·avx2DoubleRealTaps5(SB)
+DATA ·avx2DoubleEntries+2728(SB)/8, $·avx2DoubleRealTaps6(SB)
+DATA ·avx2DoubleEntries+2736(SB)/8, $·avx2DoubleRealTaps7(SB)
+DATA ·avx2DoubleEntries+2744(SB)/8, $·avx2DoubleRealTaps8(SB)
+DATA ·avx2DoubleEntries+2752(SB)/8, $·avx2DoubleComplexTaps1(SB)
+DATA ·avx2DoubleEntries+2760(SB)/8, $·avx2DoubleComplexTaps2(SB)
+DATA ·avx2DoubleEntries+2768(SB)/8, $·avx2DoubleComplexTaps3(SB)
+DATA ·avx2DoubleEntries+2776(SB)/8, $·avx2DoubleComplexTaps4(SB)
+DATA ·avx2DoubleEntries+2784(SB)/8, $·avx2DoubleComplexTaps5(SB)
+DATA ·avx2DoubleEntries+2792(SB)/8, $·avx2DoubleComplexTaps6(SB)
+DATA ·avx2DoubleEntries+2800(SB)/8, $·avx2DoubleComplexTaps7(SB)
+DATA ·avx2DoubleEntries+2808(SB)/8, $·avx2DoubleComplexTaps8(SB)
+DATA ·avx2DoubleEntries+2816(SB)/8, $·avx2DoubleRealLaneTaps1(SB)
+DATA ·avx2DoubleEntries+2824(SB)/8, $·avx2DoubleRealLaneTaps2(SB)
+DATA ·avx2DoubleEntries+2832(SB)/8, $·avx2DoubleRealLaneTaps3(SB)
+DATA ·avx2DoubleEntries+2840(SB)/8, $·avx2DoubleRealLaneTaps4(SB)
+DATA ·avx2DoubleEntries+2848(SB)/8, $·avx2DoubleRealLaneTaps5(SB)
+DATA ·avx2DoubleEntries+2856(SB)/8, $·avx2DoubleRealLaneTaps6(SB)
+DATA ·avx2DoubleEntries+2864(SB)/8, $·avx2DoubleRealLaneTaps7(SB)
+DATA ·avx2DoubleEntries+2872(SB)/8, $·avx2DoubleRealLaneTaps8(SB)
+DATA ·avx2DoubleEntries+2880(SB)/8, $·avx2DoubleComplexLaneTaps1(SB)
+DATA ·avx2DoubleEntries+2888(SB)/8, $·avx2DoubleComplexLaneTaps2(SB)
+DATA ·avx2DoubleEntries+2896(SB)/8, $·avx2DoubleComplexLaneTaps3(SB)
+DATA ·avx2DoubleEntries+2904(SB)/8, $·avx2DoubleComplexLaneTaps4(SB)
+DATA ·avx2DoubleEntries+2912(SB)/8, $·avx2DoubleComplexLaneTaps5(SB)
+DATA ·avx2DoubleEntries+2920(SB)/8, $·avx2DoubleComplexLaneTaps6(SB)
+DATA ·avx2DoubleEntries+2928(SB)/8, $·avx2DoubleComplexLaneTaps7(SB)
+DATA ·avx2DoubleEntries+2936(SB)/8, $·avx2DoubleComplexLaneTaps8(SB)
+DATA ·avx2DoubleEntries+2944(SB)/8, $·avx2DoubleGather1(SB)
+DATA ·avx2DoubleEntries+2952(SB)/8, $·avx2DoubleGather2(SB)
+DATA ·avx2DoubleEntries+2960(SB)/8, $·avx2DoubleGather4(SB)
+DATA ·avx2DoubleEntries+2968(SB)/8, $·avx2DoubleGather5(SB)
+DATA ·avx2DoubleEntries+2976(SB)/8, $·avx2DoubleGather6(SB)
+DATA ·avx2DoubleEntries+2984(SB)/8, $·avx2DoubleGather8(SB)
+DATA ·avx2DoubleEntries+2992(SB)/8, $·avx2DoubleGather9(SB)
+DATA ·avx2DoubleEntries+3000(SB)/8, $·avx2DoubleGather16(SB)
+DATA ·avx2DoubleEntries+3008(SB)/8, $·avx2DoubleGather32(SB)
+DATA ·avx2DoubleEntries+3016(SB)/8, $·avx2DoubleScatter1(SB)
+DATA ·avx2DoubleEntries+3024(SB)/8, $·avx2DoubleScatter2(SB)
+DATA ·avx2DoubleEntries+3032(SB)/8, $·avx2DoubleScatter4(SB)
+DATA ·avx2DoubleEntries+3040(SB)/8, $·avx2DoubleScatter5(SB)
+DATA ·avx2DoubleEntries+3048(SB)/8, $·avx2DoubleScatter6(SB)
+DATA ·avx2DoubleEntries+3056(SB)/8, $·avx2DoubleScatter8(SB)
+DATA ·avx2DoubleEntries+3064(SB)/8, $·avx2DoubleScatter9(SB)
+DATA ·avx2DoubleEntries+3072(SB)/8, $·avx2DoubleScatter16(SB)
+DATA ·avx2DoubleEntries+3080(SB)/8, $·avx2DoubleScatter32(SB)
+DATA ·avx2DoubleEntries+3088(SB)/8, $·avx2DoubleMirrorGather1(SB)
+DATA ·avx2DoubleEntries+3096(SB)/8, $·avx2DoubleMirrorGather4(SB)
+DATA ·avx2DoubleEntries+3104(SB)/8, $·avx2DoubleMirrorGather8(SB)
+DATA ·avx2DoubleEntries+3112(SB)/8, $·avx2DoubleMirrorScatter1(SB)
+DATA ·avx2DoubleEntries+3120(SB)/8, $·avx2DoubleMirrorScatter4(SB)
+DATA ·avx2DoubleEntries+3128(SB)/8, $·avx2DoubleMirrorScatter8(SB)
+DATA ·avx2DoubleEntries+3136(SB)/8, $·avx2DoubleDeal1(SB)
+DATA ·avx2DoubleEntries+3144(SB)/8, $·avx2DoubleDeal2(SB)
+DATA ·avx2DoubleEntries+3152(SB)/8, $·avx2DoubleUndeal1(SB)
+DATA ·avx2DoubleEntries+3160(SB)/8, $·avx2DoubleCrossToBins1(SB)
+DATA ·avx2DoubleEntries+3168(SB)/8, $·avx2DoubleCrossFromBins1(SB)
+DATA ·avx2DoubleEntries+3176(SB)/8, $·avx2DoubleMirrorToBins1(SB)
+DATA ·avx2DoubleEntries+3184(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
+DATA ·avx2DoubleEntries+3192(SB)/8, $·avx2DoubleRealSum1(SB)
+DATA ·avx2DoubleEntries+3200(SB)/8, $·avx2DoubleRealSum4(SB)
+DATA ·avx2DoubleEntries+3208(SB)/8, $·avx2DoubleRealDifference1(SB)
+DATA ·avx2DoubleEntries+3216(SB)/8, $·avx2DoubleRealDifference4(SB)
+DATA ·avx2DoubleEntries+3224(SB)/8, $·avx2DoubleRealProduct1(SB)
+DATA ·avx2DoubleEntries+3232(SB)/8, $·avx2DoubleRealProduct4(SB)
+DATA ·avx2DoubleEntries+3240(SB)/8, $·avx2DoubleRealQuotient1(SB)
+DATA ·avx2DoubleEntries+3248(SB)/8, $·avx2DoubleRealModulus1(SB)
+DATA ·avx2DoubleEntries+3256(SB)/8, $·avx2DoubleRealPower1(SB)
+DATA ·avx2DoubleEntries+3264(SB)/8, $·avx2DoubleRealSqrt1(SB)
+DATA ·avx2DoubleEntries+3272(SB)/8, $·avx2DoubleMinimum1(SB)
+DATA ·avx2DoubleEntries+3280(SB)/8, $·avx2DoubleMaximum1(SB)
+DATA ·avx2DoubleEntries+3288(SB)/8, $·avx2DoubleLess1(SB)
+DATA ·avx2DoubleEntries+3296(SB)/8, $·avx2DoubleLessOrEqual1(SB)
+DATA ·avx2DoubleEntries+3304(SB)/8, $·avx2DoubleEqual1(SB)
+DATA ·avx2DoubleEntries+3312(SB)/8, $·avx2DoubleRealAnd1(SB)
+DATA ·avx2DoubleEntries+3320(SB)/8, $·avx2DoubleRealXor1(SB)
+DATA ·avx2DoubleEntries+3328(SB)/8, $·avx2DoubleAnd1(SB)
+DATA ·avx2DoubleEntries+3336(SB)/8, $·avx2DoubleXor1(SB)
+DATA ·avx2DoubleEntries+3344(SB)/8, $·avx2DoubleWiden1(SB)
+DATA ·avx2DoubleEntries+3352(SB)/8, $·avx2DoubleWiden4(SB)
+DATA ·avx2DoubleEntries+3360(SB)/8, $·avx2DoubleJoin1(SB)
+DATA ·avx2DoubleEntries+3368(SB)/8, $·avx2DoubleTakeReal1(SB)
+DATA ·avx2DoubleEntries+3376(SB)/8, $·avx2DoubleTakeImaginary1(SB)
+DATA ·avx2DoubleEntries+3384(SB)/8, $·avx2DoubleConjugate1(SB)
+DATA ·avx2DoubleEntries+3392(SB)/8, $·avx2DoubleModulus1(SB)
+DATA ·avx2DoubleEntries+3400(SB)/8, $·avx2DoublePower1(SB)
+DATA ·avx2DoubleEntries+3408(SB)/8, $·avx2DoublePower4(SB)
+DATA ·avx2DoubleEntries+3416(SB)/8, $·avx2DoublePhase1(SB)
+DATA ·avx2DoubleEntries+3424(SB)/8, $·avx2DoubleSetModulus1(SB)
+DATA ·avx2DoubleEntries+3432(SB)/8, $·avx2DoubleSum1(SB)
+DATA ·avx2DoubleEntries+3440(SB)/8, $·avx2DoubleSum4(SB)
+DATA ·avx2DoubleEntries+3448(SB)/8, $·avx2DoubleDifference1(SB)
+DATA ·avx2DoubleEntries+3456(SB)/8, $·avx2DoubleDifference4(SB)
+DATA ·avx2DoubleEntries+3464(SB)/8, $·avx2DoubleProduct1(SB)
+DATA ·avx2DoubleEntries+3472(SB)/8, $·avx2DoubleProduct4(SB)
+DATA ·avx2DoubleEntries+3480(SB)/8, $·avx2DoubleConjugateProduct1(SB)
+DATA ·avx2DoubleEntries+3488(SB)/8, $·avx2DoubleConjugateProduct4(SB)
+DATA ·avx2DoubleEntries+3496(SB)/8, $·avx2DoubleWeight1(SB)
+DATA ·avx2DoubleEntries+3504(SB)/8, $·avx2DoubleWeight4(SB)
+DATA ·avx2DoubleEntries+3512(SB)/8, $·avx2DoubleQuotientByReal1(SB)
+DATA ·avx2DoubleEntries+3520(SB)/8, $·avx2DoubleRealExp1(SB)
+DATA ·avx2DoubleEntries+3528(SB)/8, $·avx2DoubleRealLog1(SB)
+DATA ·avx2DoubleEntries+3536(SB)/8, $·avx2DoubleRealSin1(SB)
+DATA ·avx2DoubleEntries+3544(SB)/8, $·avx2DoubleRealCos1(SB)
+DATA ·avx2DoubleEntries+3552(SB)/8, $·avx2DoubleRealRaise1(SB)
+DATA ·avx2DoubleEntries+3560(SB)/8, $·avx2DoubleAngle1(SB)
+DATA ·avx2DoubleEntries+3568(SB)/8, $·avx2DoubleCis1(SB)
+DATA ·avx2DoubleEntries+3576(SB)/8, $·avx2DoubleSqrt1(SB)
+DATA ·avx2DoubleEntries+3584(SB)/8, $·avx2DoubleExp1(SB)
+DATA ·avx2DoubleEntries+3592(SB)/8, $·avx2DoubleLog1(SB)
+DATA ·avx2DoubleEntries+3600(SB)/8, $·avx2DoubleSin1(SB)
+DATA ·avx2DoubleEntries+3608(SB)/8, $·avx2DoubleCos1(SB)
+DATA ·avx2DoubleEntries+3616(SB)/8, $·avx2DoubleQuotient1(SB)
+DATA ·avx2DoubleEntries+3624(SB)/8, $·avx2DoubleRaise1(SB)
+DATA ·avx2DoubleEntries+3632(SB)/8, $·avx2DoubleWideMultiply1(SB)
+DATA ·avx2DoubleEntries+3640(SB)/8, $·avx2DoubleWidePack1(SB)
+DATA ·avx2DoubleEntries+3648(SB)/8, $·avx2DoubleWideUnpack1(SB)
+DATA ·avx2DoubleEntries+3656(SB)/8, $·avx2DoubleWideUntangle1(SB)
+DATA ·avx2DoubleEntries+3664(SB)/8, $·avx2DoubleWideSeparate1(SB)
+DATA ·avx2DoubleEntries+3672(SB)/8, $·avx2DoubleWideCombine1(SB)
+DATA ·avx2DoubleEntries+3680(SB)/8, $·avx2DoubleWideToBins1(SB)
+DATA ·avx2DoubleEntries+3688(SB)/8, $·avx2DoubleWideToBins2(SB)
+DATA ·avx2DoubleEntries+3696(SB)/8, $·avx2DoubleWideFromBins1(SB)
+DATA ·avx2DoubleEntries+3704(SB)/8, $·avx2DoubleWideFromBins2(SB)

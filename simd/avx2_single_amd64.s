@@ -50278,6 +50278,266 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx2SingleDeinterleaveReals5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VUNPCKLPS Y4, Y3, Y5 \
+	VMOVUPS 0(SI)(R8*4), Y6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y7 \
+	VUNPCKLPS Y7, Y6, Y8 \
+	VMOVUPS 0(SI)(R9*2), Y9 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R9*1), Y10 \
+	VUNPCKLPS Y10, Y9, Y11 \
+	VUNPCKLPD Y5, Y2, Y12 \
+	VUNPCKHPD Y5, Y2, Y2 \
+	VUNPCKLPD Y11, Y8, Y5 \
+	VUNPCKHPD Y11, Y8, Y8 \
+	VUNPCKHPS Y1, Y0, Y0 \
+	VPERM2F128 $0x20, Y5, Y12, Y1 \
+	VPERM2F128 $0x31, Y5, Y12, Y5 \
+	VPERM2F128 $0x20, Y8, Y2, Y2 \
+	VUNPCKHPS Y4, Y3, Y3 \
+	VUNPCKHPS Y7, Y6, Y4 \
+	VUNPCKHPS Y10, Y9, Y6 \
+	VUNPCKLPD Y3, Y0, Y7 \
+	VUNPCKHPD Y3, Y0, Y0 \
+	VUNPCKLPD Y6, Y4, Y3 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	VUNPCKHPD Y6, Y4, Y1 \
+	VPERM2F128 $0x20, Y3, Y7, Y2 \
+	VPERM2F128 $0x20, Y1, Y0, Y0 \
+	VMOVUPS Y2, 0(DI)(R10*2) \
+	VMOVUPS Y0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleDeinterleaveReals6(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VUNPCKLPS Y4, Y3, Y5 \
+	VMOVUPS 0(SI)(R8*4), Y6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y7 \
+	VUNPCKLPS Y7, Y6, Y8 \
+	VMOVUPS 0(SI)(R9*2), Y9 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R9*1), Y10 \
+	VUNPCKLPS Y10, Y9, Y11 \
+	VUNPCKLPD Y5, Y2, Y12 \
+	VUNPCKHPD Y5, Y2, Y2 \
+	VUNPCKLPD Y11, Y8, Y5 \
+	VUNPCKHPD Y11, Y8, Y8 \
+	VUNPCKHPS Y1, Y0, Y0 \
+	VPERM2F128 $0x20, Y5, Y12, Y1 \
+	VPERM2F128 $0x31, Y5, Y12, Y5 \
+	VPERM2F128 $0x20, Y8, Y2, Y11 \
+	VPERM2F128 $0x31, Y8, Y2, Y2 \
+	VUNPCKHPS Y4, Y3, Y3 \
+	VUNPCKHPS Y7, Y6, Y4 \
+	VUNPCKHPS Y10, Y9, Y6 \
+	VUNPCKLPD Y3, Y0, Y7 \
+	VUNPCKHPD Y3, Y0, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	VMOVUPS Y11, 0(DI)(R10*1) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Y2, 0(R14)(R10*1) \
+	VUNPCKLPD Y6, Y4, Y1 \
+	VUNPCKHPD Y6, Y4, Y2 \
+	VPERM2F128 $0x20, Y1, Y7, Y1 \
+	VPERM2F128 $0x20, Y2, Y0, Y0 \
+	VMOVUPS Y1, 0(DI)(R10*2) \
+	VMOVUPS Y0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleDeinterleaveReals7(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VUNPCKLPS Y4, Y3, Y5 \
+	VMOVUPS 0(SI)(R8*4), Y6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y7 \
+	VUNPCKLPS Y7, Y6, Y8 \
+	VMOVUPS 0(SI)(R9*2), Y9 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R9*1), Y10 \
+	VUNPCKLPS Y10, Y9, Y11 \
+	VUNPCKLPD Y5, Y2, Y12 \
+	VUNPCKHPD Y5, Y2, Y2 \
+	VUNPCKLPD Y11, Y8, Y5 \
+	VUNPCKHPD Y11, Y8, Y8 \
+	VUNPCKHPS Y1, Y0, Y0 \
+	VPERM2F128 $0x20, Y5, Y12, Y1 \
+	VPERM2F128 $0x31, Y5, Y12, Y5 \
+	VPERM2F128 $0x20, Y8, Y2, Y11 \
+	VPERM2F128 $0x31, Y8, Y2, Y2 \
+	VUNPCKHPS Y4, Y3, Y3 \
+	VUNPCKHPS Y7, Y6, Y4 \
+	VUNPCKHPS Y10, Y9, Y6 \
+	VUNPCKLPD Y3, Y0, Y7 \
+	VUNPCKHPD Y3, Y0, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	VMOVUPS Y11, 0(DI)(R10*1) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Y2, 0(R14)(R10*1) \
+	VUNPCKLPD Y6, Y4, Y1 \
+	VUNPCKHPD Y6, Y4, Y2 \
+	VPERM2F128 $0x20, Y1, Y7, Y3 \
+	VPERM2F128 $0x31, Y1, Y7, Y1 \
+	VPERM2F128 $0x20, Y2, Y0, Y0 \
+	VMOVUPS Y3, 0(DI)(R10*2) \
+	VMOVUPS Y1, 0(DI)(R11*2) \
+	VMOVUPS Y0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2SingleInterleave2(SB), NOSPLIT, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -50535,6 +50795,270 @@ streamed: \
 	VMOVUPS Y2, 0(R13)(R10*1) \
 	VMOVUPS Y3, 0(DI)(R11*2) \
 	VMOVUPS Y0, 0(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterleaveReals5(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VUNPCKLPS Y4, Y3, Y5 \
+	VMOVUPS 0(SI)(R8*4), Y6 \
+	ADDQ 40(DX), SI \
+	VUNPCKLPS Y0, Y6, Y7 \
+	VUNPCKLPS Y3, Y1, Y8 \
+	VUNPCKLPD Y5, Y2, Y9 \
+	VUNPCKHPD Y5, Y2, Y2 \
+	VUNPCKLPD Y8, Y7, Y5 \
+	VUNPCKHPD Y8, Y7, Y7 \
+	VUNPCKHPS Y1, Y0, Y8 \
+	VPERM2F128 $0x20, Y5, Y9, Y10 \
+	VPERM2F128 $0x31, Y5, Y9, Y5 \
+	VPERM2F128 $0x20, Y7, Y2, Y9 \
+	VPERM2F128 $0x31, Y7, Y2, Y2 \
+	VUNPCKHPS Y4, Y3, Y4 \
+	VUNPCKHPS Y0, Y6, Y0 \
+	VUNPCKHPS Y3, Y1, Y1 \
+	VUNPCKLPD Y4, Y8, Y3 \
+	VUNPCKHPD Y4, Y8, Y4 \
+	VUNPCKLPD Y1, Y0, Y6 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS Y10, 0(DI) \
+	VPERM2F128 $0x20, Y6, Y3, Y1 \
+	VPERM2F128 $0x31, Y6, Y3, Y3 \
+	VPERM2F128 $0x20, Y0, Y4, Y6 \
+	VPERM2F128 $0x31, Y0, Y4, Y0 \
+	VMOVUPS Y9, 0(DI)(R10*1) \
+	VMOVUPS Y1, 0(DI)(R10*2) \
+	VMOVUPS Y6, 0(DI)(R11*1) \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R13 \
+	VMOVUPS Y2, 0(R13)(R10*1) \
+	VMOVUPS Y3, 0(DI)(R11*2) \
+	VMOVUPS Y0, 0(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterleaveReals6(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VUNPCKLPS Y4, Y3, Y5 \
+	VMOVUPS 0(SI)(R8*4), Y6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R8*1), Y7 \
+	VUNPCKLPS Y7, Y6, Y8 \
+	VUNPCKHPS Y1, Y0, Y0 \
+	VUNPCKLPD Y5, Y2, Y1 \
+	VUNPCKHPD Y5, Y2, Y5 \
+	VUNPCKLPD Y2, Y8, Y9 \
+	VUNPCKHPD Y2, Y8, Y2 \
+	VUNPCKHPS Y4, Y3, Y3 \
+	VPERM2F128 $0x20, Y9, Y1, Y4 \
+	VPERM2F128 $0x31, Y9, Y1, Y1 \
+	VPERM2F128 $0x20, Y2, Y5, Y8 \
+	VPERM2F128 $0x31, Y2, Y5, Y2 \
+	VUNPCKHPS Y7, Y6, Y5 \
+	VUNPCKLPD Y3, Y0, Y6 \
+	VUNPCKHPD Y3, Y0, Y3 \
+	VUNPCKLPD Y0, Y5, Y7 \
+	VUNPCKHPD Y0, Y5, Y0 \
+	VMOVUPS Y4, 0(DI) \
+	VPERM2F128 $0x20, Y7, Y6, Y4 \
+	VPERM2F128 $0x31, Y7, Y6, Y5 \
+	VPERM2F128 $0x20, Y0, Y3, Y6 \
+	VPERM2F128 $0x31, Y0, Y3, Y0 \
+	VMOVUPS Y8, 0(DI)(R10*1) \
+	VMOVUPS Y4, 0(DI)(R10*2) \
+	VMOVUPS Y6, 0(DI)(R11*1) \
+	VMOVUPS Y1, 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Y2, 0(R14)(R10*1) \
+	VMOVUPS Y5, 0(DI)(R11*2) \
+	VMOVUPS Y0, 0(R14)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleInterleaveReals7(SB), NOSPLIT, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VUNPCKLPS Y4, Y3, Y5 \
+	VMOVUPS 0(SI)(R8*4), Y6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y7 \
+	VUNPCKLPS Y7, Y6, Y8 \
+	VMOVUPS 0(SI)(R9*2), Y9 \
+	ADDQ 40(DX), SI \
+	VUNPCKLPS Y0, Y9, Y10 \
+	VUNPCKLPD Y5, Y2, Y11 \
+	VUNPCKHPD Y5, Y2, Y2 \
+	VUNPCKLPD Y10, Y8, Y5 \
+	VUNPCKHPD Y10, Y8, Y8 \
+	VUNPCKHPS Y1, Y0, Y1 \
+	VPERM2F128 $0x20, Y5, Y11, Y10 \
+	VPERM2F128 $0x31, Y5, Y11, Y5 \
+	VPERM2F128 $0x20, Y8, Y2, Y11 \
+	VPERM2F128 $0x31, Y8, Y2, Y2 \
+	VUNPCKHPS Y4, Y3, Y3 \
+	VUNPCKHPS Y7, Y6, Y4 \
+	VUNPCKHPS Y0, Y9, Y0 \
+	VUNPCKLPD Y3, Y1, Y6 \
+	VUNPCKHPD Y3, Y1, Y1 \
+	VUNPCKLPD Y0, Y4, Y3 \
+	VUNPCKHPD Y0, Y4, Y0 \
+	VMOVUPS Y10, 0(DI) \
+	VPERM2F128 $0x20, Y3, Y6, Y4 \
+	VPERM2F128 $0x31, Y3, Y6, Y3 \
+	VPERM2F128 $0x20, Y0, Y1, Y6 \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y11, 0(DI)(R10*1) \
+	VMOVUPS Y4, 0(DI)(R10*2) \
+	VMOVUPS Y6, 0(DI)(R11*1) \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Y2, 0(R14)(R10*1) \
+	VMOVUPS Y3, 0(DI)(R11*2) \
+	VMOVUPS Y0, 0(R14)(R11*1) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -87162,7 +87686,7 @@ stream: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2SingleEntries(SB), RODATA, $3680
+GLOBL ·avx2SingleEntries(SB), RODATA, $3728
 DATA ·avx2SingleEntries+0(SB)/8, $·avx2SinglePlain1(SB)
 DATA ·avx2SingleEntries+8(SB)/8, $·avx2SinglePlain2(SB)
 DATA ·avx2SingleEntries+16(SB)/8, $·avx2SinglePlain3(SB)
@@ -87398,228 +87922,234 @@ DATA ·avx2SingleEntries+1848(SB)/8, $·avx2SingleDeinterleave2(SB)
 DATA ·avx2SingleEntries+1856(SB)/8, $·avx2SingleDeinterleave3(SB)
 DATA ·avx2SingleEntries+1864(SB)/8, $·avx2SingleDeinterleaveReals2(SB)
 DATA ·avx2SingleEntries+1872(SB)/8, $·avx2SingleDeinterleaveReals3(SB)
-DATA ·avx2SingleEntries+1880(SB)/8, $·avx2SingleInterleave2(SB)
-DATA ·avx2SingleEntries+1888(SB)/8, $·avx2SingleInterleave3(SB)
-DATA ·avx2SingleEntries+1896(SB)/8, $·avx2SingleInterleaveReals2(SB)
-DATA ·avx2SingleEntries+1904(SB)/8, $·avx2SingleInterleaveReals3(SB)
-DATA ·avx2SingleEntries+1912(SB)/8, $·avx2SingleWholeRow4(SB)
-DATA ·avx2SingleEntries+1920(SB)/8, $·avx2SingleWholeRow6(SB)
-DATA ·avx2SingleEntries+1928(SB)/8, $·avx2SingleWholeRow7(SB)
-DATA ·avx2SingleEntries+1936(SB)/8, $·avx2SingleWholeRow8(SB)
-DATA ·avx2SingleEntries+1944(SB)/8, $·avx2SingleWholeRow10(SB)
-DATA ·avx2SingleEntries+1952(SB)/8, $·avx2SingleWholeRow12(SB)
-DATA ·avx2SingleEntries+1960(SB)/8, $·avx2SingleWholeRow14(SB)
-DATA ·avx2SingleEntries+1968(SB)/8, $·avx2SingleWholeRow16(SB)
-DATA ·avx2SingleEntries+1976(SB)/8, $·avx2SingleWholeRow20(SB)
-DATA ·avx2SingleEntries+1984(SB)/8, $·avx2SingleWholeRow24(SB)
-DATA ·avx2SingleEntries+1992(SB)/8, $·avx2SingleWholeRow28(SB)
-DATA ·avx2SingleEntries+2000(SB)/8, $·avx2SingleWholeRow32(SB)
-DATA ·avx2SingleEntries+2008(SB)/8, $·avx2SingleScaledWholeRow4(SB)
-DATA ·avx2SingleEntries+2016(SB)/8, $·avx2SingleScaledWholeRow6(SB)
-DATA ·avx2SingleEntries+2024(SB)/8, $·avx2SingleScaledWholeRow7(SB)
-DATA ·avx2SingleEntries+2032(SB)/8, $·avx2SingleScaledWholeRow8(SB)
-DATA ·avx2SingleEntries+2040(SB)/8, $·avx2SingleScaledWholeRow10(SB)
-DATA ·avx2SingleEntries+2048(SB)/8, $·avx2SingleScaledWholeRow12(SB)
-DATA ·avx2SingleEntries+2056(SB)/8, $·avx2SingleScaledWholeRow14(SB)
-DATA ·avx2SingleEntries+2064(SB)/8, $·avx2SingleScaledWholeRow16(SB)
-DATA ·avx2SingleEntries+2072(SB)/8, $·avx2SingleScaledWholeRow20(SB)
-DATA ·avx2SingleEntries+2080(SB)/8, $·avx2SingleScaledWholeRow24(SB)
-DATA ·avx2SingleEntries+2088(SB)/8, $·avx2SingleScaledWholeRow28(SB)
-DATA ·avx2SingleEntries+2096(SB)/8, $·avx2SingleScaledWholeRow32(SB)
-DATA ·avx2SingleEntries+2104(SB)/8, $·avx2SingleWholeRealRow4(SB)
-DATA ·avx2SingleEntries+2112(SB)/8, $·avx2SingleWholeRealRow8(SB)
-DATA ·avx2SingleEntries+2120(SB)/8, $·avx2SingleWholeRealRow12(SB)
-DATA ·avx2SingleEntries+2128(SB)/8, $·avx2SingleWholeRealRow16(SB)
-DATA ·avx2SingleEntries+2136(SB)/8, $·avx2SingleWholeRealRow20(SB)
-DATA ·avx2SingleEntries+2144(SB)/8, $·avx2SingleWholeRealRow24(SB)
-DATA ·avx2SingleEntries+2152(SB)/8, $·avx2SingleWholeRealRow28(SB)
-DATA ·avx2SingleEntries+2160(SB)/8, $·avx2SingleWholeRealRow32(SB)
-DATA ·avx2SingleEntries+2168(SB)/8, $·avx2SinglePaddedScaled2(SB)
-DATA ·avx2SingleEntries+2176(SB)/8, $·avx2SinglePaddedScaled4(SB)
-DATA ·avx2SingleEntries+2184(SB)/8, $·avx2SinglePaddedScaled6(SB)
-DATA ·avx2SingleEntries+2192(SB)/8, $·avx2SinglePaddedScaled8(SB)
-DATA ·avx2SingleEntries+2200(SB)/8, $·avx2SinglePaddedScaled10(SB)
-DATA ·avx2SingleEntries+2208(SB)/8, $·avx2SinglePaddedScaled12(SB)
-DATA ·avx2SingleEntries+2216(SB)/8, $·avx2SinglePaddedScaled14(SB)
-DATA ·avx2SingleEntries+2224(SB)/8, $·avx2SinglePaddedScaled16(SB)
-DATA ·avx2SingleEntries+2232(SB)/8, $·avx2SinglePaddedScaled20(SB)
-DATA ·avx2SingleEntries+2240(SB)/8, $·avx2SinglePaddedScaled32(SB)
-DATA ·avx2SingleEntries+2248(SB)/8, $·avx2SinglePaddedDIFTranspose4(SB)
-DATA ·avx2SingleEntries+2256(SB)/8, $·avx2SinglePaddedDIFTranspose6(SB)
-DATA ·avx2SingleEntries+2264(SB)/8, $·avx2SinglePaddedDIFTranspose8(SB)
-DATA ·avx2SingleEntries+2272(SB)/8, $·avx2SinglePaddedDIFTranspose10(SB)
-DATA ·avx2SingleEntries+2280(SB)/8, $·avx2SinglePaddedDIFTranspose12(SB)
-DATA ·avx2SingleEntries+2288(SB)/8, $·avx2SinglePaddedDIFTranspose14(SB)
-DATA ·avx2SingleEntries+2296(SB)/8, $·avx2SinglePaddedDIFTranspose16(SB)
-DATA ·avx2SingleEntries+2304(SB)/8, $·avx2SinglePaddedDIFTranspose20(SB)
-DATA ·avx2SingleEntries+2312(SB)/8, $·avx2SinglePaddedDIFTranspose32(SB)
-DATA ·avx2SingleEntries+2320(SB)/8, $·avx2SinglePaddedWholeRow4(SB)
-DATA ·avx2SingleEntries+2328(SB)/8, $·avx2SinglePaddedWholeRow6(SB)
-DATA ·avx2SingleEntries+2336(SB)/8, $·avx2SinglePaddedWholeRow8(SB)
-DATA ·avx2SingleEntries+2344(SB)/8, $·avx2SinglePaddedWholeRow10(SB)
-DATA ·avx2SingleEntries+2352(SB)/8, $·avx2SinglePaddedWholeRow12(SB)
-DATA ·avx2SingleEntries+2360(SB)/8, $·avx2SinglePaddedWholeRow14(SB)
-DATA ·avx2SingleEntries+2368(SB)/8, $·avx2SinglePaddedWholeRow16(SB)
-DATA ·avx2SingleEntries+2376(SB)/8, $·avx2SinglePaddedWholeRow20(SB)
-DATA ·avx2SingleEntries+2384(SB)/8, $·avx2SinglePaddedWholeRow24(SB)
-DATA ·avx2SingleEntries+2392(SB)/8, $·avx2SinglePaddedWholeRow28(SB)
-DATA ·avx2SingleEntries+2400(SB)/8, $·avx2SinglePaddedWholeRow32(SB)
-DATA ·avx2SingleEntries+2408(SB)/8, $·avx2SingleToBins1(SB)
-DATA ·avx2SingleEntries+2416(SB)/8, $·avx2SingleToBins2(SB)
-DATA ·avx2SingleEntries+2424(SB)/8, $·avx2SingleFromBins1(SB)
-DATA ·avx2SingleEntries+2432(SB)/8, $·avx2SingleFromBins2(SB)
-DATA ·avx2SingleEntries+2440(SB)/8, $·avx2SingleTransposeReals1(SB)
-DATA ·avx2SingleEntries+2448(SB)/8, $·avx2SingleMatrix2(SB)
-DATA ·avx2SingleEntries+2456(SB)/8, $·avx2SingleMatrix3(SB)
-DATA ·avx2SingleEntries+2464(SB)/8, $·avx2SingleMatrix4(SB)
-DATA ·avx2SingleEntries+2472(SB)/8, $·avx2SingleMatrix5(SB)
-DATA ·avx2SingleEntries+2480(SB)/8, $·avx2SingleMatrix6(SB)
-DATA ·avx2SingleEntries+2488(SB)/8, $·avx2SingleMatrix7(SB)
-DATA ·avx2SingleEntries+2496(SB)/8, $·avx2SingleMatrix8(SB)
-DATA ·avx2SingleEntries+2504(SB)/8, $·avx2SingleMatrix9(SB)
-DATA ·avx2SingleEntries+2512(SB)/8, $·avx2SingleMatrix16(SB)
-DATA ·avx2SingleEntries+2520(SB)/8, $·avx2SingleTransposedMatrix2(SB)
-DATA ·avx2SingleEntries+2528(SB)/8, $·avx2SingleTransposedMatrix3(SB)
-DATA ·avx2SingleEntries+2536(SB)/8, $·avx2SingleTransposedMatrix4(SB)
-DATA ·avx2SingleEntries+2544(SB)/8, $·avx2SingleTransposedMatrix5(SB)
-DATA ·avx2SingleEntries+2552(SB)/8, $·avx2SingleTransposedMatrix6(SB)
-DATA ·avx2SingleEntries+2560(SB)/8, $·avx2SingleTransposedMatrix7(SB)
-DATA ·avx2SingleEntries+2568(SB)/8, $·avx2SingleTransposedMatrix8(SB)
-DATA ·avx2SingleEntries+2576(SB)/8, $·avx2SingleTransposedMatrix9(SB)
-DATA ·avx2SingleEntries+2584(SB)/8, $·avx2SingleTransposedMatrix16(SB)
-DATA ·avx2SingleEntries+2592(SB)/8, $·avx2SingleMatrixRows8(SB)
-DATA ·avx2SingleEntries+2600(SB)/8, $·avx2SingleTransposedMatrixRows8(SB)
-DATA ·avx2SingleEntries+2608(SB)/8, $·avx2SingleRealTaps1(SB)
-DATA ·avx2SingleEntries+2616(SB)/8, $·avx2SingleRealTaps2(SB)
-DATA ·avx2SingleEntries+2624(SB)/8, $·avx2SingleRealTaps3(SB)
-DATA ·avx2SingleEntries+2632(SB)/8, $·avx2SingleRealTaps4(SB)
-DATA ·avx2SingleEntries+2640(SB)/8, $·avx2SingleRealTaps5(SB)
-DATA ·avx2SingleEntries+2648(SB)/8, $·avx2SingleRealTaps6(SB)
-DATA ·avx2SingleEntries+2656(SB)/8, $·avx2SingleRealTaps7(SB)
-DATA ·avx2SingleEntries+2664(SB)/8, $·avx2SingleRealTaps8(SB)
-DATA ·avx2SingleEntries+2672(SB)/8, $·avx2SingleComplexTaps1(SB)
-DATA ·avx2SingleEntries+2680(SB)/8, $·avx2SingleComplexTaps2(SB)
-DATA ·avx2SingleEntries+2688(SB)/8, $·avx2SingleComplexTaps3(SB)
-DATA ·avx2SingleEntries+2696(SB)/8, $·avx2SingleComplexTaps4(SB)
-DATA ·avx2SingleEntries+2704(SB)/8, $·avx2SingleComplexTaps5(SB)
-DATA ·avx2SingleEntries+2712(SB)/8, $·avx2SingleComplexTaps6(SB)
-DATA ·avx2SingleEntries+2720(SB)/8, $·avx2SingleComplexTaps7(SB)
-DATA ·avx2SingleEntries+2728(SB)/8, $·avx2SingleComplexTaps8(SB)
-DATA ·avx2SingleEntries+2736(SB)/8, $·avx2SingleRealLaneTaps1(SB)
-DATA ·avx2SingleEntries+2744(SB)/8, $·avx2SingleRealLaneTaps2(SB)
-DATA ·avx2SingleEntries+2752(SB)/8, $·avx2SingleRealLaneTaps3(SB)
-DATA ·avx2SingleEntries+2760(SB)/8, $·avx2SingleRealLaneTaps4(SB)
-DATA ·avx2SingleEntries+2768(SB)/8, $·avx2SingleRealLaneTaps5(SB)
-DATA ·avx2SingleEntries+2776(SB)/8, $·avx2SingleRealLaneTaps6(SB)
-DATA ·avx2SingleEntries+2784(SB)/8, $·avx2SingleRealLaneTaps7(SB)
-DATA ·avx2SingleEntries+2792(SB)/8, $·avx2SingleRealLaneTaps8(SB)
-DATA ·avx2SingleEntries+2800(SB)/8, $·avx2SingleComplexLaneTaps1(SB)
-DATA ·avx2SingleEntries+2808(SB)/8, $·avx2SingleComplexLaneTaps2(SB)
-DATA ·avx2SingleEntries+2816(SB)/8, $·avx2SingleComplexLaneTaps3(SB)
-DATA ·avx2SingleEntries+2824(SB)/8, $·avx2SingleComplexLaneTaps4(SB)
-DATA ·avx2SingleEntries+2832(SB)/8, $·avx2SingleComplexLaneTaps5(SB)
-DATA ·avx2SingleEntries+2840(SB)/8, $·avx2SingleComplexLaneTaps6(SB)
-DATA ·avx2SingleEntries+2848(SB)/8, $·avx2SingleComplexLaneTaps7(SB)
-DATA ·avx2SingleEntries+2856(SB)/8, $·avx2SingleComplexLaneTaps8(SB)
-DATA ·avx2SingleEntries+2864(SB)/8, $·avx2SingleGather1(SB)
-DATA ·avx2SingleEntries+2872(SB)/8, $·avx2SingleGather2(SB)
-DATA ·avx2SingleEntries+2880(SB)/8, $·avx2SingleGather4(SB)
-DATA ·avx2SingleEntries+2888(SB)/8, $·avx2SingleGather5(SB)
-DATA ·avx2SingleEntries+2896(SB)/8, $·avx2SingleGather6(SB)
-DATA ·avx2SingleEntries+2904(SB)/8, $·avx2SingleGather8(SB)
-DATA ·avx2SingleEntries+2912(SB)/8, $·avx2SingleGather9(SB)
-DATA ·avx2SingleEntries+2920(SB)/8, $·avx2SingleGather16(SB)
-DATA ·avx2SingleEntries+2928(SB)/8, $·avx2SingleGather32(SB)
-DATA ·avx2SingleEntries+2936(SB)/8, $·avx2SingleScatter1(SB)
-DATA ·avx2SingleEntries+2944(SB)/8, $·avx2SingleScatter2(SB)
-DATA ·avx2SingleEntries+2952(SB)/8, $·avx2SingleScatter4(SB)
-DATA ·avx2SingleEntries+2960(SB)/8, $·avx2SingleScatter5(SB)
-DATA ·avx2SingleEntries+2968(SB)/8, $·avx2SingleScatter6(SB)
-DATA ·avx2SingleEntries+2976(SB)/8, $·avx2SingleScatter8(SB)
-DATA ·avx2SingleEntries+2984(SB)/8, $·avx2SingleScatter9(SB)
-DATA ·avx2SingleEntries+2992(SB)/8, $·avx2SingleScatter16(SB)
-DATA ·avx2SingleEntries+3000(SB)/8, $·avx2SingleScatter32(SB)
-DATA ·avx2SingleEntries+3008(SB)/8, $·avx2SingleMirrorGather1(SB)
-DATA ·avx2SingleEntries+3016(SB)/8, $·avx2SingleMirrorGather4(SB)
-DATA ·avx2SingleEntries+3024(SB)/8, $·avx2SingleMirrorGather8(SB)
-DATA ·avx2SingleEntries+3032(SB)/8, $·avx2SingleMirrorScatter1(SB)
-DATA ·avx2SingleEntries+3040(SB)/8, $·avx2SingleMirrorScatter4(SB)
-DATA ·avx2SingleEntries+3048(SB)/8, $·avx2SingleMirrorScatter8(SB)
-DATA ·avx2SingleEntries+3056(SB)/8, $·avx2SingleDeal1(SB)
-DATA ·avx2SingleEntries+3064(SB)/8, $·avx2SingleDeal2(SB)
-DATA ·avx2SingleEntries+3072(SB)/8, $·avx2SingleUndeal1(SB)
-DATA ·avx2SingleEntries+3080(SB)/8, $·avx2SingleCrossToBins1(SB)
-DATA ·avx2SingleEntries+3088(SB)/8, $·avx2SingleCrossFromBins1(SB)
-DATA ·avx2SingleEntries+3096(SB)/8, $·avx2SingleMirrorToBins1(SB)
-DATA ·avx2SingleEntries+3104(SB)/8, $·avx2SingleMirrorFromBins1(SB)
-DATA ·avx2SingleEntries+3112(SB)/8, $·avx2SingleRealSum1(SB)
-DATA ·avx2SingleEntries+3120(SB)/8, $·avx2SingleRealSum4(SB)
-DATA ·avx2SingleEntries+3128(SB)/8, $·avx2SingleRealDifference1(SB)
-DATA ·avx2SingleEntries+3136(SB)/8, $·avx2SingleRealDifference4(SB)
-DATA ·avx2SingleEntries+3144(SB)/8, $·avx2SingleRealProduct1(SB)
-DATA ·avx2SingleEntries+3152(SB)/8, $·avx2SingleRealProduct4(SB)
-DATA ·avx2SingleEntries+3160(SB)/8, $·avx2SingleRealQuotient1(SB)
-DATA ·avx2SingleEntries+3168(SB)/8, $·avx2SingleRealModulus1(SB)
-DATA ·avx2SingleEntries+3176(SB)/8, $·avx2SingleRealPower1(SB)
-DATA ·avx2SingleEntries+3184(SB)/8, $·avx2SingleRealSqrt1(SB)
-DATA ·avx2SingleEntries+3192(SB)/8, $·avx2SingleMinimum1(SB)
-DATA ·avx2SingleEntries+3200(SB)/8, $·avx2SingleMaximum1(SB)
-DATA ·avx2SingleEntries+3208(SB)/8, $·avx2SingleLess1(SB)
-DATA ·avx2SingleEntries+3216(SB)/8, $·avx2SingleLessOrEqual1(SB)
-DATA ·avx2SingleEntries+3224(SB)/8, $·avx2SingleEqual1(SB)
-DATA ·avx2SingleEntries+3232(SB)/8, $·avx2SingleRealAnd1(SB)
-DATA ·avx2SingleEntries+3240(SB)/8, $·avx2SingleRealXor1(SB)
-DATA ·avx2SingleEntries+3248(SB)/8, $·avx2SingleAnd1(SB)
-DATA ·avx2SingleEntries+3256(SB)/8, $·avx2SingleXor1(SB)
-DATA ·avx2SingleEntries+3264(SB)/8, $·avx2SingleWiden1(SB)
-DATA ·avx2SingleEntries+3272(SB)/8, $·avx2SingleWiden4(SB)
-DATA ·avx2SingleEntries+3280(SB)/8, $·avx2SingleJoin1(SB)
-DATA ·avx2SingleEntries+3288(SB)/8, $·avx2SingleTakeReal1(SB)
-DATA ·avx2SingleEntries+3296(SB)/8, $·avx2SingleTakeImaginary1(SB)
-DATA ·avx2SingleEntries+3304(SB)/8, $·avx2SingleConjugate1(SB)
-DATA ·avx2SingleEntries+3312(SB)/8, $·avx2SingleModulus1(SB)
-DATA ·avx2SingleEntries+3320(SB)/8, $·avx2SinglePower1(SB)
-DATA ·avx2SingleEntries+3328(SB)/8, $·avx2SinglePower4(SB)
-DATA ·avx2SingleEntries+3336(SB)/8, $·avx2SinglePhase1(SB)
-DATA ·avx2SingleEntries+3344(SB)/8, $·avx2SingleSetModulus1(SB)
-DATA ·avx2SingleEntries+3352(SB)/8, $·avx2SingleSum1(SB)
-DATA ·avx2SingleEntries+3360(SB)/8, $·avx2SingleSum4(SB)
-DATA ·avx2SingleEntries+3368(SB)/8, $·avx2SingleDifference1(SB)
-DATA ·avx2SingleEntries+3376(SB)/8, $·avx2SingleDifference4(SB)
-DATA ·avx2SingleEntries+3384(SB)/8, $·avx2SingleProduct1(SB)
-DATA ·avx2SingleEntries+3392(SB)/8, $·avx2SingleProduct4(SB)
-DATA ·avx2SingleEntries+3400(SB)/8, $·avx2SingleConjugateProduct1(SB)
-DATA ·avx2SingleEntries+3408(SB)/8, $·avx2SingleConjugateProduct4(SB)
-DATA ·avx2SingleEntries+3416(SB)/8, $·avx2SingleWeight1(SB)
-DATA ·avx2SingleEntries+3424(SB)/8, $·avx2SingleWeight4(SB)
-DATA ·avx2SingleEntries+3432(SB)/8, $·avx2SingleQuotientByReal1(SB)
-DATA ·avx2SingleEntries+3440(SB)/8, $·avx2SingleRealExp1(SB)
-DATA ·avx2SingleEntries+3448(SB)/8, $·avx2SingleRealLog1(SB)
-DATA ·avx2SingleEntries+3456(SB)/8, $·avx2SingleRealSin1(SB)
-DATA ·avx2SingleEntries+3464(SB)/8, $·avx2SingleRealCos1(SB)
-DATA ·avx2SingleEntries+3472(SB)/8, $·avx2SingleRealRaise1(SB)
-DATA ·avx2SingleEntries+3480(SB)/8, $·avx2SingleAngle1(SB)
-DATA ·avx2SingleEntries+3488(SB)/8, $·avx2SingleCis1(SB)
-DATA ·avx2SingleEntries+3496(SB)/8, $·avx2SingleSqrt1(SB)
-DATA ·avx2SingleEntries+3504(SB)/8, $·avx2SingleExp1(SB)
-DATA ·avx2SingleEntries+3512(SB)/8, $·avx2SingleLog1(SB)
-DATA ·avx2SingleEntries+3520(SB)/8, $·avx2SingleSin1(SB)
-DATA ·avx2SingleEntries+3528(SB)/8, $·avx2SingleCos1(SB)
-DATA ·avx2SingleEntries+3536(SB)/8, $·avx2SingleQuotient1(SB)
-DATA ·avx2SingleEntries+3544(SB)/8, $·avx2SingleRaise1(SB)
-DATA ·avx2SingleEntries+3552(SB)/8, $·avx2SingleFromInt81(SB)
-DATA ·avx2SingleEntries+3560(SB)/8, $·avx2SingleFromUint81(SB)
-DATA ·avx2SingleEntries+3568(SB)/8, $·avx2SingleFromInt161(SB)
-DATA ·avx2SingleEntries+3576(SB)/8, $·avx2SingleFromUint161(SB)
-DATA ·avx2SingleEntries+3584(SB)/8, $·avx2SingleFromFloat161(SB)
-DATA ·avx2SingleEntries+3592(SB)/8, $·avx2SingleFromBFloat161(SB)
-DATA ·avx2SingleEntries+3600(SB)/8, $·avx2SingleWideMultiply1(SB)
-DATA ·avx2SingleEntries+3608(SB)/8, $·avx2SingleWidePack1(SB)
-DATA ·avx2SingleEntries+3616(SB)/8, $·avx2SingleWideUnpack1(SB)
-DATA ·avx2SingleEntries+3624(SB)/8, $·avx2SingleWideUntangle1(SB)
-DATA ·avx2SingleEntries+3632(SB)/8, $·avx2SingleWideSeparate1(SB)
-DATA ·avx2SingleEntries+3640(SB)/8, $·avx2SingleWideCombine1(SB)
-DATA ·avx2SingleEntries+3648(SB)/8, $·avx2SingleWideToBins1(SB)
-DATA ·avx2SingleEntries+3656(SB)/8, $·avx2SingleWideToBins2(SB)
-DATA ·avx2SingleEntries+3664(SB)/8, $·avx2SingleWideFromBins1(SB)
-DATA ·avx2SingleEntries+3672(SB)/8, $·avx2SingleWideFromBins2(SB)
+DATA ·avx2SingleEntries+1880(SB)/8, $·avx2SingleDeinterleaveReals5(SB)
+DATA ·avx2SingleEntries+1888(SB)/8, $·avx2SingleDeinterleaveReals6(SB)
+DATA ·avx2SingleEntries+1896(SB)/8, $·avx2SingleDeinterleaveReals7(SB)
+DATA ·avx2SingleEntries+1904(SB)/8, $·avx2SingleInterleave2(SB)
+DATA ·avx2SingleEntries+1912(SB)/8, $·avx2SingleInterleave3(SB)
+DATA ·avx2SingleEntries+1920(SB)/8, $·avx2SingleInterleaveReals2(SB)
+DATA ·avx2SingleEntries+1928(SB)/8, $·avx2SingleInterleaveReals3(SB)
+DATA ·avx2SingleEntries+1936(SB)/8, $·avx2SingleInterleaveReals5(SB)
+DATA ·avx2SingleEntries+1944(SB)/8, $·avx2SingleInterleaveReals6(SB)
+DATA ·avx2SingleEntries+1952(SB)/8, $·avx2SingleInterleaveReals7(SB)
+DATA ·avx2SingleEntries+1960(SB)/8, $·avx2SingleWholeRow4(SB)
+DATA ·avx2SingleEntries+1968(SB)/8, $·avx2SingleWholeRow6(SB)
+DATA ·avx2SingleEntries+1976(SB)/8, $·avx2SingleWholeRow7(SB)
+DATA ·avx2SingleEntries+1984(SB)/8, $·avx2SingleWholeRow8(SB)
+DATA ·avx2SingleEntries+1992(SB)/8, $·avx2SingleWholeRow10(SB)
+DATA ·avx2SingleEntries+2000(SB)/8, $·avx2SingleWholeRow12(SB)
+DATA ·avx2SingleEntries+2008(SB)/8, $·avx2SingleWholeRow14(SB)
+DATA ·avx2SingleEntries+2016(SB)/8, $·avx2SingleWholeRow16(SB)
+DATA ·avx2SingleEntries+2024(SB)/8, $·avx2SingleWholeRow20(SB)
+DATA ·avx2SingleEntries+2032(SB)/8, $·avx2SingleWholeRow24(SB)
+DATA ·avx2SingleEntries+2040(SB)/8, $·avx2SingleWholeRow28(SB)
+DATA ·avx2SingleEntries+2048(SB)/8, $·avx2SingleWholeRow32(SB)
+DATA ·avx2SingleEntries+2056(SB)/8, $·avx2SingleScaledWholeRow4(SB)
+DATA ·avx2SingleEntries+2064(SB)/8, $·avx2SingleScaledWholeRow6(SB)
+DATA ·avx2SingleEntries+2072(SB)/8, $·avx2SingleScaledWholeRow7(SB)
+DATA ·avx2SingleEntries+2080(SB)/8, $·avx2SingleScaledWholeRow8(SB)
+DATA ·avx2SingleEntries+2088(SB)/8, $·avx2SingleScaledWholeRow10(SB)
+DATA ·avx2SingleEntries+2096(SB)/8, $·avx2SingleScaledWholeRow12(SB)
+DATA ·avx2SingleEntries+2104(SB)/8, $·avx2SingleScaledWholeRow14(SB)
+DATA ·avx2SingleEntries+2112(SB)/8, $·avx2SingleScaledWholeRow16(SB)
+DATA ·avx2SingleEntries+2120(SB)/8, $·avx2SingleScaledWholeRow20(SB)
+DATA ·avx2SingleEntries+2128(SB)/8, $·avx2SingleScaledWholeRow24(SB)
+DATA ·avx2SingleEntries+2136(SB)/8, $·avx2SingleScaledWholeRow28(SB)
+DATA ·avx2SingleEntries+2144(SB)/8, $·avx2SingleScaledWholeRow32(SB)
+DATA ·avx2SingleEntries+2152(SB)/8, $·avx2SingleWholeRealRow4(SB)
+DATA ·avx2SingleEntries+2160(SB)/8, $·avx2SingleWholeRealRow8(SB)
+DATA ·avx2SingleEntries+2168(SB)/8, $·avx2SingleWholeRealRow12(SB)
+DATA ·avx2SingleEntries+2176(SB)/8, $·avx2SingleWholeRealRow16(SB)
+DATA ·avx2SingleEntries+2184(SB)/8, $·avx2SingleWholeRealRow20(SB)
+DATA ·avx2SingleEntries+2192(SB)/8, $·avx2SingleWholeRealRow24(SB)
+DATA ·avx2SingleEntries+2200(SB)/8, $·avx2SingleWholeRealRow28(SB)
+DATA ·avx2SingleEntries+2208(SB)/8, $·avx2SingleWholeRealRow32(SB)
+DATA ·avx2SingleEntries+2216(SB)/8, $·avx2SinglePaddedScaled2(SB)
+DATA ·avx2SingleEntries+2224(SB)/8, $·avx2SinglePaddedScaled4(SB)
+DATA ·avx2SingleEntries+2232(SB)/8, $·avx2SinglePaddedScaled6(SB)
+DATA ·avx2SingleEntries+2240(SB)/8, $·avx2SinglePaddedScaled8(SB)
+DATA ·avx2SingleEntries+2248(SB)/8, $·avx2SinglePaddedScaled10(SB)
+DATA ·avx2SingleEntries+2256(SB)/8, $·avx2SinglePaddedScaled12(SB)
+DATA ·avx2SingleEntries+2264(SB)/8, $·avx2SinglePaddedScaled14(SB)
+DATA ·avx2SingleEntries+2272(SB)/8, $·avx2SinglePaddedScaled16(SB)
+DATA ·avx2SingleEntries+2280(SB)/8, $·avx2SinglePaddedScaled20(SB)
+DATA ·avx2SingleEntries+2288(SB)/8, $·avx2SinglePaddedScaled32(SB)
+DATA ·avx2SingleEntries+2296(SB)/8, $·avx2SinglePaddedDIFTranspose4(SB)
+DATA ·avx2SingleEntries+2304(SB)/8, $·avx2SinglePaddedDIFTranspose6(SB)
+DATA ·avx2SingleEntries+2312(SB)/8, $·avx2SinglePaddedDIFTranspose8(SB)
+DATA ·avx2SingleEntries+2320(SB)/8, $·avx2SinglePaddedDIFTranspose10(SB)
+DATA ·avx2SingleEntries+2328(SB)/8, $·avx2SinglePaddedDIFTranspose12(SB)
+DATA ·avx2SingleEntries+2336(SB)/8, $·avx2SinglePaddedDIFTranspose14(SB)
+DATA ·avx2SingleEntries+2344(SB)/8, $·avx2SinglePaddedDIFTranspose16(SB)
+DATA ·avx2SingleEntries+2352(SB)/8, $·avx2SinglePaddedDIFTranspose20(SB)
+DATA ·avx2SingleEntries+2360(SB)/8, $·avx2SinglePaddedDIFTranspose32(SB)
+DATA ·avx2SingleEntries+2368(SB)/8, $·avx2SinglePaddedWholeRow4(SB)
+DATA ·avx2SingleEntries+2376(SB)/8, $·avx2SinglePaddedWholeRow6(SB)
+DATA ·avx2SingleEntries+2384(SB)/8, $·avx2SinglePaddedWholeRow8(SB)
+DATA ·avx2SingleEntries+2392(SB)/8, $·avx2SinglePaddedWholeRow10(SB)
+DATA ·avx2SingleEntries+2400(SB)/8, $·avx2SinglePaddedWholeRow12(SB)
+DATA ·avx2SingleEntries+2408(SB)/8, $·avx2SinglePaddedWholeRow14(SB)
+DATA ·avx2SingleEntries+2416(SB)/8, $·avx2SinglePaddedWholeRow16(SB)
+DATA ·avx2SingleEntries+2424(SB)/8, $·avx2SinglePaddedWholeRow20(SB)
+DATA ·avx2SingleEntries+2432(SB)/8, $·avx2SinglePaddedWholeRow24(SB)
+DATA ·avx2SingleEntries+2440(SB)/8, $·avx2SinglePaddedWholeRow28(SB)
+DATA ·avx2SingleEntries+2448(SB)/8, $·avx2SinglePaddedWholeRow32(SB)
+DATA ·avx2SingleEntries+2456(SB)/8, $·avx2SingleToBins1(SB)
+DATA ·avx2SingleEntries+2464(SB)/8, $·avx2SingleToBins2(SB)
+DATA ·avx2SingleEntries+2472(SB)/8, $·avx2SingleFromBins1(SB)
+DATA ·avx2SingleEntries+2480(SB)/8, $·avx2SingleFromBins2(SB)
+DATA ·avx2SingleEntries+2488(SB)/8, $·avx2SingleTransposeReals1(SB)
+DATA ·avx2SingleEntries+2496(SB)/8, $·avx2SingleMatrix2(SB)
+DATA ·avx2SingleEntries+2504(SB)/8, $·avx2SingleMatrix3(SB)
+DATA ·avx2SingleEntries+2512(SB)/8, $·avx2SingleMatrix4(SB)
+DATA ·avx2SingleEntries+2520(SB)/8, $·avx2SingleMatrix5(SB)
+DATA ·avx2SingleEntries+2528(SB)/8, $·avx2SingleMatrix6(SB)
+DATA ·avx2SingleEntries+2536(SB)/8, $·avx2SingleMatrix7(SB)
+DATA ·avx2SingleEntries+2544(SB)/8, $·avx2SingleMatrix8(SB)
+DATA ·avx2SingleEntries+2552(SB)/8, $·avx2SingleMatrix9(SB)
+DATA ·avx2SingleEntries+2560(SB)/8, $·avx2SingleMatrix16(SB)
+DATA ·avx2SingleEntries+2568(SB)/8, $·avx2SingleTransposedMatrix2(SB)
+DATA ·avx2SingleEntries+2576(SB)/8, $·avx2SingleTransposedMatrix3(SB)
+DATA ·avx2SingleEntries+2584(SB)/8, $·avx2SingleTransposedMatrix4(SB)
+DATA ·avx2SingleEntries+2592(SB)/8, $·avx2SingleTransposedMatrix5(SB)
+DATA ·avx2SingleEntries+2600(SB)/8, $·avx2SingleTransposedMatrix6(SB)
+DATA ·avx2SingleEntries+2608(SB)/8, $·avx2SingleTransposedMatrix7(SB)
+DATA ·avx2SingleEntries+2616(SB)/8, $·avx2SingleTransposedMatrix8(SB)
+DATA ·avx2SingleEntries+2624(SB)/8, $·avx2SingleTransposedMatrix9(SB)
+DATA ·avx2SingleEntries+2632(SB)/8, $·avx2SingleTransposedMatrix16(SB)
+DATA ·avx2SingleEntries+2640(SB)/8, $·avx2SingleMatrixRows8(SB)
+DATA ·avx2SingleEntries+2648(SB)/8, $·avx2SingleTransposedMatrixRows8(SB)
+DATA ·avx2SingleEntries+2656(SB)/8, $·avx2SingleRealTaps1(SB)
+DATA ·avx2SingleEntries+2664(SB)/8, $·avx2SingleRealTaps2(SB)
+DATA ·avx2SingleEntries+2672(SB)/8, $·avx2SingleRealTaps3(SB)
+DATA ·avx2SingleEntries+2680(SB)/8, $·avx2SingleRealTaps4(SB)
+DATA ·avx2SingleEntries+2688(SB)/8, $·avx2SingleRealTaps5(SB)
+DATA ·avx2SingleEntries+2696(SB)/8, $·avx2SingleRealTaps6(SB)
+DATA ·avx2SingleEntries+2704(SB)/8, $·avx2SingleRealTaps7(SB)
+DATA ·avx2SingleEntries+2712(SB)/8, $·avx2SingleRealTaps8(SB)
+DATA ·avx2SingleEntries+2720(SB)/8, $·avx2SingleComplexTaps1(SB)
+DATA ·avx2SingleEntries+2728(SB)/8, $·avx2SingleComplexTaps2(SB)
+DATA ·avx2SingleEntries+2736(SB)/8, $·avx2SingleComplexTaps3(SB)
+DATA ·avx2SingleEntries+2744(SB)/8, $·avx2SingleComplexTaps4(SB)
+DATA ·avx2SingleEntries+2752(SB)/8, $·avx2SingleComplexTaps5(SB)
+DATA ·avx2SingleEntries+2760(SB)/8, $·avx2SingleComplexTaps6(SB)
+DATA ·avx2SingleEntries+2768(SB)/8, $·avx2SingleComplexTaps7(SB)
+DATA ·avx2SingleEntries+2776(SB)/8, $·avx2SingleComplexTaps8(SB)
+DATA ·avx2SingleEntries+2784(SB)/8, $·avx2SingleRealLaneTaps1(SB)
+DATA ·avx2SingleEntries+2792(SB)/8, $·avx2SingleRealLaneTaps2(SB)
+DATA ·avx2SingleEntries+2800(SB)/8, $·avx2SingleRealLaneTaps3(SB)
+DATA ·avx2SingleEntries+2808(SB)/8, $·avx2SingleRealLaneTaps4(SB)
+DATA ·avx2SingleEntries+2816(SB)/8, $·avx2SingleRealLaneTaps5(SB)
+DATA ·avx2SingleEntries+2824(SB)/8, $·avx2SingleRealLaneTaps6(SB)
+DATA ·avx2SingleEntries+2832(SB)/8, $·avx2SingleRealLaneTaps7(SB)
+DATA ·avx2SingleEntries+2840(SB)/8, $·avx2SingleRealLaneTaps8(SB)
+DATA ·avx2SingleEntries+2848(SB)/8, $·avx2SingleComplexLaneTaps1(SB)
+DATA ·avx2SingleEntries+2856(SB)/8, $·avx2SingleComplexLaneTaps2(SB)
+DATA ·avx2SingleEntries+2864(SB)/8, $·avx2SingleComplexLaneTaps3(SB)
+DATA ·avx2SingleEntries+2872(SB)/8, $·avx2SingleComplexLaneTaps4(SB)
+DATA ·avx2SingleEntries+2880(SB)/8, $·avx2SingleComplexLaneTaps5(SB)
+DATA ·avx2SingleEntries+2888(SB)/8, $·avx2SingleComplexLaneTaps6(SB)
+DATA ·avx2SingleEntries+2896(SB)/8, $·avx2SingleComplexLaneTaps7(SB)
+DATA ·avx2SingleEntries+2904(SB)/8, $·avx2SingleComplexLaneTaps8(SB)
+DATA ·avx2SingleEntries+2912(SB)/8, $·avx2SingleGather1(SB)
+DATA ·avx2SingleEntries+2920(SB)/8, $·avx2SingleGather2(SB)
+DATA ·avx2SingleEntries+2928(SB)/8, $·avx2SingleGather4(SB)
+DATA ·avx2SingleEntries+2936(SB)/8, $·avx2SingleGather5(SB)
+DATA ·avx2SingleEntries+2944(SB)/8, $·avx2SingleGather6(SB)
+DATA ·avx2SingleEntries+2952(SB)/8, $·avx2SingleGather8(SB)
+DATA ·avx2SingleEntries+2960(SB)/8, $·avx2SingleGather9(SB)
+DATA ·avx2SingleEntries+2968(SB)/8, $·avx2SingleGather16(SB)
+DATA ·avx2SingleEntries+2976(SB)/8, $·avx2SingleGather32(SB)
+DATA ·avx2SingleEntries+2984(SB)/8, $·avx2SingleScatter1(SB)
+DATA ·avx2SingleEntries+2992(SB)/8, $·avx2SingleScatter2(SB)
+DATA ·avx2SingleEntries+3000(SB)/8, $·avx2SingleScatter4(SB)
+DATA ·avx2SingleEntries+3008(SB)/8, $·avx2SingleScatter5(SB)
+DATA ·avx2SingleEntries+3016(SB)/8, $·avx2SingleScatter6(SB)
+DATA ·avx2SingleEntries+3024(SB)/8, $·avx2SingleScatter8(SB)
+DATA ·avx2SingleEntries+3032(SB)/8, $·avx2SingleScatter9(SB)
+DATA ·avx2SingleEntries+3040(SB)/8, $·avx2SingleScatter16(SB)
+DATA ·avx2SingleEntries+3048(SB)/8, $·avx2SingleScatter32(SB)
+DATA ·avx2SingleEntries+3056(SB)/8, $·avx2SingleMirrorGather1(SB)
+DATA ·avx2SingleEntries+3064(SB)/8, $·avx2SingleMirrorGather4(SB)
+DATA ·avx2SingleEntries+3072(SB)/8, $·avx2SingleMirrorGather8(SB)
+DATA ·avx2SingleEntries+3080(SB)/8, $·avx2SingleMirrorScatter1(SB)
+DATA ·avx2SingleEntries+3088(SB)/8, $·avx2SingleMirrorScatter4(SB)
+DATA ·avx2SingleEntries+3096(SB)/8, $·avx2SingleMirrorScatter8(SB)
+DATA ·avx2SingleEntries+3104(SB)/8, $·avx2SingleDeal1(SB)
+DATA ·avx2SingleEntries+3112(SB)/8, $·avx2SingleDeal2(SB)
+DATA ·avx2SingleEntries+3120(SB)/8, $·avx2SingleUndeal1(SB)
+DATA ·avx2SingleEntries+3128(SB)/8, $·avx2SingleCrossToBins1(SB)
+DATA ·avx2SingleEntries+3136(SB)/8, $·avx2SingleCrossFromBins1(SB)
+DATA ·avx2SingleEntries+3144(SB)/8, $·avx2SingleMirrorToBins1(SB)
+DATA ·avx2SingleEntries+3152(SB)/8, $·avx2SingleMirrorFromBins1(SB)
+DATA ·avx2SingleEntries+3160(SB)/8, $·avx2SingleRealSum1(SB)
+DATA ·avx2SingleEntries+3168(SB)/8, $·avx2SingleRealSum4(SB)
+DATA ·avx2SingleEntries+3176(SB)/8, $·avx2SingleRealDifference1(SB)
+DATA ·avx2SingleEntries+3184(SB)/8, $·avx2SingleRealDifference4(SB)
+DATA ·avx2SingleEntries+3192(SB)/8, $·avx2SingleRealProduct1(SB)
+DATA ·avx2SingleEntries+3200(SB)/8, $·avx2SingleRealProduct4(SB)
+DATA ·avx2SingleEntries+3208(SB)/8, $·avx2SingleRealQuotient1(SB)
+DATA ·avx2SingleEntries+3216(SB)/8, $·avx2SingleRealModulus1(SB)
+DATA ·avx2SingleEntries+3224(SB)/8, $·avx2SingleRealPower1(SB)
+DATA ·avx2SingleEntries+3232(SB)/8, $·avx2SingleRealSqrt1(SB)
+DATA ·avx2SingleEntries+3240(SB)/8, $·avx2SingleMinimum1(SB)
+DATA ·avx2SingleEntries+3248(SB)/8, $·avx2SingleMaximum1(SB)
+DATA ·avx2SingleEntries+3256(SB)/8, $·avx2SingleLess1(SB)
+DATA ·avx2SingleEntries+3264(SB)/8, $·avx2SingleLessOrEqual1(SB)
+DATA ·avx2SingleEntries+3272(SB)/8, $·avx2SingleEqual1(SB)
+DATA ·avx2SingleEntries+3280(SB)/8, $·avx2SingleRealAnd1(SB)
+DATA ·avx2SingleEntries+3288(SB)/8, $·avx2SingleRealXor1(SB)
+DATA ·avx2SingleEntries+3296(SB)/8, $·avx2SingleAnd1(SB)
+DATA ·avx2SingleEntries+3304(SB)/8, $·avx2SingleXor1(SB)
+DATA ·avx2SingleEntries+3312(SB)/8, $·avx2SingleWiden1(SB)
+DATA ·avx2SingleEntries+3320(SB)/8, $·avx2SingleWiden4(SB)
+DATA ·avx2SingleEntries+3328(SB)/8, $·avx2SingleJoin1(SB)
+DATA ·avx2SingleEntries+3336(SB)/8, $·avx2SingleTakeReal1(SB)
+DATA ·avx2SingleEntries+3344(SB)/8, $·avx2SingleTakeImaginary1(SB)
+DATA ·avx2SingleEntries+3352(SB)/8, $·avx2SingleConjugate1(SB)
+DATA ·avx2SingleEntries+3360(SB)/8, $·avx2SingleModulus1(SB)
+DATA ·avx2SingleEntries+3368(SB)/8, $·avx2SinglePower1(SB)
+DATA ·avx2SingleEntries+3376(SB)/8, $·avx2SinglePower4(SB)
+DATA ·avx2SingleEntries+3384(SB)/8, $·avx2SinglePhase1(SB)
+DATA ·avx2SingleEntries+3392(SB)/8, $·avx2SingleSetModulus1(SB)
+DATA ·avx2SingleEntries+3400(SB)/8, $·avx2SingleSum1(SB)
+DATA ·avx2SingleEntries+3408(SB)/8, $·avx2SingleSum4(SB)
+DATA ·avx2SingleEntries+3416(SB)/8, $·avx2SingleDifference1(SB)
+DATA ·avx2SingleEntries+3424(SB)/8, $·avx2SingleDifference4(SB)
+DATA ·avx2SingleEntries+3432(SB)/8, $·avx2SingleProduct1(SB)
+DATA ·avx2SingleEntries+3440(SB)/8, $·avx2SingleProduct4(SB)
+DATA ·avx2SingleEntries+3448(SB)/8, $·avx2SingleConjugateProduct1(SB)
+DATA ·avx2SingleEntries+3456(SB)/8, $·avx2SingleConjugateProduct4(SB)
+DATA ·avx2SingleEntries+3464(SB)/8, $·avx2SingleWeight1(SB)
+DATA ·avx2SingleEntries+3472(SB)/8, $·avx2SingleWeight4(SB)
+DATA ·avx2SingleEntries+3480(SB)/8, $·avx2SingleQuotientByReal1(SB)
+DATA ·avx2SingleEntries+3488(SB)/8, $·avx2SingleRealExp1(SB)
+DATA ·avx2SingleEntries+3496(SB)/8, $·avx2SingleRealLog1(SB)
+DATA ·avx2SingleEntries+3504(SB)/8, $·avx2SingleRealSin1(SB)
+DATA ·avx2SingleEntries+3512(SB)/8, $·avx2SingleRealCos1(SB)
+DATA ·avx2SingleEntries+3520(SB)/8, $·avx2SingleRealRaise1(SB)
+DATA ·avx2SingleEntries+3528(SB)/8, $·avx2SingleAngle1(SB)
+DATA ·avx2SingleEntries+3536(SB)/8, $·avx2SingleCis1(SB)
+DATA ·avx2SingleEntries+3544(SB)/8, $·avx2SingleSqrt1(SB)
+DATA ·avx2SingleEntries+3552(SB)/8, $·avx2SingleExp1(SB)
+DATA ·avx2SingleEntries+3560(SB)/8, $·avx2SingleLog1(SB)
+DATA ·avx2SingleEntries+3568(SB)/8, $·avx2SingleSin1(SB)
+DATA ·avx2SingleEntries+3576(SB)/8, $·avx2SingleCos1(SB)
+DATA ·avx2SingleEntries+3584(SB)/8, $·avx2SingleQuotient1(SB)
+DATA ·avx2SingleEntries+3592(SB)/8, $·avx2SingleRaise1(SB)
+DATA ·avx2SingleEntries+3600(SB)/8, $·avx2SingleFromInt81(SB)
+DATA ·avx2SingleEntries+3608(SB)/8, $·avx2SingleFromUint81(SB)
+DATA ·avx2SingleEntries+3616(SB)/8, $·avx2SingleFromInt161(SB)
+DATA ·avx2SingleEntries+3624(SB)/8, $·avx2SingleFromUint161(SB)
+DATA ·avx2SingleEntries+3632(SB)/8, $·avx2SingleFromFloat161(SB)
+DATA ·avx2SingleEntries+3640(SB)/8, $·avx2SingleFromBFloat161(SB)
+DATA ·avx2SingleEntries+3648(SB)/8, $·avx2SingleWideMultiply1(SB)
+DATA ·avx2SingleEntries+3656(SB)/8, $·avx2SingleWidePack1(SB)
+DATA ·avx2SingleEntries+3664(SB)/8, $·avx2SingleWideUnpack1(SB)
+DATA ·avx2SingleEntries+3672(SB)/8, $·avx2SingleWideUntangle1(SB)
+DATA ·avx2SingleEntries+3680(SB)/8, $·avx2SingleWideSeparate1(SB)
+DATA ·avx2SingleEntries+3688(SB)/8, $·avx2SingleWideCombine1(SB)
+DATA ·avx2SingleEntries+3696(SB)/8, $·avx2SingleWideToBins1(SB)
+DATA ·avx2SingleEntries+3704(SB)/8, $·avx2SingleWideToBins2(SB)
+DATA ·avx2SingleEntries+3712(SB)/8, $·avx2SingleWideFromBins1(SB)
+DATA ·avx2SingleEntries+3720(SB)/8, $·avx2SingleWideFromBins2(SB)

@@ -47826,6 +47826,266 @@ stream: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleDeinterleaveReals5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(SI)(R8*1), Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VUNPCKLPD Z4, Z3, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z7 \
+	VUNPCKLPD Z7, Z6, Z8 \
+	VMOVUPS 0(SI)(R9*2), Z9 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R9*1), Z10 \
+	VUNPCKLPD Z10, Z9, Z11 \
+	VSHUFF64X2 $0x88, Z5, Z2, Z12 \
+	VSHUFF64X2 $0xdd, Z5, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z11, Z8, Z5 \
+	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
+	VUNPCKHPD Z1, Z0, Z0 \
+	VUNPCKHPD Z4, Z3, Z1 \
+	VUNPCKHPD Z7, Z6, Z3 \
+	VUNPCKHPD Z10, Z9, Z4 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z6 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z4, Z3, Z1 \
+	VSHUFF64X2 $0x88, Z5, Z12, Z7 \
+	VSHUFF64X2 $0xdd, Z5, Z12, Z5 \
+	VSHUFF64X2 $0x88, Z8, Z2, Z2 \
+	VSHUFF64X2 $0xdd, Z4, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z1, Z6, Z1 \
+	VMOVUPS Z7, 0(DI) \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	VMOVUPS Z2, 0(DI)(R10*2) \
+	VSHUFF64X2 $0x88, Z3, Z0, Z0 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
+	VMOVUPS Z0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleDeinterleaveReals6(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(SI)(R8*1), Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VUNPCKLPD Z4, Z3, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z7 \
+	VUNPCKLPD Z7, Z6, Z8 \
+	VMOVUPS 0(SI)(R9*2), Z9 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R9*1), Z10 \
+	VUNPCKLPD Z10, Z9, Z11 \
+	VSHUFF64X2 $0x88, Z5, Z2, Z12 \
+	VSHUFF64X2 $0xdd, Z5, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z11, Z8, Z5 \
+	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
+	VUNPCKHPD Z1, Z0, Z0 \
+	VUNPCKHPD Z4, Z3, Z1 \
+	VUNPCKHPD Z7, Z6, Z3 \
+	VUNPCKHPD Z10, Z9, Z4 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z6 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z4, Z3, Z1 \
+	VSHUFF64X2 $0x88, Z5, Z12, Z7 \
+	VSHUFF64X2 $0xdd, Z5, Z12, Z5 \
+	VSHUFF64X2 $0x88, Z8, Z2, Z2 \
+	VSHUFF64X2 $0xdd, Z4, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z1, Z6, Z4 \
+	VMOVUPS Z7, 0(DI) \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	VMOVUPS Z2, 0(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z1, Z6, Z1 \
+	VSHUFF64X2 $0x88, Z3, Z0, Z0 \
+	VMOVUPS Z4, 0(DI)(R10*1) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z1, 0(R14)(R10*1) \
+	VMOVUPS Z0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleDeinterleaveReals7(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(SI)(R8*1), Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VUNPCKLPD Z4, Z3, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z7 \
+	VUNPCKLPD Z7, Z6, Z8 \
+	VMOVUPS 0(SI)(R9*2), Z9 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R9*1), Z10 \
+	VUNPCKLPD Z10, Z9, Z11 \
+	VSHUFF64X2 $0x88, Z5, Z2, Z12 \
+	VSHUFF64X2 $0xdd, Z5, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z11, Z8, Z5 \
+	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
+	VUNPCKHPD Z1, Z0, Z0 \
+	VUNPCKHPD Z4, Z3, Z1 \
+	VUNPCKHPD Z7, Z6, Z3 \
+	VUNPCKHPD Z10, Z9, Z4 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z6 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z4, Z3, Z1 \
+	VSHUFF64X2 $0x88, Z5, Z12, Z7 \
+	VSHUFF64X2 $0xdd, Z5, Z12, Z5 \
+	VSHUFF64X2 $0x88, Z8, Z2, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z2, Z2 \
+	VSHUFF64X2 $0xdd, Z4, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z1, Z6, Z4 \
+	VMOVUPS Z7, 0(DI) \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	VMOVUPS Z9, 0(DI)(R10*2) \
+	VMOVUPS Z2, 0(DI)(R11*2) \
+	VSHUFF64X2 $0xdd, Z1, Z6, Z1 \
+	VSHUFF64X2 $0x88, Z3, Z0, Z0 \
+	VMOVUPS Z4, 0(DI)(R10*1) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z1, 0(R14)(R10*1) \
+	VMOVUPS Z0, 0(DI)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleInterleave2(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -48083,6 +48343,270 @@ streamed: \
 	VMOVUPS Z3, 0(R13)(R10*1) \
 	VMOVUPS Z2, 0(DI)(R11*2) \
 	VMOVUPS Z0, 0(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterleaveReals5(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(SI)(R8*1), Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VUNPCKLPD Z4, Z3, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	ADDQ 40(DX), SI \
+	VUNPCKLPD Z0, Z6, Z7 \
+	VUNPCKLPD Z3, Z1, Z8 \
+	VSHUFF64X2 $0x88, Z5, Z2, Z9 \
+	VSHUFF64X2 $0xdd, Z5, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z8, Z7, Z5 \
+	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
+	VUNPCKHPD Z1, Z0, Z8 \
+	VUNPCKHPD Z4, Z3, Z4 \
+	VUNPCKHPD Z0, Z6, Z0 \
+	VUNPCKHPD Z3, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z4, Z8, Z3 \
+	VSHUFF64X2 $0xdd, Z4, Z8, Z4 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z6 \
+	VSHUFF64X2 $0x88, Z5, Z9, Z8 \
+	VSHUFF64X2 $0xdd, Z5, Z9, Z5 \
+	VSHUFF64X2 $0x88, Z7, Z2, Z9 \
+	VSHUFF64X2 $0xdd, Z7, Z2, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z6, Z3, Z1 \
+	VSHUFF64X2 $0xdd, Z6, Z3, Z3 \
+	VMOVUPS Z8, 0(DI) \
+	VSHUFF64X2 $0x88, Z0, Z4, Z6 \
+	VSHUFF64X2 $0xdd, Z0, Z4, Z0 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
+	VMOVUPS Z9, 0(DI)(R10*2) \
+	VMOVUPS Z6, 0(DI)(R11*1) \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R13 \
+	VMOVUPS Z3, 0(R13)(R10*1) \
+	VMOVUPS Z2, 0(DI)(R11*2) \
+	VMOVUPS Z0, 0(R13)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterleaveReals6(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(SI)(R8*1), Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VUNPCKLPD Z4, Z3, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	ADDQ 40(DX), SI \
+	VMOVUPS 0(R13)(R8*1), Z7 \
+	VUNPCKLPD Z7, Z6, Z8 \
+	VUNPCKHPD Z1, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z5, Z2, Z1 \
+	VSHUFF64X2 $0xdd, Z5, Z2, Z5 \
+	VSHUFF64X2 $0x88, Z2, Z8, Z9 \
+	VSHUFF64X2 $0xdd, Z2, Z8, Z2 \
+	VUNPCKHPD Z4, Z3, Z3 \
+	VUNPCKHPD Z7, Z6, Z4 \
+	VSHUFF64X2 $0x88, Z3, Z0, Z6 \
+	VSHUFF64X2 $0xdd, Z3, Z0, Z3 \
+	VSHUFF64X2 $0x88, Z0, Z4, Z7 \
+	VSHUFF64X2 $0xdd, Z0, Z4, Z0 \
+	VSHUFF64X2 $0x88, Z9, Z1, Z4 \
+	VSHUFF64X2 $0xdd, Z9, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z2, Z5, Z8 \
+	VSHUFF64X2 $0xdd, Z2, Z5, Z2 \
+	VSHUFF64X2 $0x88, Z7, Z6, Z5 \
+	VSHUFF64X2 $0xdd, Z7, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z0, Z3, Z7 \
+	VSHUFF64X2 $0xdd, Z0, Z3, Z0 \
+	VMOVUPS Z4, 0(DI) \
+	VMOVUPS Z5, 0(DI)(R10*1) \
+	VMOVUPS Z8, 0(DI)(R10*2) \
+	VMOVUPS Z7, 0(DI)(R11*1) \
+	VMOVUPS Z1, 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z6, 0(R14)(R10*1) \
+	VMOVUPS Z2, 0(DI)(R11*2) \
+	VMOVUPS Z0, 0(R14)(R11*1) \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R14 \
+	CALL prefetchStreams<>(SB) \
+	ADDQ R15, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleInterleaveReals7(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(SI)(R8*1), Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VUNPCKLPD Z4, Z3, Z5 \
+	VMOVUPS 0(SI)(R8*4), Z6 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z7 \
+	VUNPCKLPD Z7, Z6, Z8 \
+	VMOVUPS 0(SI)(R9*2), Z9 \
+	ADDQ 40(DX), SI \
+	VUNPCKLPD Z0, Z9, Z10 \
+	VSHUFF64X2 $0x88, Z5, Z2, Z11 \
+	VSHUFF64X2 $0xdd, Z5, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z10, Z8, Z5 \
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8 \
+	VUNPCKHPD Z1, Z0, Z1 \
+	VUNPCKHPD Z4, Z3, Z3 \
+	VUNPCKHPD Z7, Z6, Z4 \
+	VUNPCKHPD Z0, Z9, Z0 \
+	VSHUFF64X2 $0x88, Z3, Z1, Z6 \
+	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z0, Z4, Z3 \
+	VSHUFF64X2 $0x88, Z5, Z11, Z7 \
+	VSHUFF64X2 $0xdd, Z5, Z11, Z5 \
+	VSHUFF64X2 $0x88, Z8, Z2, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z2, Z2 \
+	VSHUFF64X2 $0xdd, Z0, Z4, Z0 \
+	VSHUFF64X2 $0x88, Z3, Z6, Z4 \
+	VSHUFF64X2 $0xdd, Z3, Z6, Z3 \
+	VMOVUPS Z7, 0(DI) \
+	VSHUFF64X2 $0x88, Z0, Z1, Z6 \
+	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
+	VMOVUPS Z4, 0(DI)(R10*1) \
+	VMOVUPS Z9, 0(DI)(R10*2) \
+	VMOVUPS Z6, 0(DI)(R11*1) \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z3, 0(R14)(R10*1) \
+	VMOVUPS Z2, 0(DI)(R11*2) \
+	VMOVUPS Z0, 0(R14)(R11*1) \
 	ADDQ 48(DX), DI \
 	DECQ AX \
 	JNZ loop0 \
@@ -83383,7 +83907,7 @@ stream: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512DoubleEntries(SB), RODATA, $3648
+GLOBL ·avx512DoubleEntries(SB), RODATA, $3696
 DATA ·avx512DoubleEntries+0(SB)/8, $·avx512DoublePlain1(SB)
 DATA ·avx512DoubleEntries+8(SB)/8, $·avx512DoublePlain2(SB)
 DATA ·avx512DoubleEntries+16(SB)/8, $·avx512DoublePlain3(SB)
@@ -83619,224 +84143,230 @@ DATA ·avx512DoubleEntries+1848(SB)/8, $·avx512DoubleDeinterleave2(SB)
 DATA ·avx512DoubleEntries+1856(SB)/8, $·avx512DoubleDeinterleave3(SB)
 DATA ·avx512DoubleEntries+1864(SB)/8, $·avx512DoubleDeinterleaveReals2(SB)
 DATA ·avx512DoubleEntries+1872(SB)/8, $·avx512DoubleDeinterleaveReals3(SB)
-DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleInterleave2(SB)
-DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleInterleave3(SB)
-DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleInterleaveReals2(SB)
-DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleInterleaveReals3(SB)
-DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleWholeRow4(SB)
-DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleWholeRow6(SB)
-DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleWholeRow7(SB)
-DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleWholeRow8(SB)
-DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleWholeRow10(SB)
-DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleWholeRow12(SB)
-DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleWholeRow14(SB)
-DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleWholeRow16(SB)
-DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleWholeRow20(SB)
-DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleWholeRow24(SB)
-DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleWholeRow28(SB)
-DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleWholeRow32(SB)
-DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleScaledWholeRow4(SB)
-DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleScaledWholeRow6(SB)
-DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleScaledWholeRow7(SB)
-DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleScaledWholeRow8(SB)
-DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleScaledWholeRow10(SB)
-DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleScaledWholeRow12(SB)
-DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleScaledWholeRow14(SB)
-DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleScaledWholeRow16(SB)
-DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleScaledWholeRow20(SB)
-DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleScaledWholeRow24(SB)
-DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleScaledWholeRow28(SB)
-DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleScaledWholeRow32(SB)
-DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleWholeRealRow4(SB)
-DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoubleWholeRealRow8(SB)
-DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoubleWholeRealRow12(SB)
-DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoubleWholeRealRow16(SB)
-DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoubleWholeRealRow20(SB)
-DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoubleWholeRealRow24(SB)
-DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoubleWholeRealRow28(SB)
-DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoubleWholeRealRow32(SB)
-DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoublePaddedScaled2(SB)
-DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoublePaddedScaled4(SB)
-DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoublePaddedScaled6(SB)
-DATA ·avx512DoubleEntries+2192(SB)/8, $·avx512DoublePaddedScaled8(SB)
-DATA ·avx512DoubleEntries+2200(SB)/8, $·avx512DoublePaddedScaled10(SB)
-DATA ·avx512DoubleEntries+2208(SB)/8, $·avx512DoublePaddedScaled12(SB)
-DATA ·avx512DoubleEntries+2216(SB)/8, $·avx512DoublePaddedScaled14(SB)
-DATA ·avx512DoubleEntries+2224(SB)/8, $·avx512DoublePaddedScaled16(SB)
-DATA ·avx512DoubleEntries+2232(SB)/8, $·avx512DoublePaddedScaled20(SB)
-DATA ·avx512DoubleEntries+2240(SB)/8, $·avx512DoublePaddedScaled32(SB)
-DATA ·avx512DoubleEntries+2248(SB)/8, $·avx512DoublePaddedDIFTranspose4(SB)
-DATA ·avx512DoubleEntries+2256(SB)/8, $·avx512DoublePaddedDIFTranspose6(SB)
-DATA ·avx512DoubleEntries+2264(SB)/8, $·avx512DoublePaddedDIFTranspose8(SB)
-DATA ·avx512DoubleEntries+2272(SB)/8, $·avx512DoublePaddedDIFTranspose10(SB)
-DATA ·avx512DoubleEntries+2280(SB)/8, $·avx512DoublePaddedDIFTranspose12(SB)
-DATA ·avx512DoubleEntries+2288(SB)/8, $·avx512DoublePaddedDIFTranspose14(SB)
-DATA ·avx512DoubleEntries+2296(SB)/8, $·avx512DoublePaddedDIFTranspose16(SB)
-DATA ·avx512DoubleEntries+2304(SB)/8, $·avx512DoublePaddedDIFTranspose20(SB)
-DATA ·avx512DoubleEntries+2312(SB)/8, $·avx512DoublePaddedDIFTranspose32(SB)
-DATA ·avx512DoubleEntries+2320(SB)/8, $·avx512DoublePaddedWholeRow4(SB)
-DATA ·avx512DoubleEntries+2328(SB)/8, $·avx512DoublePaddedWholeRow6(SB)
-DATA ·avx512DoubleEntries+2336(SB)/8, $·avx512DoublePaddedWholeRow8(SB)
-DATA ·avx512DoubleEntries+2344(SB)/8, $·avx512DoublePaddedWholeRow10(SB)
-DATA ·avx512DoubleEntries+2352(SB)/8, $·avx512DoublePaddedWholeRow12(SB)
-DATA ·avx512DoubleEntries+2360(SB)/8, $·avx512DoublePaddedWholeRow14(SB)
-DATA ·avx512DoubleEntries+2368(SB)/8, $·avx512DoublePaddedWholeRow16(SB)
-DATA ·avx512DoubleEntries+2376(SB)/8, $·avx512DoublePaddedWholeRow20(SB)
-DATA ·avx512DoubleEntries+2384(SB)/8, $·avx512DoublePaddedWholeRow24(SB)
-DATA ·avx512DoubleEntries+2392(SB)/8, $·avx512DoublePaddedWholeRow28(SB)
-DATA ·avx512DoubleEntries+2400(SB)/8, $·avx512DoublePaddedWholeRow32(SB)
-DATA ·avx512DoubleEntries+2408(SB)/8, $·avx512DoubleToBins1(SB)
-DATA ·avx512DoubleEntries+2416(SB)/8, $·avx512DoubleToBins2(SB)
-DATA ·avx512DoubleEntries+2424(SB)/8, $·avx512DoubleFromBins1(SB)
-DATA ·avx512DoubleEntries+2432(SB)/8, $·avx512DoubleFromBins2(SB)
-DATA ·avx512DoubleEntries+2440(SB)/8, $·avx512DoubleTransposeReals1(SB)
-DATA ·avx512DoubleEntries+2448(SB)/8, $·avx512DoubleMatrix2(SB)
-DATA ·avx512DoubleEntries+2456(SB)/8, $·avx512DoubleMatrix3(SB)
-DATA ·avx512DoubleEntries+2464(SB)/8, $·avx512DoubleMatrix4(SB)
-DATA ·avx512DoubleEntries+2472(SB)/8, $·avx512DoubleMatrix5(SB)
-DATA ·avx512DoubleEntries+2480(SB)/8, $·avx512DoubleMatrix6(SB)
-DATA ·avx512DoubleEntries+2488(SB)/8, $·avx512DoubleMatrix7(SB)
-DATA ·avx512DoubleEntries+2496(SB)/8, $·avx512DoubleMatrix8(SB)
-DATA ·avx512DoubleEntries+2504(SB)/8, $·avx512DoubleMatrix9(SB)
-DATA ·avx512DoubleEntries+2512(SB)/8, $·avx512DoubleMatrix16(SB)
-DATA ·avx512DoubleEntries+2520(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
-DATA ·avx512DoubleEntries+2528(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
-DATA ·avx512DoubleEntries+2536(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
-DATA ·avx512DoubleEntries+2544(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
-DATA ·avx512DoubleEntries+2552(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
-DATA ·avx512DoubleEntries+2560(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
-DATA ·avx512DoubleEntries+2568(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
-DATA ·avx512DoubleEntries+2576(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
-DATA ·avx512DoubleEntries+2584(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
-DATA ·avx512DoubleEntries+2592(SB)/8, $·avx512DoubleMatrixRows8(SB)
-DATA ·avx512DoubleEntries+2600(SB)/8, $·avx512DoubleMatrixRows16(SB)
-DATA ·avx512DoubleEntries+2608(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
-DATA ·avx512DoubleEntries+2616(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
-DATA ·avx512DoubleEntries+2624(SB)/8, $·avx512DoubleRealTaps1(SB)
-DATA ·avx512DoubleEntries+2632(SB)/8, $·avx512DoubleRealTaps2(SB)
-DATA ·avx512DoubleEntries+2640(SB)/8, $·avx512DoubleRealTaps3(SB)
-DATA ·avx512DoubleEntries+2648(SB)/8, $·avx512DoubleRealTaps4(SB)
-DATA ·avx512DoubleEntries+2656(SB)/8, $·avx512DoubleRealTaps5(SB)
-DATA ·avx512DoubleEntries+2664(SB)/8, $·avx512DoubleRealTaps6(SB)
-DATA ·avx512DoubleEntries+2672(SB)/8, $·avx512DoubleRealTaps7(SB)
-DATA ·avx512DoubleEntries+2680(SB)/8, $·avx512DoubleRealTaps8(SB)
-DATA ·avx512DoubleEntries+2688(SB)/8, $·avx512DoubleComplexTaps1(SB)
-DATA ·avx512DoubleEntries+2696(SB)/8, $·avx512DoubleComplexTaps2(SB)
-DATA ·avx512DoubleEntries+2704(SB)/8, $·avx512DoubleComplexTaps3(SB)
-DATA ·avx512DoubleEntries+2712(SB)/8, $·avx512DoubleComplexTaps4(SB)
-DATA ·avx512DoubleEntries+2720(SB)/8, $·avx512DoubleComplexTaps5(SB)
-DATA ·avx512DoubleEntries+2728(SB)/8, $·avx512DoubleComplexTaps6(SB)
-DATA ·avx512DoubleEntries+2736(SB)/8, $·avx512DoubleComplexTaps7(SB)
-DATA ·avx512DoubleEntries+2744(SB)/8, $·avx512DoubleComplexTaps8(SB)
-DATA ·avx512DoubleEntries+2752(SB)/8, $·avx512DoubleRealLaneTaps1(SB)
-DATA ·avx512DoubleEntries+2760(SB)/8, $·avx512DoubleRealLaneTaps2(SB)
-DATA ·avx512DoubleEntries+2768(SB)/8, $·avx512DoubleRealLaneTaps3(SB)
-DATA ·avx512DoubleEntries+2776(SB)/8, $·avx512DoubleRealLaneTaps4(SB)
-DATA ·avx512DoubleEntries+2784(SB)/8, $·avx512DoubleRealLaneTaps5(SB)
-DATA ·avx512DoubleEntries+2792(SB)/8, $·avx512DoubleRealLaneTaps6(SB)
-DATA ·avx512DoubleEntries+2800(SB)/8, $·avx512DoubleRealLaneTaps7(SB)
-DATA ·avx512DoubleEntries+2808(SB)/8, $·avx512DoubleRealLaneTaps8(SB)
-DATA ·avx512DoubleEntries+2816(SB)/8, $·avx512DoubleComplexLaneTaps1(SB)
-DATA ·avx512DoubleEntries+2824(SB)/8, $·avx512DoubleComplexLaneTaps2(SB)
-DATA ·avx512DoubleEntries+2832(SB)/8, $·avx512DoubleComplexLaneTaps3(SB)
-DATA ·avx512DoubleEntries+2840(SB)/8, $·avx512DoubleComplexLaneTaps4(SB)
-DATA ·avx512DoubleEntries+2848(SB)/8, $·avx512DoubleComplexLaneTaps5(SB)
-DATA ·avx512DoubleEntries+2856(SB)/8, $·avx512DoubleComplexLaneTaps6(SB)
-DATA ·avx512DoubleEntries+2864(SB)/8, $·avx512DoubleComplexLaneTaps7(SB)
-DATA ·avx512DoubleEntries+2872(SB)/8, $·avx512DoubleComplexLaneTaps8(SB)
-DATA ·avx512DoubleEntries+2880(SB)/8, $·avx512DoubleGather1(SB)
-DATA ·avx512DoubleEntries+2888(SB)/8, $·avx512DoubleGather2(SB)
-DATA ·avx512DoubleEntries+2896(SB)/8, $·avx512DoubleGather4(SB)
-DATA ·avx512DoubleEntries+2904(SB)/8, $·avx512DoubleGather5(SB)
-DATA ·avx512DoubleEntries+2912(SB)/8, $·avx512DoubleGather6(SB)
-DATA ·avx512DoubleEntries+2920(SB)/8, $·avx512DoubleGather8(SB)
-DATA ·avx512DoubleEntries+2928(SB)/8, $·avx512DoubleGather9(SB)
-DATA ·avx512DoubleEntries+2936(SB)/8, $·avx512DoubleGather16(SB)
-DATA ·avx512DoubleEntries+2944(SB)/8, $·avx512DoubleGather32(SB)
-DATA ·avx512DoubleEntries+2952(SB)/8, $·avx512DoubleScatter1(SB)
-DATA ·avx512DoubleEntries+2960(SB)/8, $·avx512DoubleScatter2(SB)
-DATA ·avx512DoubleEntries+2968(SB)/8, $·avx512DoubleScatter4(SB)
-DATA ·avx512DoubleEntries+2976(SB)/8, $·avx512DoubleScatter5(SB)
-DATA ·avx512DoubleEntries+2984(SB)/8, $·avx512DoubleScatter6(SB)
-DATA ·avx512DoubleEntries+2992(SB)/8, $·avx512DoubleScatter8(SB)
-DATA ·avx512DoubleEntries+3000(SB)/8, $·avx512DoubleScatter9(SB)
-DATA ·avx512DoubleEntries+3008(SB)/8, $·avx512DoubleScatter16(SB)
-DATA ·avx512DoubleEntries+3016(SB)/8, $·avx512DoubleScatter32(SB)
-DATA ·avx512DoubleEntries+3024(SB)/8, $·avx512DoubleMirrorGather1(SB)
-DATA ·avx512DoubleEntries+3032(SB)/8, $·avx512DoubleMirrorGather4(SB)
-DATA ·avx512DoubleEntries+3040(SB)/8, $·avx512DoubleMirrorGather8(SB)
-DATA ·avx512DoubleEntries+3048(SB)/8, $·avx512DoubleMirrorScatter1(SB)
-DATA ·avx512DoubleEntries+3056(SB)/8, $·avx512DoubleMirrorScatter4(SB)
-DATA ·avx512DoubleEntries+3064(SB)/8, $·avx512DoubleMirrorScatter8(SB)
-DATA ·avx512DoubleEntries+3072(SB)/8, $·avx512DoubleDeal1(SB)
-DATA ·avx512DoubleEntries+3080(SB)/8, $·avx512DoubleDeal2(SB)
-DATA ·avx512DoubleEntries+3088(SB)/8, $·avx512DoubleUndeal1(SB)
-DATA ·avx512DoubleEntries+3096(SB)/8, $·avx512DoubleCrossToBins1(SB)
-DATA ·avx512DoubleEntries+3104(SB)/8, $·avx512DoubleCrossFromBins1(SB)
-DATA ·avx512DoubleEntries+3112(SB)/8, $·avx512DoubleMirrorToBins1(SB)
-DATA ·avx512DoubleEntries+3120(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
-DATA ·avx512DoubleEntries+3128(SB)/8, $·avx512DoubleRealSum1(SB)
-DATA ·avx512DoubleEntries+3136(SB)/8, $·avx512DoubleRealSum4(SB)
-DATA ·avx512DoubleEntries+3144(SB)/8, $·avx512DoubleRealDifference1(SB)
-DATA ·avx512DoubleEntries+3152(SB)/8, $·avx512DoubleRealDifference4(SB)
-DATA ·avx512DoubleEntries+3160(SB)/8, $·avx512DoubleRealProduct1(SB)
-DATA ·avx512DoubleEntries+3168(SB)/8, $·avx512DoubleRealProduct4(SB)
-DATA ·avx512DoubleEntries+3176(SB)/8, $·avx512DoubleRealQuotient1(SB)
-DATA ·avx512DoubleEntries+3184(SB)/8, $·avx512DoubleRealModulus1(SB)
-DATA ·avx512DoubleEntries+3192(SB)/8, $·avx512DoubleRealPower1(SB)
-DATA ·avx512DoubleEntries+3200(SB)/8, $·avx512DoubleRealSqrt1(SB)
-DATA ·avx512DoubleEntries+3208(SB)/8, $·avx512DoubleMinimum1(SB)
-DATA ·avx512DoubleEntries+3216(SB)/8, $·avx512DoubleMaximum1(SB)
-DATA ·avx512DoubleEntries+3224(SB)/8, $·avx512DoubleLess1(SB)
-DATA ·avx512DoubleEntries+3232(SB)/8, $·avx512DoubleLessOrEqual1(SB)
-DATA ·avx512DoubleEntries+3240(SB)/8, $·avx512DoubleEqual1(SB)
-DATA ·avx512DoubleEntries+3248(SB)/8, $·avx512DoubleRealAnd1(SB)
-DATA ·avx512DoubleEntries+3256(SB)/8, $·avx512DoubleRealXor1(SB)
-DATA ·avx512DoubleEntries+3264(SB)/8, $·avx512DoubleAnd1(SB)
-DATA ·avx512DoubleEntries+3272(SB)/8, $·avx512DoubleXor1(SB)
-DATA ·avx512DoubleEntries+3280(SB)/8, $·avx512DoubleWiden1(SB)
-DATA ·avx512DoubleEntries+3288(SB)/8, $·avx512DoubleWiden4(SB)
-DATA ·avx512DoubleEntries+3296(SB)/8, $·avx512DoubleJoin1(SB)
-DATA ·avx512DoubleEntries+3304(SB)/8, $·avx512DoubleTakeReal1(SB)
-DATA ·avx512DoubleEntries+3312(SB)/8, $·avx512DoubleTakeImaginary1(SB)
-DATA ·avx512DoubleEntries+3320(SB)/8, $·avx512DoubleConjugate1(SB)
-DATA ·avx512DoubleEntries+3328(SB)/8, $·avx512DoubleModulus1(SB)
-DATA ·avx512DoubleEntries+3336(SB)/8, $·avx512DoublePower1(SB)
-DATA ·avx512DoubleEntries+3344(SB)/8, $·avx512DoublePower4(SB)
-DATA ·avx512DoubleEntries+3352(SB)/8, $·avx512DoublePhase1(SB)
-DATA ·avx512DoubleEntries+3360(SB)/8, $·avx512DoubleSetModulus1(SB)
-DATA ·avx512DoubleEntries+3368(SB)/8, $·avx512DoubleSum1(SB)
-DATA ·avx512DoubleEntries+3376(SB)/8, $·avx512DoubleSum4(SB)
-DATA ·avx512DoubleEntries+3384(SB)/8, $·avx512DoubleDifference1(SB)
-DATA ·avx512DoubleEntries+3392(SB)/8, $·avx512DoubleDifference4(SB)
-DATA ·avx512DoubleEntries+3400(SB)/8, $·avx512DoubleProduct1(SB)
-DATA ·avx512DoubleEntries+3408(SB)/8, $·avx512DoubleProduct4(SB)
-DATA ·avx512DoubleEntries+3416(SB)/8, $·avx512DoubleConjugateProduct1(SB)
-DATA ·avx512DoubleEntries+3424(SB)/8, $·avx512DoubleConjugateProduct4(SB)
-DATA ·avx512DoubleEntries+3432(SB)/8, $·avx512DoubleWeight1(SB)
-DATA ·avx512DoubleEntries+3440(SB)/8, $·avx512DoubleWeight4(SB)
-DATA ·avx512DoubleEntries+3448(SB)/8, $·avx512DoubleQuotientByReal1(SB)
-DATA ·avx512DoubleEntries+3456(SB)/8, $·avx512DoubleRealExp1(SB)
-DATA ·avx512DoubleEntries+3464(SB)/8, $·avx512DoubleRealLog1(SB)
-DATA ·avx512DoubleEntries+3472(SB)/8, $·avx512DoubleRealSin1(SB)
-DATA ·avx512DoubleEntries+3480(SB)/8, $·avx512DoubleRealCos1(SB)
-DATA ·avx512DoubleEntries+3488(SB)/8, $·avx512DoubleRealRaise1(SB)
-DATA ·avx512DoubleEntries+3496(SB)/8, $·avx512DoubleAngle1(SB)
-DATA ·avx512DoubleEntries+3504(SB)/8, $·avx512DoubleCis1(SB)
-DATA ·avx512DoubleEntries+3512(SB)/8, $·avx512DoubleSqrt1(SB)
-DATA ·avx512DoubleEntries+3520(SB)/8, $·avx512DoubleExp1(SB)
-DATA ·avx512DoubleEntries+3528(SB)/8, $·avx512DoubleLog1(SB)
-DATA ·avx512DoubleEntries+3536(SB)/8, $·avx512DoubleSin1(SB)
-DATA ·avx512DoubleEntries+3544(SB)/8, $·avx512DoubleCos1(SB)
-DATA ·avx512DoubleEntries+3552(SB)/8, $·avx512DoubleQuotient1(SB)
-DATA ·avx512DoubleEntries+3560(SB)/8, $·avx512DoubleRaise1(SB)
-DATA ·avx512DoubleEntries+3568(SB)/8, $·avx512DoubleWideMultiply1(SB)
-DATA ·avx512DoubleEntries+3576(SB)/8, $·avx512DoubleWidePack1(SB)
-DATA ·avx512DoubleEntries+3584(SB)/8, $·avx512DoubleWideUnpack1(SB)
-DATA ·avx512DoubleEntries+3592(SB)/8, $·avx512DoubleWideUntangle1(SB)
-DATA ·avx512DoubleEntries+3600(SB)/8, $·avx512DoubleWideSeparate1(SB)
-DATA ·avx512DoubleEntries+3608(SB)/8, $·avx512DoubleWideCombine1(SB)
-DATA ·avx512DoubleEntries+3616(SB)/8, $·avx512DoubleWideToBins1(SB)
-DATA ·avx512DoubleEntries+3624(SB)/8, $·avx512DoubleWideToBins2(SB)
-DATA ·avx512DoubleEntries+3632(SB)/8, $·avx512DoubleWideFromBins1(SB)
-DATA ·avx512DoubleEntries+3640(SB)/8, $·avx512DoubleWideFromBins2(SB)
+DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleDeinterleaveReals5(SB)
+DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleDeinterleaveReals6(SB)
+DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleDeinterleaveReals7(SB)
+DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleInterleave2(SB)
+DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleInterleave3(SB)
+DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleInterleaveReals2(SB)
+DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleInterleaveReals3(SB)
+DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleInterleaveReals5(SB)
+DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleInterleaveReals6(SB)
+DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleInterleaveReals7(SB)
+DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleWholeRow4(SB)
+DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleWholeRow6(SB)
+DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleWholeRow7(SB)
+DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleWholeRow8(SB)
+DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleWholeRow10(SB)
+DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleWholeRow12(SB)
+DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleWholeRow14(SB)
+DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleWholeRow16(SB)
+DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleWholeRow20(SB)
+DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleWholeRow24(SB)
+DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleWholeRow28(SB)
+DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleWholeRow32(SB)
+DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleScaledWholeRow4(SB)
+DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleScaledWholeRow6(SB)
+DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleScaledWholeRow7(SB)
+DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleScaledWholeRow8(SB)
+DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleScaledWholeRow10(SB)
+DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleScaledWholeRow12(SB)
+DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleScaledWholeRow14(SB)
+DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoubleScaledWholeRow16(SB)
+DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoubleScaledWholeRow20(SB)
+DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoubleScaledWholeRow24(SB)
+DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoubleScaledWholeRow28(SB)
+DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoubleScaledWholeRow32(SB)
+DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoubleWholeRealRow4(SB)
+DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoubleWholeRealRow8(SB)
+DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoubleWholeRealRow12(SB)
+DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoubleWholeRealRow16(SB)
+DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoubleWholeRealRow20(SB)
+DATA ·avx512DoubleEntries+2192(SB)/8, $·avx512DoubleWholeRealRow24(SB)
+DATA ·avx512DoubleEntries+2200(SB)/8, $·avx512DoubleWholeRealRow28(SB)
+DATA ·avx512DoubleEntries+2208(SB)/8, $·avx512DoubleWholeRealRow32(SB)
+DATA ·avx512DoubleEntries+2216(SB)/8, $·avx512DoublePaddedScaled2(SB)
+DATA ·avx512DoubleEntries+2224(SB)/8, $·avx512DoublePaddedScaled4(SB)
+DATA ·avx512DoubleEntries+2232(SB)/8, $·avx512DoublePaddedScaled6(SB)
+DATA ·avx512DoubleEntries+2240(SB)/8, $·avx512DoublePaddedScaled8(SB)
+DATA ·avx512DoubleEntries+2248(SB)/8, $·avx512DoublePaddedScaled10(SB)
+DATA ·avx512DoubleEntries+2256(SB)/8, $·avx512DoublePaddedScaled12(SB)
+DATA ·avx512DoubleEntries+2264(SB)/8, $·avx512DoublePaddedScaled14(SB)
+DATA ·avx512DoubleEntries+2272(SB)/8, $·avx512DoublePaddedScaled16(SB)
+DATA ·avx512DoubleEntries+2280(SB)/8, $·avx512DoublePaddedScaled20(SB)
+DATA ·avx512DoubleEntries+2288(SB)/8, $·avx512DoublePaddedScaled32(SB)
+DATA ·avx512DoubleEntries+2296(SB)/8, $·avx512DoublePaddedDIFTranspose4(SB)
+DATA ·avx512DoubleEntries+2304(SB)/8, $·avx512DoublePaddedDIFTranspose6(SB)
+DATA ·avx512DoubleEntries+2312(SB)/8, $·avx512DoublePaddedDIFTranspose8(SB)
+DATA ·avx512DoubleEntries+2320(SB)/8, $·avx512DoublePaddedDIFTranspose10(SB)
+DATA ·avx512DoubleEntries+2328(SB)/8, $·avx512DoublePaddedDIFTranspose12(SB)
+DATA ·avx512DoubleEntries+2336(SB)/8, $·avx512DoublePaddedDIFTranspose14(SB)
+DATA ·avx512DoubleEntries+2344(SB)/8, $·avx512DoublePaddedDIFTranspose16(SB)
+DATA ·avx512DoubleEntries+2352(SB)/8, $·avx512DoublePaddedDIFTranspose20(SB)
+DATA ·avx512DoubleEntries+2360(SB)/8, $·avx512DoublePaddedDIFTranspose32(SB)
+DATA ·avx512DoubleEntries+2368(SB)/8, $·avx512DoublePaddedWholeRow4(SB)
+DATA ·avx512DoubleEntries+2376(SB)/8, $·avx512DoublePaddedWholeRow6(SB)
+DATA ·avx512DoubleEntries+2384(SB)/8, $·avx512DoublePaddedWholeRow8(SB)
+DATA ·avx512DoubleEntries+2392(SB)/8, $·avx512DoublePaddedWholeRow10(SB)
+DATA ·avx512DoubleEntries+2400(SB)/8, $·avx512DoublePaddedWholeRow12(SB)
+DATA ·avx512DoubleEntries+2408(SB)/8, $·avx512DoublePaddedWholeRow14(SB)
+DATA ·avx512DoubleEntries+2416(SB)/8, $·avx512DoublePaddedWholeRow16(SB)
+DATA ·avx512DoubleEntries+2424(SB)/8, $·avx512DoublePaddedWholeRow20(SB)
+DATA ·avx512DoubleEntries+2432(SB)/8, $·avx512DoublePaddedWholeRow24(SB)
+DATA ·avx512DoubleEntries+2440(SB)/8, $·avx512DoublePaddedWholeRow28(SB)
+DATA ·avx512DoubleEntries+2448(SB)/8, $·avx512DoublePaddedWholeRow32(SB)
+DATA ·avx512DoubleEntries+2456(SB)/8, $·avx512DoubleToBins1(SB)
+DATA ·avx512DoubleEntries+2464(SB)/8, $·avx512DoubleToBins2(SB)
+DATA ·avx512DoubleEntries+2472(SB)/8, $·avx512DoubleFromBins1(SB)
+DATA ·avx512DoubleEntries+2480(SB)/8, $·avx512DoubleFromBins2(SB)
+DATA ·avx512DoubleEntries+2488(SB)/8, $·avx512DoubleTransposeReals1(SB)
+DATA ·avx512DoubleEntries+2496(SB)/8, $·avx512DoubleMatrix2(SB)
+DATA ·avx512DoubleEntries+2504(SB)/8, $·avx512DoubleMatrix3(SB)
+DATA ·avx512DoubleEntries+2512(SB)/8, $·avx512DoubleMatrix4(SB)
+DATA ·avx512DoubleEntries+2520(SB)/8, $·avx512DoubleMatrix5(SB)
+DATA ·avx512DoubleEntries+2528(SB)/8, $·avx512DoubleMatrix6(SB)
+DATA ·avx512DoubleEntries+2536(SB)/8, $·avx512DoubleMatrix7(SB)
+DATA ·avx512DoubleEntries+2544(SB)/8, $·avx512DoubleMatrix8(SB)
+DATA ·avx512DoubleEntries+2552(SB)/8, $·avx512DoubleMatrix9(SB)
+DATA ·avx512DoubleEntries+2560(SB)/8, $·avx512DoubleMatrix16(SB)
+DATA ·avx512DoubleEntries+2568(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
+DATA ·avx512DoubleEntries+2576(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
+DATA ·avx512DoubleEntries+2584(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
+DATA ·avx512DoubleEntries+2592(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
+DATA ·avx512DoubleEntries+2600(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
+DATA ·avx512DoubleEntries+2608(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
+DATA ·avx512DoubleEntries+2616(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
+DATA ·avx512DoubleEntries+2624(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
+DATA ·avx512DoubleEntries+2632(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
+DATA ·avx512DoubleEntries+2640(SB)/8, $·avx512DoubleMatrixRows8(SB)
+DATA ·avx512DoubleEntries+2648(SB)/8, $·avx512DoubleMatrixRows16(SB)
+DATA ·avx512DoubleEntries+2656(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
+DATA ·avx512DoubleEntries+2664(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
+DATA ·avx512DoubleEntries+2672(SB)/8, $·avx512DoubleRealTaps1(SB)
+DATA ·avx512DoubleEntries+2680(SB)/8, $·avx512DoubleRealTaps2(SB)
+DATA ·avx512DoubleEntries+2688(SB)/8, $·avx512DoubleRealTaps3(SB)
+DATA ·avx512DoubleEntries+2696(SB)/8, $·avx512DoubleRealTaps4(SB)
+DATA ·avx512DoubleEntries+2704(SB)/8, $·avx512DoubleRealTaps5(SB)
+DATA ·avx512DoubleEntries+2712(SB)/8, $·avx512DoubleRealTaps6(SB)
+DATA ·avx512DoubleEntries+2720(SB)/8, $·avx512DoubleRealTaps7(SB)
+DATA ·avx512DoubleEntries+2728(SB)/8, $·avx512DoubleRealTaps8(SB)
+DATA ·avx512DoubleEntries+2736(SB)/8, $·avx512DoubleComplexTaps1(SB)
+DATA ·avx512DoubleEntries+2744(SB)/8, $·avx512DoubleComplexTaps2(SB)
+DATA ·avx512DoubleEntries+2752(SB)/8, $·avx512DoubleComplexTaps3(SB)
+DATA ·avx512DoubleEntries+2760(SB)/8, $·avx512DoubleComplexTaps4(SB)
+DATA ·avx512DoubleEntries+2768(SB)/8, $·avx512DoubleComplexTaps5(SB)
+DATA ·avx512DoubleEntries+2776(SB)/8, $·avx512DoubleComplexTaps6(SB)
+DATA ·avx512DoubleEntries+2784(SB)/8, $·avx512DoubleComplexTaps7(SB)
+DATA ·avx512DoubleEntries+2792(SB)/8, $·avx512DoubleComplexTaps8(SB)
+DATA ·avx512DoubleEntries+2800(SB)/8, $·avx512DoubleRealLaneTaps1(SB)
+DATA ·avx512DoubleEntries+2808(SB)/8, $·avx512DoubleRealLaneTaps2(SB)
+DATA ·avx512DoubleEntries+2816(SB)/8, $·avx512DoubleRealLaneTaps3(SB)
+DATA ·avx512DoubleEntries+2824(SB)/8, $·avx512DoubleRealLaneTaps4(SB)
+DATA ·avx512DoubleEntries+2832(SB)/8, $·avx512DoubleRealLaneTaps5(SB)
+DATA ·avx512DoubleEntries+2840(SB)/8, $·avx512DoubleRealLaneTaps6(SB)
+DATA ·avx512DoubleEntries+2848(SB)/8, $·avx512DoubleRealLaneTaps7(SB)
+DATA ·avx512DoubleEntries+2856(SB)/8, $·avx512DoubleRealLaneTaps8(SB)
+DATA ·avx512DoubleEntries+2864(SB)/8, $·avx512DoubleComplexLaneTaps1(SB)
+DATA ·avx512DoubleEntries+2872(SB)/8, $·avx512DoubleComplexLaneTaps2(SB)
+DATA ·avx512DoubleEntries+2880(SB)/8, $·avx512DoubleComplexLaneTaps3(SB)
+DATA ·avx512DoubleEntries+2888(SB)/8, $·avx512DoubleComplexLaneTaps4(SB)
+DATA ·avx512DoubleEntries+2896(SB)/8, $·avx512DoubleComplexLaneTaps5(SB)
+DATA ·avx512DoubleEntries+2904(SB)/8, $·avx512DoubleComplexLaneTaps6(SB)
+DATA ·avx512DoubleEntries+2912(SB)/8, $·avx512DoubleComplexLaneTaps7(SB)
+DATA ·avx512DoubleEntries+2920(SB)/8, $·avx512DoubleComplexLaneTaps8(SB)
+DATA ·avx512DoubleEntries+2928(SB)/8, $·avx512DoubleGather1(SB)
+DATA ·avx512DoubleEntries+2936(SB)/8, $·avx512DoubleGather2(SB)
+DATA ·avx512DoubleEntries+2944(SB)/8, $·avx512DoubleGather4(SB)
+DATA ·avx512DoubleEntries+2952(SB)/8, $·avx512DoubleGather5(SB)
+DATA ·avx512DoubleEntries+2960(SB)/8, $·avx512DoubleGather6(SB)
+DATA ·avx512DoubleEntries+2968(SB)/8, $·avx512DoubleGather8(SB)
+DATA ·avx512DoubleEntries+2976(SB)/8, $·avx512DoubleGather9(SB)
+DATA ·avx512DoubleEntries+2984(SB)/8, $·avx512DoubleGather16(SB)
+DATA ·avx512DoubleEntries+2992(SB)/8, $·avx512DoubleGather32(SB)
+DATA ·avx512DoubleEntries+3000(SB)/8, $·avx512DoubleScatter1(SB)
+DATA ·avx512DoubleEntries+3008(SB)/8, $·avx512DoubleScatter2(SB)
+DATA ·avx512DoubleEntries+3016(SB)/8, $·avx512DoubleScatter4(SB)
+DATA ·avx512DoubleEntries+3024(SB)/8, $·avx512DoubleScatter5(SB)
+DATA ·avx512DoubleEntries+3032(SB)/8, $·avx512DoubleScatter6(SB)
+DATA ·avx512DoubleEntries+3040(SB)/8, $·avx512DoubleScatter8(SB)
+DATA ·avx512DoubleEntries+3048(SB)/8, $·avx512DoubleScatter9(SB)
+DATA ·avx512DoubleEntries+3056(SB)/8, $·avx512DoubleScatter16(SB)
+DATA ·avx512DoubleEntries+3064(SB)/8, $·avx512DoubleScatter32(SB)
+DATA ·avx512DoubleEntries+3072(SB)/8, $·avx512DoubleMirrorGather1(SB)
+DATA ·avx512DoubleEntries+3080(SB)/8, $·avx512DoubleMirrorGather4(SB)
+DATA ·avx512DoubleEntries+3088(SB)/8, $·avx512DoubleMirrorGather8(SB)
+DATA ·avx512DoubleEntries+3096(SB)/8, $·avx512DoubleMirrorScatter1(SB)
+DATA ·avx512DoubleEntries+3104(SB)/8, $·avx512DoubleMirrorScatter4(SB)
+DATA ·avx512DoubleEntries+3112(SB)/8, $·avx512DoubleMirrorScatter8(SB)
+DATA ·avx512DoubleEntries+3120(SB)/8, $·avx512DoubleDeal1(SB)
+DATA ·avx512DoubleEntries+3128(SB)/8, $·avx512DoubleDeal2(SB)
+DATA ·avx512DoubleEntries+3136(SB)/8, $·avx512DoubleUndeal1(SB)
+DATA ·avx512DoubleEntries+3144(SB)/8, $·avx512DoubleCrossToBins1(SB)
+DATA ·avx512DoubleEntries+3152(SB)/8, $·avx512DoubleCrossFromBins1(SB)
+DATA ·avx512DoubleEntries+3160(SB)/8, $·avx512DoubleMirrorToBins1(SB)
+DATA ·avx512DoubleEntries+3168(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
+DATA ·avx512DoubleEntries+3176(SB)/8, $·avx512DoubleRealSum1(SB)
+DATA ·avx512DoubleEntries+3184(SB)/8, $·avx512DoubleRealSum4(SB)
+DATA ·avx512DoubleEntries+3192(SB)/8, $·avx512DoubleRealDifference1(SB)
+DATA ·avx512DoubleEntries+3200(SB)/8, $·avx512DoubleRealDifference4(SB)
+DATA ·avx512DoubleEntries+3208(SB)/8, $·avx512DoubleRealProduct1(SB)
+DATA ·avx512DoubleEntries+3216(SB)/8, $·avx512DoubleRealProduct4(SB)
+DATA ·avx512DoubleEntries+3224(SB)/8, $·avx512DoubleRealQuotient1(SB)
+DATA ·avx512DoubleEntries+3232(SB)/8, $·avx512DoubleRealModulus1(SB)
+DATA ·avx512DoubleEntries+3240(SB)/8, $·avx512DoubleRealPower1(SB)
+DATA ·avx512DoubleEntries+3248(SB)/8, $·avx512DoubleRealSqrt1(SB)
+DATA ·avx512DoubleEntries+3256(SB)/8, $·avx512DoubleMinimum1(SB)
+DATA ·avx512DoubleEntries+3264(SB)/8, $·avx512DoubleMaximum1(SB)
+DATA ·avx512DoubleEntries+3272(SB)/8, $·avx512DoubleLess1(SB)
+DATA ·avx512DoubleEntries+3280(SB)/8, $·avx512DoubleLessOrEqual1(SB)
+DATA ·avx512DoubleEntries+3288(SB)/8, $·avx512DoubleEqual1(SB)
+DATA ·avx512DoubleEntries+3296(SB)/8, $·avx512DoubleRealAnd1(SB)
+DATA ·avx512DoubleEntries+3304(SB)/8, $·avx512DoubleRealXor1(SB)
+DATA ·avx512DoubleEntries+3312(SB)/8, $·avx512DoubleAnd1(SB)
+DATA ·avx512DoubleEntries+3320(SB)/8, $·avx512DoubleXor1(SB)
+DATA ·avx512DoubleEntries+3328(SB)/8, $·avx512DoubleWiden1(SB)
+DATA ·avx512DoubleEntries+3336(SB)/8, $·avx512DoubleWiden4(SB)
+DATA ·avx512DoubleEntries+3344(SB)/8, $·avx512DoubleJoin1(SB)
+DATA ·avx512DoubleEntries+3352(SB)/8, $·avx512DoubleTakeReal1(SB)
+DATA ·avx512DoubleEntries+3360(SB)/8, $·avx512DoubleTakeImaginary1(SB)
+DATA ·avx512DoubleEntries+3368(SB)/8, $·avx512DoubleConjugate1(SB)
+DATA ·avx512DoubleEntries+3376(SB)/8, $·avx512DoubleModulus1(SB)
+DATA ·avx512DoubleEntries+3384(SB)/8, $·avx512DoublePower1(SB)
+DATA ·avx512DoubleEntries+3392(SB)/8, $·avx512DoublePower4(SB)
+DATA ·avx512DoubleEntries+3400(SB)/8, $·avx512DoublePhase1(SB)
+DATA ·avx512DoubleEntries+3408(SB)/8, $·avx512DoubleSetModulus1(SB)
+DATA ·avx512DoubleEntries+3416(SB)/8, $·avx512DoubleSum1(SB)
+DATA ·avx512DoubleEntries+3424(SB)/8, $·avx512DoubleSum4(SB)
+DATA ·avx512DoubleEntries+3432(SB)/8, $·avx512DoubleDifference1(SB)
+DATA ·avx512DoubleEntries+3440(SB)/8, $·avx512DoubleDifference4(SB)
+DATA ·avx512DoubleEntries+3448(SB)/8, $·avx512DoubleProduct1(SB)
+DATA ·avx512DoubleEntries+3456(SB)/8, $·avx512DoubleProduct4(SB)
+DATA ·avx512DoubleEntries+3464(SB)/8, $·avx512DoubleConjugateProduct1(SB)
+DATA ·avx512DoubleEntries+3472(SB)/8, $·avx512DoubleConjugateProduct4(SB)
+DATA ·avx512DoubleEntries+3480(SB)/8, $·avx512DoubleWeight1(SB)
+DATA ·avx512DoubleEntries+3488(SB)/8, $·avx512DoubleWeight4(SB)
+DATA ·avx512DoubleEntries+3496(SB)/8, $·avx512DoubleQuotientByReal1(SB)
+DATA ·avx512DoubleEntries+3504(SB)/8, $·avx512DoubleRealExp1(SB)
+DATA ·avx512DoubleEntries+3512(SB)/8, $·avx512DoubleRealLog1(SB)
+DATA ·avx512DoubleEntries+3520(SB)/8, $·avx512DoubleRealSin1(SB)
+DATA ·avx512DoubleEntries+3528(SB)/8, $·avx512DoubleRealCos1(SB)
+DATA ·avx512DoubleEntries+3536(SB)/8, $·avx512DoubleRealRaise1(SB)
+DATA ·avx512DoubleEntries+3544(SB)/8, $·avx512DoubleAngle1(SB)
+DATA ·avx512DoubleEntries+3552(SB)/8, $·avx512DoubleCis1(SB)
+DATA ·avx512DoubleEntries+3560(SB)/8, $·avx512DoubleSqrt1(SB)
+DATA ·avx512DoubleEntries+3568(SB)/8, $·avx512DoubleExp1(SB)
+DATA ·avx512DoubleEntries+3576(SB)/8, $·avx512DoubleLog1(SB)
+DATA ·avx512DoubleEntries+3584(SB)/8, $·avx512DoubleSin1(SB)
+DATA ·avx512DoubleEntries+3592(SB)/8, $·avx512DoubleCos1(SB)
+DATA ·avx512DoubleEntries+3600(SB)/8, $·avx512DoubleQuotient1(SB)
+DATA ·avx512DoubleEntries+3608(SB)/8, $·avx512DoubleRaise1(SB)
+DATA ·avx512DoubleEntries+3616(SB)/8, $·avx512DoubleWideMultiply1(SB)
+DATA ·avx512DoubleEntries+3624(SB)/8, $·avx512DoubleWidePack1(SB)
+DATA ·avx512DoubleEntries+3632(SB)/8, $·avx512DoubleWideUnpack1(SB)
+DATA ·avx512DoubleEntries+3640(SB)/8, $·avx512DoubleWideUntangle1(SB)
+DATA ·avx512DoubleEntries+3648(SB)/8, $·avx512DoubleWideSeparate1(SB)
+DATA ·avx512DoubleEntries+3656(SB)/8, $·avx512DoubleWideCombine1(SB)
+DATA ·avx512DoubleEntries+3664(SB)/8, $·avx512DoubleWideToBins1(SB)
+DATA ·avx512DoubleEntries+3672(SB)/8, $·avx512DoubleWideToBins2(SB)
+DATA ·avx512DoubleEntries+3680(SB)/8, $·avx512DoubleWideFromBins1(SB)
+DATA ·avx512DoubleEntries+3688(SB)/8, $·avx512DoubleWideFromBins2(SB)

@@ -246,10 +246,16 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 16},
 	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 28},
+	{Kind: kernel.DeinterleaveReals, Radix: 5, Arithmetic: 0, Instructions: 34},
+	{Kind: kernel.DeinterleaveReals, Radix: 6, Arithmetic: 0, Instructions: 36},
+	{Kind: kernel.DeinterleaveReals, Radix: 7, Arithmetic: 0, Instructions: 38},
 	{Kind: kernel.Interleave, Radix: 2, Arithmetic: 0, Instructions: 12},
 	{Kind: kernel.Interleave, Radix: 3, Arithmetic: 0, Instructions: 15},
 	{Kind: kernel.InterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
 	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 33},
+	{Kind: kernel.InterleaveReals, Radix: 5, Arithmetic: 0, Instructions: 37},
+	{Kind: kernel.InterleaveReals, Radix: 6, Arithmetic: 0, Instructions: 36},
+	{Kind: kernel.InterleaveReals, Radix: 7, Arithmetic: 0, Instructions: 39},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 22, Instructions: 45},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 44, Instructions: 85},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 58, Instructions: 109},
@@ -473,7 +479,7 @@ var avx2Single = kernel.Index{Lanes: 4, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2SingleEntries [460]uintptr
+var avx2SingleEntries [466]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1181,6 +1187,15 @@ func avx2SingleDeinterleaveReals2(dst, src, table, constants unsafe.Pointer, nes
 func avx2SingleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleDeinterleaveReals5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeinterleaveReals6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeinterleaveReals7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleInterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1191,6 +1206,15 @@ func avx2SingleInterleaveReals2(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx2SingleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleaveReals5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleaveReals6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleInterleaveReals7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2097,6 +2121,8 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 30},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 35},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 35},
+	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 14},
+	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 15},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 35},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 61},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 89},
@@ -2320,7 +2346,7 @@ var avx2Double = kernel.Index{Lanes: 2, Registers: 16, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx2DoubleEntries [462]uintptr
+var avx2DoubleEntries [464]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3044,6 +3070,12 @@ func avx2DoubleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2DoubleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -5717,10 +5749,16 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Deinterleave, Radix: 3, Arithmetic: 0, Instructions: 14},
 	{Kind: kernel.DeinterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
 	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 28},
+	{Kind: kernel.DeinterleaveReals, Radix: 5, Arithmetic: 0, Instructions: 34},
+	{Kind: kernel.DeinterleaveReals, Radix: 6, Arithmetic: 0, Instructions: 36},
+	{Kind: kernel.DeinterleaveReals, Radix: 7, Arithmetic: 0, Instructions: 38},
 	{Kind: kernel.Interleave, Radix: 2, Arithmetic: 0, Instructions: 12},
 	{Kind: kernel.Interleave, Radix: 3, Arithmetic: 0, Instructions: 15},
 	{Kind: kernel.InterleaveReals, Radix: 2, Arithmetic: 0, Instructions: 24},
 	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 33},
+	{Kind: kernel.InterleaveReals, Radix: 5, Arithmetic: 0, Instructions: 37},
+	{Kind: kernel.InterleaveReals, Radix: 6, Arithmetic: 0, Instructions: 36},
+	{Kind: kernel.InterleaveReals, Radix: 7, Arithmetic: 0, Instructions: 39},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 22, Instructions: 45},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 44, Instructions: 85},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 58, Instructions: 109},
@@ -5940,7 +5978,7 @@ var avx512Double = kernel.Index{Lanes: 4, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var avx512DoubleEntries [456]uintptr
+var avx512DoubleEntries [462]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -6648,6 +6686,15 @@ func avx512DoubleDeinterleaveReals2(dst, src, table, constants unsafe.Pointer, n
 func avx512DoubleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleDeinterleaveReals5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeinterleaveReals6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeinterleaveReals7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleInterleave2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -6658,6 +6705,15 @@ func avx512DoubleInterleaveReals2(dst, src, table, constants unsafe.Pointer, nes
 
 //go:noescape
 func avx512DoubleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleaveReals5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleaveReals6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleInterleaveReals7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

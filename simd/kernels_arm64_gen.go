@@ -252,6 +252,8 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.Fold, Radix: 21, Arithmetic: 6, Instructions: 36},
 	{Kind: kernel.Fold, Radix: 25, Arithmetic: 7, Instructions: 42},
 	{Kind: kernel.Fold, Radix: 27, Arithmetic: 7, Instructions: 42},
+	{Kind: kernel.DeinterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 14},
+	{Kind: kernel.InterleaveReals, Radix: 3, Arithmetic: 0, Instructions: 15},
 	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 41},
 	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 71},
 	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 101},
@@ -483,7 +485,7 @@ var neonSingle = kernel.Index{Lanes: 2, Registers: 32, Bodies: []kernel.Body{
 	{Kind: kernel.WideFromBins, Radix: 2, Arithmetic: 32, Instructions: 72},
 }}
 
-var neonSingleEntries [470]uintptr
+var neonSingleEntries [472]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1207,6 +1209,12 @@ func neonSingleFold25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func neonSingleFold27(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDeinterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleInterleaveReals3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -53881,6 +53881,119 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonSingleDeinterleaveReals3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 0(R13), F1 \
+	VZIP1 V1.S4, V0.S4, V2.S4 \
+	ADD R5<<1, R1, R13 \
+	FMOVQ 0(R13), F3 \
+	ADD R6<<0, R1, R13 \
+	FMOVQ 0(R13), F4 \
+	VZIP1 V4.S4, V3.S4, V5.S4 \
+	VZIP2 V1.S4, V0.S4, V0.S4 \
+	VZIP2 V4.S4, V3.S4, V1.S4 \
+	VZIP1 V5.D2, V2.D2, V3.D2 \
+	VZIP2 V5.D2, V2.D2, V2.D2 \
+	VZIP1 V1.D2, V0.D2, V0.D2 \
+	FMOVQ F3, 0(R0) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F2, 0(R13) \
+	ADD R7<<1, R0, R13 \
+	FMOVQ F0, 0(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleInterleaveReals3(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 0(R13), F1 \
+	VZIP1 V1.S4, V0.S4, V2.S4 \
+	ADD R5<<1, R1, R13 \
+	FMOVQ 0(R13), F3 \
+	VZIP1 V0.S4, V3.S4, V4.S4 \
+	VZIP2 V1.S4, V0.S4, V1.S4 \
+	VZIP2 V0.S4, V3.S4, V0.S4 \
+	VZIP1 V4.D2, V2.D2, V3.D2 \
+	VZIP2 V4.D2, V2.D2, V2.D2 \
+	VZIP1 V0.D2, V1.D2, V4.D2 \
+	VZIP2 V0.D2, V1.D2, V0.D2 \
+	FMOVQ F3, 0(R0) \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F2, 0(R13) \
+	ADD R7<<1, R0, R13 \
+	FMOVQ F4, 0(R13) \
+	ADD R8<<0, R0, R13 \
+	FMOVQ F0, 0(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonSingleWholeRow4(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -92975,7 +93088,7 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonSingleEntries(SB), RODATA, $3760
+GLOBL ·neonSingleEntries(SB), RODATA, $3776
 DATA ·neonSingleEntries+0(SB)/8, $·neonSinglePlain1(SB)
 DATA ·neonSingleEntries+8(SB)/8, $·neonSinglePlain2(SB)
 DATA ·neonSingleEntries+16(SB)/8, $·neonSinglePlain3(SB)
@@ -93217,232 +93330,234 @@ DATA ·neonSingleEntries+1896(SB)/8, $·neonSingleFold15(SB)
 DATA ·neonSingleEntries+1904(SB)/8, $·neonSingleFold21(SB)
 DATA ·neonSingleEntries+1912(SB)/8, $·neonSingleFold25(SB)
 DATA ·neonSingleEntries+1920(SB)/8, $·neonSingleFold27(SB)
-DATA ·neonSingleEntries+1928(SB)/8, $·neonSingleWholeRow4(SB)
-DATA ·neonSingleEntries+1936(SB)/8, $·neonSingleWholeRow6(SB)
-DATA ·neonSingleEntries+1944(SB)/8, $·neonSingleWholeRow7(SB)
-DATA ·neonSingleEntries+1952(SB)/8, $·neonSingleWholeRow8(SB)
-DATA ·neonSingleEntries+1960(SB)/8, $·neonSingleWholeRow10(SB)
-DATA ·neonSingleEntries+1968(SB)/8, $·neonSingleWholeRow12(SB)
-DATA ·neonSingleEntries+1976(SB)/8, $·neonSingleWholeRow14(SB)
-DATA ·neonSingleEntries+1984(SB)/8, $·neonSingleWholeRow16(SB)
-DATA ·neonSingleEntries+1992(SB)/8, $·neonSingleWholeRow20(SB)
-DATA ·neonSingleEntries+2000(SB)/8, $·neonSingleWholeRow24(SB)
-DATA ·neonSingleEntries+2008(SB)/8, $·neonSingleWholeRow28(SB)
-DATA ·neonSingleEntries+2016(SB)/8, $·neonSingleWholeRow32(SB)
-DATA ·neonSingleEntries+2024(SB)/8, $·neonSingleScaledWholeRow4(SB)
-DATA ·neonSingleEntries+2032(SB)/8, $·neonSingleScaledWholeRow6(SB)
-DATA ·neonSingleEntries+2040(SB)/8, $·neonSingleScaledWholeRow7(SB)
-DATA ·neonSingleEntries+2048(SB)/8, $·neonSingleScaledWholeRow8(SB)
-DATA ·neonSingleEntries+2056(SB)/8, $·neonSingleScaledWholeRow10(SB)
-DATA ·neonSingleEntries+2064(SB)/8, $·neonSingleScaledWholeRow12(SB)
-DATA ·neonSingleEntries+2072(SB)/8, $·neonSingleScaledWholeRow14(SB)
-DATA ·neonSingleEntries+2080(SB)/8, $·neonSingleScaledWholeRow16(SB)
-DATA ·neonSingleEntries+2088(SB)/8, $·neonSingleScaledWholeRow20(SB)
-DATA ·neonSingleEntries+2096(SB)/8, $·neonSingleScaledWholeRow24(SB)
-DATA ·neonSingleEntries+2104(SB)/8, $·neonSingleScaledWholeRow28(SB)
-DATA ·neonSingleEntries+2112(SB)/8, $·neonSingleScaledWholeRow32(SB)
-DATA ·neonSingleEntries+2120(SB)/8, $·neonSingleWholeRealRow4(SB)
-DATA ·neonSingleEntries+2128(SB)/8, $·neonSingleWholeRealRow6(SB)
-DATA ·neonSingleEntries+2136(SB)/8, $·neonSingleWholeRealRow8(SB)
-DATA ·neonSingleEntries+2144(SB)/8, $·neonSingleWholeRealRow10(SB)
-DATA ·neonSingleEntries+2152(SB)/8, $·neonSingleWholeRealRow12(SB)
-DATA ·neonSingleEntries+2160(SB)/8, $·neonSingleWholeRealRow14(SB)
-DATA ·neonSingleEntries+2168(SB)/8, $·neonSingleWholeRealRow16(SB)
-DATA ·neonSingleEntries+2176(SB)/8, $·neonSingleWholeRealRow20(SB)
-DATA ·neonSingleEntries+2184(SB)/8, $·neonSingleWholeRealRow24(SB)
-DATA ·neonSingleEntries+2192(SB)/8, $·neonSingleWholeRealRow28(SB)
-DATA ·neonSingleEntries+2200(SB)/8, $·neonSingleWholeRealRow32(SB)
-DATA ·neonSingleEntries+2208(SB)/8, $·neonSinglePaddedScaled2(SB)
-DATA ·neonSingleEntries+2216(SB)/8, $·neonSinglePaddedScaled4(SB)
-DATA ·neonSingleEntries+2224(SB)/8, $·neonSinglePaddedScaled6(SB)
-DATA ·neonSingleEntries+2232(SB)/8, $·neonSinglePaddedScaled8(SB)
-DATA ·neonSingleEntries+2240(SB)/8, $·neonSinglePaddedScaled10(SB)
-DATA ·neonSingleEntries+2248(SB)/8, $·neonSinglePaddedScaled12(SB)
-DATA ·neonSingleEntries+2256(SB)/8, $·neonSinglePaddedScaled14(SB)
-DATA ·neonSingleEntries+2264(SB)/8, $·neonSinglePaddedScaled16(SB)
-DATA ·neonSingleEntries+2272(SB)/8, $·neonSinglePaddedScaled20(SB)
-DATA ·neonSingleEntries+2280(SB)/8, $·neonSinglePaddedScaled32(SB)
-DATA ·neonSingleEntries+2288(SB)/8, $·neonSinglePaddedDIFTranspose2(SB)
-DATA ·neonSingleEntries+2296(SB)/8, $·neonSinglePaddedDIFTranspose4(SB)
-DATA ·neonSingleEntries+2304(SB)/8, $·neonSinglePaddedDIFTranspose6(SB)
-DATA ·neonSingleEntries+2312(SB)/8, $·neonSinglePaddedDIFTranspose8(SB)
-DATA ·neonSingleEntries+2320(SB)/8, $·neonSinglePaddedDIFTranspose10(SB)
-DATA ·neonSingleEntries+2328(SB)/8, $·neonSinglePaddedDIFTranspose12(SB)
-DATA ·neonSingleEntries+2336(SB)/8, $·neonSinglePaddedDIFTranspose14(SB)
-DATA ·neonSingleEntries+2344(SB)/8, $·neonSinglePaddedDIFTranspose16(SB)
-DATA ·neonSingleEntries+2352(SB)/8, $·neonSinglePaddedDIFTranspose20(SB)
-DATA ·neonSingleEntries+2360(SB)/8, $·neonSinglePaddedDIFTranspose32(SB)
-DATA ·neonSingleEntries+2368(SB)/8, $·neonSinglePaddedWholeRow4(SB)
-DATA ·neonSingleEntries+2376(SB)/8, $·neonSinglePaddedWholeRow6(SB)
-DATA ·neonSingleEntries+2384(SB)/8, $·neonSinglePaddedWholeRow8(SB)
-DATA ·neonSingleEntries+2392(SB)/8, $·neonSinglePaddedWholeRow10(SB)
-DATA ·neonSingleEntries+2400(SB)/8, $·neonSinglePaddedWholeRow12(SB)
-DATA ·neonSingleEntries+2408(SB)/8, $·neonSinglePaddedWholeRow14(SB)
-DATA ·neonSingleEntries+2416(SB)/8, $·neonSinglePaddedWholeRow16(SB)
-DATA ·neonSingleEntries+2424(SB)/8, $·neonSinglePaddedWholeRow20(SB)
-DATA ·neonSingleEntries+2432(SB)/8, $·neonSinglePaddedWholeRow24(SB)
-DATA ·neonSingleEntries+2440(SB)/8, $·neonSinglePaddedWholeRow28(SB)
-DATA ·neonSingleEntries+2448(SB)/8, $·neonSinglePaddedWholeRow32(SB)
-DATA ·neonSingleEntries+2456(SB)/8, $·neonSingleToBins1(SB)
-DATA ·neonSingleEntries+2464(SB)/8, $·neonSingleToBins2(SB)
-DATA ·neonSingleEntries+2472(SB)/8, $·neonSingleFromBins1(SB)
-DATA ·neonSingleEntries+2480(SB)/8, $·neonSingleFromBins2(SB)
-DATA ·neonSingleEntries+2488(SB)/8, $·neonSingleTransposeReals1(SB)
-DATA ·neonSingleEntries+2496(SB)/8, $·neonSingleMatrix2(SB)
-DATA ·neonSingleEntries+2504(SB)/8, $·neonSingleMatrix3(SB)
-DATA ·neonSingleEntries+2512(SB)/8, $·neonSingleMatrix4(SB)
-DATA ·neonSingleEntries+2520(SB)/8, $·neonSingleMatrix5(SB)
-DATA ·neonSingleEntries+2528(SB)/8, $·neonSingleMatrix6(SB)
-DATA ·neonSingleEntries+2536(SB)/8, $·neonSingleMatrix7(SB)
-DATA ·neonSingleEntries+2544(SB)/8, $·neonSingleMatrix8(SB)
-DATA ·neonSingleEntries+2552(SB)/8, $·neonSingleMatrix9(SB)
-DATA ·neonSingleEntries+2560(SB)/8, $·neonSingleMatrix16(SB)
-DATA ·neonSingleEntries+2568(SB)/8, $·neonSingleTransposedMatrix2(SB)
-DATA ·neonSingleEntries+2576(SB)/8, $·neonSingleTransposedMatrix3(SB)
-DATA ·neonSingleEntries+2584(SB)/8, $·neonSingleTransposedMatrix4(SB)
-DATA ·neonSingleEntries+2592(SB)/8, $·neonSingleTransposedMatrix5(SB)
-DATA ·neonSingleEntries+2600(SB)/8, $·neonSingleTransposedMatrix6(SB)
-DATA ·neonSingleEntries+2608(SB)/8, $·neonSingleTransposedMatrix7(SB)
-DATA ·neonSingleEntries+2616(SB)/8, $·neonSingleTransposedMatrix8(SB)
-DATA ·neonSingleEntries+2624(SB)/8, $·neonSingleTransposedMatrix9(SB)
-DATA ·neonSingleEntries+2632(SB)/8, $·neonSingleTransposedMatrix16(SB)
-DATA ·neonSingleEntries+2640(SB)/8, $·neonSingleMatrixRows4(SB)
-DATA ·neonSingleEntries+2648(SB)/8, $·neonSingleMatrixRows8(SB)
-DATA ·neonSingleEntries+2656(SB)/8, $·neonSingleMatrixRows16(SB)
-DATA ·neonSingleEntries+2664(SB)/8, $·neonSingleTransposedMatrixRows4(SB)
-DATA ·neonSingleEntries+2672(SB)/8, $·neonSingleTransposedMatrixRows8(SB)
-DATA ·neonSingleEntries+2680(SB)/8, $·neonSingleTransposedMatrixRows16(SB)
-DATA ·neonSingleEntries+2688(SB)/8, $·neonSingleRealTaps1(SB)
-DATA ·neonSingleEntries+2696(SB)/8, $·neonSingleRealTaps2(SB)
-DATA ·neonSingleEntries+2704(SB)/8, $·neonSingleRealTaps3(SB)
-DATA ·neonSingleEntries+2712(SB)/8, $·neonSingleRealTaps4(SB)
-DATA ·neonSingleEntries+2720(SB)/8, $·neonSingleRealTaps5(SB)
-DATA ·neonSingleEntries+2728(SB)/8, $·neonSingleRealTaps6(SB)
-DATA ·neonSingleEntries+2736(SB)/8, $·neonSingleRealTaps7(SB)
-DATA ·neonSingleEntries+2744(SB)/8, $·neonSingleRealTaps8(SB)
-DATA ·neonSingleEntries+2752(SB)/8, $·neonSingleComplexTaps1(SB)
-DATA ·neonSingleEntries+2760(SB)/8, $·neonSingleComplexTaps2(SB)
-DATA ·neonSingleEntries+2768(SB)/8, $·neonSingleComplexTaps3(SB)
-DATA ·neonSingleEntries+2776(SB)/8, $·neonSingleComplexTaps4(SB)
-DATA ·neonSingleEntries+2784(SB)/8, $·neonSingleComplexTaps5(SB)
-DATA ·neonSingleEntries+2792(SB)/8, $·neonSingleComplexTaps6(SB)
-DATA ·neonSingleEntries+2800(SB)/8, $·neonSingleComplexTaps7(SB)
-DATA ·neonSingleEntries+2808(SB)/8, $·neonSingleComplexTaps8(SB)
-DATA ·neonSingleEntries+2816(SB)/8, $·neonSingleRealLaneTaps1(SB)
-DATA ·neonSingleEntries+2824(SB)/8, $·neonSingleRealLaneTaps2(SB)
-DATA ·neonSingleEntries+2832(SB)/8, $·neonSingleRealLaneTaps3(SB)
-DATA ·neonSingleEntries+2840(SB)/8, $·neonSingleRealLaneTaps4(SB)
-DATA ·neonSingleEntries+2848(SB)/8, $·neonSingleRealLaneTaps5(SB)
-DATA ·neonSingleEntries+2856(SB)/8, $·neonSingleRealLaneTaps6(SB)
-DATA ·neonSingleEntries+2864(SB)/8, $·neonSingleRealLaneTaps7(SB)
-DATA ·neonSingleEntries+2872(SB)/8, $·neonSingleRealLaneTaps8(SB)
-DATA ·neonSingleEntries+2880(SB)/8, $·neonSingleComplexLaneTaps1(SB)
-DATA ·neonSingleEntries+2888(SB)/8, $·neonSingleComplexLaneTaps2(SB)
-DATA ·neonSingleEntries+2896(SB)/8, $·neonSingleComplexLaneTaps3(SB)
-DATA ·neonSingleEntries+2904(SB)/8, $·neonSingleComplexLaneTaps4(SB)
-DATA ·neonSingleEntries+2912(SB)/8, $·neonSingleComplexLaneTaps5(SB)
-DATA ·neonSingleEntries+2920(SB)/8, $·neonSingleComplexLaneTaps6(SB)
-DATA ·neonSingleEntries+2928(SB)/8, $·neonSingleComplexLaneTaps7(SB)
-DATA ·neonSingleEntries+2936(SB)/8, $·neonSingleComplexLaneTaps8(SB)
-DATA ·neonSingleEntries+2944(SB)/8, $·neonSingleGather1(SB)
-DATA ·neonSingleEntries+2952(SB)/8, $·neonSingleGather2(SB)
-DATA ·neonSingleEntries+2960(SB)/8, $·neonSingleGather4(SB)
-DATA ·neonSingleEntries+2968(SB)/8, $·neonSingleGather5(SB)
-DATA ·neonSingleEntries+2976(SB)/8, $·neonSingleGather6(SB)
-DATA ·neonSingleEntries+2984(SB)/8, $·neonSingleGather8(SB)
-DATA ·neonSingleEntries+2992(SB)/8, $·neonSingleGather9(SB)
-DATA ·neonSingleEntries+3000(SB)/8, $·neonSingleGather16(SB)
-DATA ·neonSingleEntries+3008(SB)/8, $·neonSingleGather32(SB)
-DATA ·neonSingleEntries+3016(SB)/8, $·neonSingleScatter1(SB)
-DATA ·neonSingleEntries+3024(SB)/8, $·neonSingleScatter2(SB)
-DATA ·neonSingleEntries+3032(SB)/8, $·neonSingleScatter4(SB)
-DATA ·neonSingleEntries+3040(SB)/8, $·neonSingleScatter5(SB)
-DATA ·neonSingleEntries+3048(SB)/8, $·neonSingleScatter6(SB)
-DATA ·neonSingleEntries+3056(SB)/8, $·neonSingleScatter8(SB)
-DATA ·neonSingleEntries+3064(SB)/8, $·neonSingleScatter9(SB)
-DATA ·neonSingleEntries+3072(SB)/8, $·neonSingleScatter16(SB)
-DATA ·neonSingleEntries+3080(SB)/8, $·neonSingleScatter32(SB)
-DATA ·neonSingleEntries+3088(SB)/8, $·neonSingleMirrorGather1(SB)
-DATA ·neonSingleEntries+3096(SB)/8, $·neonSingleMirrorGather4(SB)
-DATA ·neonSingleEntries+3104(SB)/8, $·neonSingleMirrorGather8(SB)
-DATA ·neonSingleEntries+3112(SB)/8, $·neonSingleMirrorScatter1(SB)
-DATA ·neonSingleEntries+3120(SB)/8, $·neonSingleMirrorScatter4(SB)
-DATA ·neonSingleEntries+3128(SB)/8, $·neonSingleMirrorScatter8(SB)
-DATA ·neonSingleEntries+3136(SB)/8, $·neonSingleDeal1(SB)
-DATA ·neonSingleEntries+3144(SB)/8, $·neonSingleDeal2(SB)
-DATA ·neonSingleEntries+3152(SB)/8, $·neonSingleUndeal1(SB)
-DATA ·neonSingleEntries+3160(SB)/8, $·neonSingleCrossToBins1(SB)
-DATA ·neonSingleEntries+3168(SB)/8, $·neonSingleCrossFromBins1(SB)
-DATA ·neonSingleEntries+3176(SB)/8, $·neonSingleMirrorToBins1(SB)
-DATA ·neonSingleEntries+3184(SB)/8, $·neonSingleMirrorFromBins1(SB)
-DATA ·neonSingleEntries+3192(SB)/8, $·neonSingleRealSum1(SB)
-DATA ·neonSingleEntries+3200(SB)/8, $·neonSingleRealSum4(SB)
-DATA ·neonSingleEntries+3208(SB)/8, $·neonSingleRealDifference1(SB)
-DATA ·neonSingleEntries+3216(SB)/8, $·neonSingleRealDifference4(SB)
-DATA ·neonSingleEntries+3224(SB)/8, $·neonSingleRealProduct1(SB)
-DATA ·neonSingleEntries+3232(SB)/8, $·neonSingleRealProduct4(SB)
-DATA ·neonSingleEntries+3240(SB)/8, $·neonSingleRealQuotient1(SB)
-DATA ·neonSingleEntries+3248(SB)/8, $·neonSingleRealModulus1(SB)
-DATA ·neonSingleEntries+3256(SB)/8, $·neonSingleRealPower1(SB)
-DATA ·neonSingleEntries+3264(SB)/8, $·neonSingleRealSqrt1(SB)
-DATA ·neonSingleEntries+3272(SB)/8, $·neonSingleMinimum1(SB)
-DATA ·neonSingleEntries+3280(SB)/8, $·neonSingleMaximum1(SB)
-DATA ·neonSingleEntries+3288(SB)/8, $·neonSingleLess1(SB)
-DATA ·neonSingleEntries+3296(SB)/8, $·neonSingleLessOrEqual1(SB)
-DATA ·neonSingleEntries+3304(SB)/8, $·neonSingleEqual1(SB)
-DATA ·neonSingleEntries+3312(SB)/8, $·neonSingleRealAnd1(SB)
-DATA ·neonSingleEntries+3320(SB)/8, $·neonSingleRealXor1(SB)
-DATA ·neonSingleEntries+3328(SB)/8, $·neonSingleAnd1(SB)
-DATA ·neonSingleEntries+3336(SB)/8, $·neonSingleXor1(SB)
-DATA ·neonSingleEntries+3344(SB)/8, $·neonSingleWiden1(SB)
-DATA ·neonSingleEntries+3352(SB)/8, $·neonSingleWiden4(SB)
-DATA ·neonSingleEntries+3360(SB)/8, $·neonSingleJoin1(SB)
-DATA ·neonSingleEntries+3368(SB)/8, $·neonSingleTakeReal1(SB)
-DATA ·neonSingleEntries+3376(SB)/8, $·neonSingleTakeImaginary1(SB)
-DATA ·neonSingleEntries+3384(SB)/8, $·neonSingleConjugate1(SB)
-DATA ·neonSingleEntries+3392(SB)/8, $·neonSingleModulus1(SB)
-DATA ·neonSingleEntries+3400(SB)/8, $·neonSinglePower1(SB)
-DATA ·neonSingleEntries+3408(SB)/8, $·neonSinglePower4(SB)
-DATA ·neonSingleEntries+3416(SB)/8, $·neonSinglePhase1(SB)
-DATA ·neonSingleEntries+3424(SB)/8, $·neonSingleSetModulus1(SB)
-DATA ·neonSingleEntries+3432(SB)/8, $·neonSingleSum1(SB)
-DATA ·neonSingleEntries+3440(SB)/8, $·neonSingleSum4(SB)
-DATA ·neonSingleEntries+3448(SB)/8, $·neonSingleDifference1(SB)
-DATA ·neonSingleEntries+3456(SB)/8, $·neonSingleDifference4(SB)
-DATA ·neonSingleEntries+3464(SB)/8, $·neonSingleProduct1(SB)
-DATA ·neonSingleEntries+3472(SB)/8, $·neonSingleProduct4(SB)
-DATA ·neonSingleEntries+3480(SB)/8, $·neonSingleConjugateProduct1(SB)
-DATA ·neonSingleEntries+3488(SB)/8, $·neonSingleConjugateProduct4(SB)
-DATA ·neonSingleEntries+3496(SB)/8, $·neonSingleWeight1(SB)
-DATA ·neonSingleEntries+3504(SB)/8, $·neonSingleWeight4(SB)
-DATA ·neonSingleEntries+3512(SB)/8, $·neonSingleQuotientByReal1(SB)
-DATA ·neonSingleEntries+3520(SB)/8, $·neonSingleRealExp1(SB)
-DATA ·neonSingleEntries+3528(SB)/8, $·neonSingleRealLog1(SB)
-DATA ·neonSingleEntries+3536(SB)/8, $·neonSingleRealSin1(SB)
-DATA ·neonSingleEntries+3544(SB)/8, $·neonSingleRealCos1(SB)
-DATA ·neonSingleEntries+3552(SB)/8, $·neonSingleRealRaise1(SB)
-DATA ·neonSingleEntries+3560(SB)/8, $·neonSingleAngle1(SB)
-DATA ·neonSingleEntries+3568(SB)/8, $·neonSingleCis1(SB)
-DATA ·neonSingleEntries+3576(SB)/8, $·neonSingleSqrt1(SB)
-DATA ·neonSingleEntries+3584(SB)/8, $·neonSingleExp1(SB)
-DATA ·neonSingleEntries+3592(SB)/8, $·neonSingleLog1(SB)
-DATA ·neonSingleEntries+3600(SB)/8, $·neonSingleSin1(SB)
-DATA ·neonSingleEntries+3608(SB)/8, $·neonSingleCos1(SB)
-DATA ·neonSingleEntries+3616(SB)/8, $·neonSingleQuotient1(SB)
-DATA ·neonSingleEntries+3624(SB)/8, $·neonSingleRaise1(SB)
-DATA ·neonSingleEntries+3632(SB)/8, $·neonSingleFromInt81(SB)
-DATA ·neonSingleEntries+3640(SB)/8, $·neonSingleFromUint81(SB)
-DATA ·neonSingleEntries+3648(SB)/8, $·neonSingleFromInt161(SB)
-DATA ·neonSingleEntries+3656(SB)/8, $·neonSingleFromUint161(SB)
-DATA ·neonSingleEntries+3664(SB)/8, $·neonSingleFromFloat161(SB)
-DATA ·neonSingleEntries+3672(SB)/8, $·neonSingleFromBFloat161(SB)
-DATA ·neonSingleEntries+3680(SB)/8, $·neonSingleWideMultiply1(SB)
-DATA ·neonSingleEntries+3688(SB)/8, $·neonSingleWidePack1(SB)
-DATA ·neonSingleEntries+3696(SB)/8, $·neonSingleWideUnpack1(SB)
-DATA ·neonSingleEntries+3704(SB)/8, $·neonSingleWideUntangle1(SB)
-DATA ·neonSingleEntries+3712(SB)/8, $·neonSingleWideSeparate1(SB)
-DATA ·neonSingleEntries+3720(SB)/8, $·neonSingleWideCombine1(SB)
-DATA ·neonSingleEntries+3728(SB)/8, $·neonSingleWideToBins1(SB)
-DATA ·neonSingleEntries+3736(SB)/8, $·neonSingleWideToBins2(SB)
-DATA ·neonSingleEntries+3744(SB)/8, $·neonSingleWideFromBins1(SB)
-DATA ·neonSingleEntries+3752(SB)/8, $·neonSingleWideFromBins2(SB)
+DATA ·neonSingleEntries+1928(SB)/8, $·neonSingleDeinterleaveReals3(SB)
+DATA ·neonSingleEntries+1936(SB)/8, $·neonSingleInterleaveReals3(SB)
+DATA ·neonSingleEntries+1944(SB)/8, $·neonSingleWholeRow4(SB)
+DATA ·neonSingleEntries+1952(SB)/8, $·neonSingleWholeRow6(SB)
+DATA ·neonSingleEntries+1960(SB)/8, $·neonSingleWholeRow7(SB)
+DATA ·neonSingleEntries+1968(SB)/8, $·neonSingleWholeRow8(SB)
+DATA ·neonSingleEntries+1976(SB)/8, $·neonSingleWholeRow10(SB)
+DATA ·neonSingleEntries+1984(SB)/8, $·neonSingleWholeRow12(SB)
+DATA ·neonSingleEntries+1992(SB)/8, $·neonSingleWholeRow14(SB)
+DATA ·neonSingleEntries+2000(SB)/8, $·neonSingleWholeRow16(SB)
+DATA ·neonSingleEntries+2008(SB)/8, $·neonSingleWholeRow20(SB)
+DATA ·neonSingleEntries+2016(SB)/8, $·neonSingleWholeRow24(SB)
+DATA ·neonSingleEntries+2024(SB)/8, $·neonSingleWholeRow28(SB)
+DATA ·neonSingleEntries+2032(SB)/8, $·neonSingleWholeRow32(SB)
+DATA ·neonSingleEntries+2040(SB)/8, $·neonSingleScaledWholeRow4(SB)
+DATA ·neonSingleEntries+2048(SB)/8, $·neonSingleScaledWholeRow6(SB)
+DATA ·neonSingleEntries+2056(SB)/8, $·neonSingleScaledWholeRow7(SB)
+DATA ·neonSingleEntries+2064(SB)/8, $·neonSingleScaledWholeRow8(SB)
+DATA ·neonSingleEntries+2072(SB)/8, $·neonSingleScaledWholeRow10(SB)
+DATA ·neonSingleEntries+2080(SB)/8, $·neonSingleScaledWholeRow12(SB)
+DATA ·neonSingleEntries+2088(SB)/8, $·neonSingleScaledWholeRow14(SB)
+DATA ·neonSingleEntries+2096(SB)/8, $·neonSingleScaledWholeRow16(SB)
+DATA ·neonSingleEntries+2104(SB)/8, $·neonSingleScaledWholeRow20(SB)
+DATA ·neonSingleEntries+2112(SB)/8, $·neonSingleScaledWholeRow24(SB)
+DATA ·neonSingleEntries+2120(SB)/8, $·neonSingleScaledWholeRow28(SB)
+DATA ·neonSingleEntries+2128(SB)/8, $·neonSingleScaledWholeRow32(SB)
+DATA ·neonSingleEntries+2136(SB)/8, $·neonSingleWholeRealRow4(SB)
+DATA ·neonSingleEntries+2144(SB)/8, $·neonSingleWholeRealRow6(SB)
+DATA ·neonSingleEntries+2152(SB)/8, $·neonSingleWholeRealRow8(SB)
+DATA ·neonSingleEntries+2160(SB)/8, $·neonSingleWholeRealRow10(SB)
+DATA ·neonSingleEntries+2168(SB)/8, $·neonSingleWholeRealRow12(SB)
+DATA ·neonSingleEntries+2176(SB)/8, $·neonSingleWholeRealRow14(SB)
+DATA ·neonSingleEntries+2184(SB)/8, $·neonSingleWholeRealRow16(SB)
+DATA ·neonSingleEntries+2192(SB)/8, $·neonSingleWholeRealRow20(SB)
+DATA ·neonSingleEntries+2200(SB)/8, $·neonSingleWholeRealRow24(SB)
+DATA ·neonSingleEntries+2208(SB)/8, $·neonSingleWholeRealRow28(SB)
+DATA ·neonSingleEntries+2216(SB)/8, $·neonSingleWholeRealRow32(SB)
+DATA ·neonSingleEntries+2224(SB)/8, $·neonSinglePaddedScaled2(SB)
+DATA ·neonSingleEntries+2232(SB)/8, $·neonSinglePaddedScaled4(SB)
+DATA ·neonSingleEntries+2240(SB)/8, $·neonSinglePaddedScaled6(SB)
+DATA ·neonSingleEntries+2248(SB)/8, $·neonSinglePaddedScaled8(SB)
+DATA ·neonSingleEntries+2256(SB)/8, $·neonSinglePaddedScaled10(SB)
+DATA ·neonSingleEntries+2264(SB)/8, $·neonSinglePaddedScaled12(SB)
+DATA ·neonSingleEntries+2272(SB)/8, $·neonSinglePaddedScaled14(SB)
+DATA ·neonSingleEntries+2280(SB)/8, $·neonSinglePaddedScaled16(SB)
+DATA ·neonSingleEntries+2288(SB)/8, $·neonSinglePaddedScaled20(SB)
+DATA ·neonSingleEntries+2296(SB)/8, $·neonSinglePaddedScaled32(SB)
+DATA ·neonSingleEntries+2304(SB)/8, $·neonSinglePaddedDIFTranspose2(SB)
+DATA ·neonSingleEntries+2312(SB)/8, $·neonSinglePaddedDIFTranspose4(SB)
+DATA ·neonSingleEntries+2320(SB)/8, $·neonSinglePaddedDIFTranspose6(SB)
+DATA ·neonSingleEntries+2328(SB)/8, $·neonSinglePaddedDIFTranspose8(SB)
+DATA ·neonSingleEntries+2336(SB)/8, $·neonSinglePaddedDIFTranspose10(SB)
+DATA ·neonSingleEntries+2344(SB)/8, $·neonSinglePaddedDIFTranspose12(SB)
+DATA ·neonSingleEntries+2352(SB)/8, $·neonSinglePaddedDIFTranspose14(SB)
+DATA ·neonSingleEntries+2360(SB)/8, $·neonSinglePaddedDIFTranspose16(SB)
+DATA ·neonSingleEntries+2368(SB)/8, $·neonSinglePaddedDIFTranspose20(SB)
+DATA ·neonSingleEntries+2376(SB)/8, $·neonSinglePaddedDIFTranspose32(SB)
+DATA ·neonSingleEntries+2384(SB)/8, $·neonSinglePaddedWholeRow4(SB)
+DATA ·neonSingleEntries+2392(SB)/8, $·neonSinglePaddedWholeRow6(SB)
+DATA ·neonSingleEntries+2400(SB)/8, $·neonSinglePaddedWholeRow8(SB)
+DATA ·neonSingleEntries+2408(SB)/8, $·neonSinglePaddedWholeRow10(SB)
+DATA ·neonSingleEntries+2416(SB)/8, $·neonSinglePaddedWholeRow12(SB)
+DATA ·neonSingleEntries+2424(SB)/8, $·neonSinglePaddedWholeRow14(SB)
+DATA ·neonSingleEntries+2432(SB)/8, $·neonSinglePaddedWholeRow16(SB)
+DATA ·neonSingleEntries+2440(SB)/8, $·neonSinglePaddedWholeRow20(SB)
+DATA ·neonSingleEntries+2448(SB)/8, $·neonSinglePaddedWholeRow24(SB)
+DATA ·neonSingleEntries+2456(SB)/8, $·neonSinglePaddedWholeRow28(SB)
+DATA ·neonSingleEntries+2464(SB)/8, $·neonSinglePaddedWholeRow32(SB)
+DATA ·neonSingleEntries+2472(SB)/8, $·neonSingleToBins1(SB)
+DATA ·neonSingleEntries+2480(SB)/8, $·neonSingleToBins2(SB)
+DATA ·neonSingleEntries+2488(SB)/8, $·neonSingleFromBins1(SB)
+DATA ·neonSingleEntries+2496(SB)/8, $·neonSingleFromBins2(SB)
+DATA ·neonSingleEntries+2504(SB)/8, $·neonSingleTransposeReals1(SB)
+DATA ·neonSingleEntries+2512(SB)/8, $·neonSingleMatrix2(SB)
+DATA ·neonSingleEntries+2520(SB)/8, $·neonSingleMatrix3(SB)
+DATA ·neonSingleEntries+2528(SB)/8, $·neonSingleMatrix4(SB)
+DATA ·neonSingleEntries+2536(SB)/8, $·neonSingleMatrix5(SB)
+DATA ·neonSingleEntries+2544(SB)/8, $·neonSingleMatrix6(SB)
+DATA ·neonSingleEntries+2552(SB)/8, $·neonSingleMatrix7(SB)
+DATA ·neonSingleEntries+2560(SB)/8, $·neonSingleMatrix8(SB)
+DATA ·neonSingleEntries+2568(SB)/8, $·neonSingleMatrix9(SB)
+DATA ·neonSingleEntries+2576(SB)/8, $·neonSingleMatrix16(SB)
+DATA ·neonSingleEntries+2584(SB)/8, $·neonSingleTransposedMatrix2(SB)
+DATA ·neonSingleEntries+2592(SB)/8, $·neonSingleTransposedMatrix3(SB)
+DATA ·neonSingleEntries+2600(SB)/8, $·neonSingleTransposedMatrix4(SB)
+DATA ·neonSingleEntries+2608(SB)/8, $·neonSingleTransposedMatrix5(SB)
+DATA ·neonSingleEntries+2616(SB)/8, $·neonSingleTransposedMatrix6(SB)
+DATA ·neonSingleEntries+2624(SB)/8, $·neonSingleTransposedMatrix7(SB)
+DATA ·neonSingleEntries+2632(SB)/8, $·neonSingleTransposedMatrix8(SB)
+DATA ·neonSingleEntries+2640(SB)/8, $·neonSingleTransposedMatrix9(SB)
+DATA ·neonSingleEntries+2648(SB)/8, $·neonSingleTransposedMatrix16(SB)
+DATA ·neonSingleEntries+2656(SB)/8, $·neonSingleMatrixRows4(SB)
+DATA ·neonSingleEntries+2664(SB)/8, $·neonSingleMatrixRows8(SB)
+DATA ·neonSingleEntries+2672(SB)/8, $·neonSingleMatrixRows16(SB)
+DATA ·neonSingleEntries+2680(SB)/8, $·neonSingleTransposedMatrixRows4(SB)
+DATA ·neonSingleEntries+2688(SB)/8, $·neonSingleTransposedMatrixRows8(SB)
+DATA ·neonSingleEntries+2696(SB)/8, $·neonSingleTransposedMatrixRows16(SB)
+DATA ·neonSingleEntries+2704(SB)/8, $·neonSingleRealTaps1(SB)
+DATA ·neonSingleEntries+2712(SB)/8, $·neonSingleRealTaps2(SB)
+DATA ·neonSingleEntries+2720(SB)/8, $·neonSingleRealTaps3(SB)
+DATA ·neonSingleEntries+2728(SB)/8, $·neonSingleRealTaps4(SB)
+DATA ·neonSingleEntries+2736(SB)/8, $·neonSingleRealTaps5(SB)
+DATA ·neonSingleEntries+2744(SB)/8, $·neonSingleRealTaps6(SB)
+DATA ·neonSingleEntries+2752(SB)/8, $·neonSingleRealTaps7(SB)
+DATA ·neonSingleEntries+2760(SB)/8, $·neonSingleRealTaps8(SB)
+DATA ·neonSingleEntries+2768(SB)/8, $·neonSingleComplexTaps1(SB)
+DATA ·neonSingleEntries+2776(SB)/8, $·neonSingleComplexTaps2(SB)
+DATA ·neonSingleEntries+2784(SB)/8, $·neonSingleComplexTaps3(SB)
+DATA ·neonSingleEntries+2792(SB)/8, $·neonSingleComplexTaps4(SB)
+DATA ·neonSingleEntries+2800(SB)/8, $·neonSingleComplexTaps5(SB)
+DATA ·neonSingleEntries+2808(SB)/8, $·neonSingleComplexTaps6(SB)
+DATA ·neonSingleEntries+2816(SB)/8, $·neonSingleComplexTaps7(SB)
+DATA ·neonSingleEntries+2824(SB)/8, $·neonSingleComplexTaps8(SB)
+DATA ·neonSingleEntries+2832(SB)/8, $·neonSingleRealLaneTaps1(SB)
+DATA ·neonSingleEntries+2840(SB)/8, $·neonSingleRealLaneTaps2(SB)
+DATA ·neonSingleEntries+2848(SB)/8, $·neonSingleRealLaneTaps3(SB)
+DATA ·neonSingleEntries+2856(SB)/8, $·neonSingleRealLaneTaps4(SB)
+DATA ·neonSingleEntries+2864(SB)/8, $·neonSingleRealLaneTaps5(SB)
+DATA ·neonSingleEntries+2872(SB)/8, $·neonSingleRealLaneTaps6(SB)
+DATA ·neonSingleEntries+2880(SB)/8, $·neonSingleRealLaneTaps7(SB)
+DATA ·neonSingleEntries+2888(SB)/8, $·neonSingleRealLaneTaps8(SB)
+DATA ·neonSingleEntries+2896(SB)/8, $·neonSingleComplexLaneTaps1(SB)
+DATA ·neonSingleEntries+2904(SB)/8, $·neonSingleComplexLaneTaps2(SB)
+DATA ·neonSingleEntries+2912(SB)/8, $·neonSingleComplexLaneTaps3(SB)
+DATA ·neonSingleEntries+2920(SB)/8, $·neonSingleComplexLaneTaps4(SB)
+DATA ·neonSingleEntries+2928(SB)/8, $·neonSingleComplexLaneTaps5(SB)
+DATA ·neonSingleEntries+2936(SB)/8, $·neonSingleComplexLaneTaps6(SB)
+DATA ·neonSingleEntries+2944(SB)/8, $·neonSingleComplexLaneTaps7(SB)
+DATA ·neonSingleEntries+2952(SB)/8, $·neonSingleComplexLaneTaps8(SB)
+DATA ·neonSingleEntries+2960(SB)/8, $·neonSingleGather1(SB)
+DATA ·neonSingleEntries+2968(SB)/8, $·neonSingleGather2(SB)
+DATA ·neonSingleEntries+2976(SB)/8, $·neonSingleGather4(SB)
+DATA ·neonSingleEntries+2984(SB)/8, $·neonSingleGather5(SB)
+DATA ·neonSingleEntries+2992(SB)/8, $·neonSingleGather6(SB)
+DATA ·neonSingleEntries+3000(SB)/8, $·neonSingleGather8(SB)
+DATA ·neonSingleEntries+3008(SB)/8, $·neonSingleGather9(SB)
+DATA ·neonSingleEntries+3016(SB)/8, $·neonSingleGather16(SB)
+DATA ·neonSingleEntries+3024(SB)/8, $·neonSingleGather32(SB)
+DATA ·neonSingleEntries+3032(SB)/8, $·neonSingleScatter1(SB)
+DATA ·neonSingleEntries+3040(SB)/8, $·neonSingleScatter2(SB)
+DATA ·neonSingleEntries+3048(SB)/8, $·neonSingleScatter4(SB)
+DATA ·neonSingleEntries+3056(SB)/8, $·neonSingleScatter5(SB)
+DATA ·neonSingleEntries+3064(SB)/8, $·neonSingleScatter6(SB)
+DATA ·neonSingleEntries+3072(SB)/8, $·neonSingleScatter8(SB)
+DATA ·neonSingleEntries+3080(SB)/8, $·neonSingleScatter9(SB)
+DATA ·neonSingleEntries+3088(SB)/8, $·neonSingleScatter16(SB)
+DATA ·neonSingleEntries+3096(SB)/8, $·neonSingleScatter32(SB)
+DATA ·neonSingleEntries+3104(SB)/8, $·neonSingleMirrorGather1(SB)
+DATA ·neonSingleEntries+3112(SB)/8, $·neonSingleMirrorGather4(SB)
+DATA ·neonSingleEntries+3120(SB)/8, $·neonSingleMirrorGather8(SB)
+DATA ·neonSingleEntries+3128(SB)/8, $·neonSingleMirrorScatter1(SB)
+DATA ·neonSingleEntries+3136(SB)/8, $·neonSingleMirrorScatter4(SB)
+DATA ·neonSingleEntries+3144(SB)/8, $·neonSingleMirrorScatter8(SB)
+DATA ·neonSingleEntries+3152(SB)/8, $·neonSingleDeal1(SB)
+DATA ·neonSingleEntries+3160(SB)/8, $·neonSingleDeal2(SB)
+DATA ·neonSingleEntries+3168(SB)/8, $·neonSingleUndeal1(SB)
+DATA ·neonSingleEntries+3176(SB)/8, $·neonSingleCrossToBins1(SB)
+DATA ·neonSingleEntries+3184(SB)/8, $·neonSingleCrossFromBins1(SB)
+DATA ·neonSingleEntries+3192(SB)/8, $·neonSingleMirrorToBins1(SB)
+DATA ·neonSingleEntries+3200(SB)/8, $·neonSingleMirrorFromBins1(SB)
+DATA ·neonSingleEntries+3208(SB)/8, $·neonSingleRealSum1(SB)
+DATA ·neonSingleEntries+3216(SB)/8, $·neonSingleRealSum4(SB)
+DATA ·neonSingleEntries+3224(SB)/8, $·neonSingleRealDifference1(SB)
+DATA ·neonSingleEntries+3232(SB)/8, $·neonSingleRealDifference4(SB)
+DATA ·neonSingleEntries+3240(SB)/8, $·neonSingleRealProduct1(SB)
+DATA ·neonSingleEntries+3248(SB)/8, $·neonSingleRealProduct4(SB)
+DATA ·neonSingleEntries+3256(SB)/8, $·neonSingleRealQuotient1(SB)
+DATA ·neonSingleEntries+3264(SB)/8, $·neonSingleRealModulus1(SB)
+DATA ·neonSingleEntries+3272(SB)/8, $·neonSingleRealPower1(SB)
+DATA ·neonSingleEntries+3280(SB)/8, $·neonSingleRealSqrt1(SB)
+DATA ·neonSingleEntries+3288(SB)/8, $·neonSingleMinimum1(SB)
+DATA ·neonSingleEntries+3296(SB)/8, $·neonSingleMaximum1(SB)
+DATA ·neonSingleEntries+3304(SB)/8, $·neonSingleLess1(SB)
+DATA ·neonSingleEntries+3312(SB)/8, $·neonSingleLessOrEqual1(SB)
+DATA ·neonSingleEntries+3320(SB)/8, $·neonSingleEqual1(SB)
+DATA ·neonSingleEntries+3328(SB)/8, $·neonSingleRealAnd1(SB)
+DATA ·neonSingleEntries+3336(SB)/8, $·neonSingleRealXor1(SB)
+DATA ·neonSingleEntries+3344(SB)/8, $·neonSingleAnd1(SB)
+DATA ·neonSingleEntries+3352(SB)/8, $·neonSingleXor1(SB)
+DATA ·neonSingleEntries+3360(SB)/8, $·neonSingleWiden1(SB)
+DATA ·neonSingleEntries+3368(SB)/8, $·neonSingleWiden4(SB)
+DATA ·neonSingleEntries+3376(SB)/8, $·neonSingleJoin1(SB)
+DATA ·neonSingleEntries+3384(SB)/8, $·neonSingleTakeReal1(SB)
+DATA ·neonSingleEntries+3392(SB)/8, $·neonSingleTakeImaginary1(SB)
+DATA ·neonSingleEntries+3400(SB)/8, $·neonSingleConjugate1(SB)
+DATA ·neonSingleEntries+3408(SB)/8, $·neonSingleModulus1(SB)
+DATA ·neonSingleEntries+3416(SB)/8, $·neonSinglePower1(SB)
+DATA ·neonSingleEntries+3424(SB)/8, $·neonSinglePower4(SB)
+DATA ·neonSingleEntries+3432(SB)/8, $·neonSinglePhase1(SB)
+DATA ·neonSingleEntries+3440(SB)/8, $·neonSingleSetModulus1(SB)
+DATA ·neonSingleEntries+3448(SB)/8, $·neonSingleSum1(SB)
+DATA ·neonSingleEntries+3456(SB)/8, $·neonSingleSum4(SB)
+DATA ·neonSingleEntries+3464(SB)/8, $·neonSingleDifference1(SB)
+DATA ·neonSingleEntries+3472(SB)/8, $·neonSingleDifference4(SB)
+DATA ·neonSingleEntries+3480(SB)/8, $·neonSingleProduct1(SB)
+DATA ·neonSingleEntries+3488(SB)/8, $·neonSingleProduct4(SB)
+DATA ·neonSingleEntries+3496(SB)/8, $·neonSingleConjugateProduct1(SB)
+DATA ·neonSingleEntries+3504(SB)/8, $·neonSingleConjugateProduct4(SB)
+DATA ·neonSingleEntries+3512(SB)/8, $·neonSingleWeight1(SB)
+DATA ·neonSingleEntries+3520(SB)/8, $·neonSingleWeight4(SB)
+DATA ·neonSingleEntries+3528(SB)/8, $·neonSingleQuotientByReal1(SB)
+DATA ·neonSingleEntries+3536(SB)/8, $·neonSingleRealExp1(SB)
+DATA ·neonSingleEntries+3544(SB)/8, $·neonSingleRealLog1(SB)
+DATA ·neonSingleEntries+3552(SB)/8, $·neonSingleRealSin1(SB)
+DATA ·neonSingleEntries+3560(SB)/8, $·neonSingleRealCos1(SB)
+DATA ·neonSingleEntries+3568(SB)/8, $·neonSingleRealRaise1(SB)
+DATA ·neonSingleEntries+3576(SB)/8, $·neonSingleAngle1(SB)
+DATA ·neonSingleEntries+3584(SB)/8, $·neonSingleCis1(SB)
+DATA ·neonSingleEntries+3592(SB)/8, $·neonSingleSqrt1(SB)
+DATA ·neonSingleEntries+3600(SB)/8, $·neonSingleExp1(SB)
+DATA ·neonSingleEntries+3608(SB)/8, $·neonSingleLog1(SB)
+DATA ·neonSingleEntries+3616(SB)/8, $·neonSingleSin1(SB)
+DATA ·neonSingleEntries+3624(SB)/8, $·neonSingleCos1(SB)
+DATA ·neonSingleEntries+3632(SB)/8, $·neonSingleQuotient1(SB)
+DATA ·neonSingleEntries+3640(SB)/8, $·neonSingleRaise1(SB)
+DATA ·neonSingleEntries+3648(SB)/8, $·neonSingleFromInt81(SB)
+DATA ·neonSingleEntries+3656(SB)/8, $·neonSingleFromUint81(SB)
+DATA ·neonSingleEntries+3664(SB)/8, $·neonSingleFromInt161(SB)
+DATA ·neonSingleEntries+3672(SB)/8, $·neonSingleFromUint161(SB)
+DATA ·neonSingleEntries+3680(SB)/8, $·neonSingleFromFloat161(SB)
+DATA ·neonSingleEntries+3688(SB)/8, $·neonSingleFromBFloat161(SB)
+DATA ·neonSingleEntries+3696(SB)/8, $·neonSingleWideMultiply1(SB)
+DATA ·neonSingleEntries+3704(SB)/8, $·neonSingleWidePack1(SB)
+DATA ·neonSingleEntries+3712(SB)/8, $·neonSingleWideUnpack1(SB)
+DATA ·neonSingleEntries+3720(SB)/8, $·neonSingleWideUntangle1(SB)
+DATA ·neonSingleEntries+3728(SB)/8, $·neonSingleWideSeparate1(SB)
+DATA ·neonSingleEntries+3736(SB)/8, $·neonSingleWideCombine1(SB)
+DATA ·neonSingleEntries+3744(SB)/8, $·neonSingleWideToBins1(SB)
+DATA ·neonSingleEntries+3752(SB)/8, $·neonSingleWideToBins2(SB)
+DATA ·neonSingleEntries+3760(SB)/8, $·neonSingleWideFromBins1(SB)
+DATA ·neonSingleEntries+3768(SB)/8, $·neonSingleWideFromBins2(SB)

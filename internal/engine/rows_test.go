@@ -28,7 +28,7 @@ func (l realLines) problem(chain *plan.Chain, double bool) *plan.Problem {
 }
 
 func TestRealLinesAreRightAndStayApartWithEveryOption(t *testing.T) {
-	cases := []realLines{{5, 255, 1}, {3, 27 * 25, 1}, {6, 125, 1}, {2, 7 * 37, 1}, {3, 1000, 1}, {3, 34, 2}, {2, 135, 3}, {2, 64, 5}, {2, 45, 7}, {2, 19 * 17, 1}, {2, 3 * 37, 8}}
+	cases := []realLines{{5, 255, 1}, {3, 27 * 25, 1}, {6, 125, 1}, {2, 7 * 37, 1}, {3, 1000, 1}, {3, 34, 2}, {2, 135, 3}, {2, 64, 5}, {2, 45, 7}, {2, 19 * 17, 1}, {2, 3 * 37, 8}, {19, 74, 3}}
 	if !testing.Short() {
 		cases = append(cases, realLines{2, 2048, 2}, realLines{2, 13 * 11 * 21, 1}, realLines{2, 20 << 10, 1})
 	}
@@ -113,7 +113,7 @@ func TestRealLinesRunOnVectors(t *testing.T) {
 	}{
 		{"a short row has split twiddles", realLines{4, 2048, 1}, kernel.SplitUntangleRun},
 		{"a long one has runs of vectors", realLines{1, 1 << 18, 1}, kernel.UntangleRun},
-		{"a last vector of channels overlaps", realLines{1, 2048, 6}, kernel.Untangle},
+		{"a last vector of channels overlaps", realLines{1, 2048, 10}, kernel.Untangle},
 	} {
 		var kinds []kernel.Kind
 		scalars := 0.0

@@ -7,9 +7,9 @@ import (
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// Real lines that are interleaved as a few channels, as stereo sound is, are too few to fill the lanes,
-// and no line is contiguous. So they are taken apart into rows, and their results are put together again.
-// Odd lines with small gaps are copied to rows too, since only as a row does an odd line take half the work.
+// Real lines that are interleaved as a few channels, as stereo sound is, are too few to fill the lanes, and
+// no line is contiguous. Those that do not go as columns are taken apart into rows, and their results are put
+// together again. Odd lines with small gaps are copied to rows too, since an odd line is quickest as a row.
 
 // Interleave is the leaf that makes Channels channels of as many rows, Pitch bytes apart, or if Inverse the reverse.
 // Its Line counts whole vectors of a row. It touches a vector at each place of the channels, so it stops short of their end.
@@ -26,11 +26,23 @@ func (l Interleave) String() string {
 	return "interleave channels"
 }
 
-// A lineSide is the source or the destination of a real transform's lines.
+// A lineSide is the source or the destination of some lines.
 type lineSide struct {
 	length, size  int
 	stride        int
 	isInterleaved bool // channels fill its gaps
+}
+
+// realLines takes a line whose Len is that of the reals.
+func (p *Solver) realLines(ps pass, whole, others []axis) lineSet {
+	line := whole[0]
+	src := lineSide{length: line.Len, size: p.elemBytes / 2}
+	dst := lineSide{length: line.Len/2 + 1, size: p.elemBytes}
+	if ps.Inverse {
+		src, dst = dst, src
+	}
+	src.stride, dst.stride = line.Src, line.Dst
+	return lineSet{src, dst, whole, others}
 }
 
 func (s lineSide) isRow() bool { return s.stride == s.size }
@@ -42,17 +54,13 @@ func (s lineSide) hasSmallGaps() bool {
 }
 
 // asRows plans such lines with a function that takes contiguous ones. For any other lines it returns nil.
-func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pass, line axis, others []axis) node) node {
+func (p *Solver) asRows(ps pass, lines lineSet, transform linesPlanner) node {
 	const shortestLine = 32 // below which the ends, which go an element at a time, are most of a line
-	src, dst := lineSide{length: line.Len, size: p.elemBytes / 2}, lineSide{length: line.Len/2 + 1, size: p.elemBytes}
-	if ps.Inverse {
-		src, dst = dst, src
-	}
-	src.stride, dst.stride = line.Src, line.Dst
+	src, dst, line := lines.src, lines.dst, lines.whole[0]
 	if line.Len < shortestLine || src.isRow() && dst.isRow() {
 		return nil
 	}
-	all := strided.Merged(others)
+	all := strided.Merged(lines.others)
 	index := slices.IndexFunc(all, func(a axis) bool { return a.Src == src.size || a.Dst == dst.size })
 	channels, others := strided.Take(all, max(index, 0))
 	src.isInterleaved = channels.Src == src.size && line.Src == channels.Len*src.size
@@ -62,7 +70,7 @@ func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pas
 	}
 
 	hasLayout := (src.isInterleaved || src.isRow()) && (dst.isInterleaved || dst.isRow())
-	goesByVectors := hasLayout && p.kernels.Find(kernel.Interleave, channels.Len) != nil
+	goesByVectors := hasLayout && p.kernels.Find(kernel.InterleaveReals, channels.Len) != nil
 	halvesWork := line.Len%2 == 1 && src.hasSmallGaps() && dst.hasSmallGaps() && len(p.oddRowMethods(line.Len)) > 0
 	if !goesByVectors && !halvesWork || line.Len > maxCopyBytes/p.elemBytes/channels.Len {
 		return nil
@@ -87,7 +95,7 @@ func (p *Solver) asRows(ps pass, line axis, others []axis, transform func(ps pas
 			after = p.interleave(dst, Ports{From: inner.To, To: ps.To}, reversed, channels.Dst, along.Dst, false)
 			rows = reversed.reversed()
 		}
-		return slices.Concat(before, []node{transform(inner, rows.Line, rows.Around)}, after)
+		return slices.Concat(before, []node{transform(inner, []axis{rows.Line}, rows.Around)}, after)
 	})
 }
 
@@ -109,10 +117,14 @@ func (p *Solver) interleave(side lineSide, at Ports, rows Sweep, channelStride, 
 	groups := axis{Len: rows.Around[1].Len, Src: rows.Around[1].Src, Dst: groupStride}
 	line := axis{Len: side.length, Src: side.size, Dst: side.stride}
 
+	kind := kernel.Interleave
+	if side.size < p.elemBytes {
+		kind = kernel.InterleaveReals
+	}
 	perVector := p.vectorBytes / side.size
 	overhang := CeilDiv(perVector, channels.Len) - 1
 	vectors := 0
-	if side.isInterleaved && p.kernels.Find(kernel.Interleave, channels.Len) != nil {
+	if side.isInterleaved && p.kernels.Find(kind, channels.Len) != nil {
 		vectors = (line.Len - overhang) / perVector
 	}
 	done := vectors * perVector

@@ -87,7 +87,7 @@ func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool
 		return []node{c.unpairedLines(ps, line[0], others, paired)}
 	}
 	rows, others := strided.Take(others, across[0])
-	nodes := []node{c.pairedLines(ps, line[0], rows.Every(rows.Len/2, 2), append(others, rows.Every(1, rows.Len/2)))}
+	nodes := []node{c.linesInTwos(ps, line[0], rows.Every(rows.Len/2, 2), append(others, rows.Every(1, rows.Len/2)))}
 	if rows.Len%2 == 1 {
 		lone := ps.part("lone", ps.From.Plus((rows.Len-1)*rows.Src), ps.To.Plus((rows.Len-1)*rows.Dst))
 		nodes = append(nodes, c.unpairedLines(lone, line[0], others, paired))
@@ -95,9 +95,20 @@ func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool
 	return nodes
 }
 
+// linesInTwos takes odd lines, each with its partner.
+func (p *Solver) linesInTwos(ps pass, line, partner axis, others []axis) node {
+	transform := func(ps pass, whole, others []axis) node { return p.pairedLines(ps, whole[0], whole[1], others) }
+	lines := p.realLines(ps, []axis{line, partner}, others)
+	if columns := p.asColumns(ps, lines, transform); columns != nil {
+		return columns
+	}
+	return transform(ps, lines.whole, others)
+}
+
 // unpairedLines takes lines that go with no partner: all even ones, and odd ones that have none.
 func (p *Solver) unpairedLines(ps pass, line axis, others []axis, paired bool) node {
-	transform := func(ps pass, line axis, others []axis) node {
+	transform := func(ps pass, whole, others []axis) node {
+		line := whole[0]
 		if line.Len%2 == 0 {
 			return p.evenLines(ps, line, others, paired)
 		}
@@ -109,12 +120,16 @@ func (p *Solver) unpairedLines(ps pass, line axis, others []axis, paired bool) n
 		}
 		return p.pairedLines(ps, line, axis{}, others)
 	}
+	lines := p.realLines(ps, []axis{line}, others)
 	if !paired {
-		if rows := p.asRows(ps, line, others, transform); rows != nil {
+		if columns := p.asColumns(ps, lines, transform); columns != nil {
+			return columns
+		}
+		if rows := p.asRows(ps, lines, transform); rows != nil {
 			return rows
 		}
 	}
-	return transform(ps, line, others)
+	return transform(ps, lines.whole, others)
 }
 
 func (p *Solver) evenLines(ps pass, line axis, others []axis, paired bool) node {

@@ -38,10 +38,11 @@ func (p *Solver) staged(ps pass, s staging) node {
 		g = p.fillGroup(s, others, 1, 1, false)
 	}
 	along, _ := strided.Take(g.axes, 0)
-	lineBytes := s.line.Len * p.elemBytes
-	isDense := func(stride int) bool { return stride >= lineBytes && stride <= lineBytes+2*kernel.LineBytes }
-	areDenseRows := !byLine && len(g.whole)+len(g.bound) == 0 && isDense(along.Src) && isDense(along.Dst)
-	prefetches := !p.isPrefetched && areDenseRows && Decide(p, ps.name("prefetch lines"), either(p.hasDistantRows(s.line.Len))...)
+	channels := strided.Volume(g.whole)
+	lineBytes := s.line.Len * channels * p.elemBytes
+	isDense := func(stride int) bool { return stride >= lineBytes && stride <= lineBytes+2*kernel.LineBytes*channels }
+	areDenseRows := !byLine && len(g.bound) == 0 && isDense(along.Src) && isDense(along.Dst)
+	prefetches := !p.isPrefetched && areDenseRows && Decide(p, ps.name("prefetch lines"), either(p.hasDistantRows(s.line.Len*channels))...)
 	return p.Loop(ps.Ports, g.Cut, func(size int) (nodes []node) {
 		if prefetches {
 			p.prefetchNext(ps.Ports, along.Every(1, size), lineBytes, lineBytes)

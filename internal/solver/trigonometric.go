@@ -151,7 +151,24 @@ func (c *transformer) repaysPaddedCopy(dimensions []int, target array) bool {
 	return settle(c.Solver, "padded copy", func() []bool { return either(isCrowded && bytes > c.l1) })
 }
 
+// trigonometricPass takes lines that have no partner. Those that its tiles would copy a real at a time may go as columns.
 func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
+	transform := func(ps pass, whole, others []axis) node {
+		return p.mappedLines(ps, m, whole[0], strided.Merged(others))
+	}
+	src := lineSide{length: m.N, size: p.elemBytes, stride: line.Src}
+	dst := lineSide{length: m.N, size: p.elemBytes, stride: line.Dst}
+	lines := lineSet{src, dst, []axis{line}, around}
+	whole := p.chooseLanes(line, around)
+	if p.firstAnswer(ps.name("copies lines"), whole.in == copied || whole.out == copied) {
+		if columns := p.asColumns(ps, lines, transform); columns != nil {
+			return columns
+		}
+	}
+	return p.mappedLines(ps, m, line, around)
+}
+
+func (p *Solver) mappedLines(ps pass, m Map, line axis, around []axis) node {
 	whole := p.chooseLanes(line, around)
 	if !settle(p, ps.name("by rows"), func() []bool { return either(p.prefersRows(m, whole)) }) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })

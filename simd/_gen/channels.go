@@ -9,7 +9,7 @@ var channelKinds = []kind{
 	{name: "Deinterleave", radices: channelCounts, fewerThanLanes: true, build: func(g *graph, channels int) {
 		g.storeRows(g.loadTransposed(0)[:channels])
 	}},
-	{name: "DeinterleaveReals", radices: channelCounts, fewerThanLanes: true, build: func(g *graph, channels int) {
+	{name: "DeinterleaveReals", radices: channelCounts, fewReals: true, build: func(g *graph, channels int) {
 		g.storeRows(g.transposeReals(g.row)[:channels])
 	}},
 	{name: "Interleave", radices: channelCounts, fewerThanLanes: true, build: func(g *graph, channels int) {
@@ -19,7 +19,7 @@ var channelKinds = []kind{
 		}
 		g.storeInOrder(g.transpose(rows))
 	}},
-	{name: "InterleaveReals", radices: channelCounts, fewerThanLanes: true, build: func(g *graph, channels int) {
+	{name: "InterleaveReals", radices: channelCounts, fewReals: true, build: func(g *graph, channels int) {
 		g.storeInOrder(g.transposeReals(func(j int) *node { return g.row(j % channels) }))
 	}},
 }
