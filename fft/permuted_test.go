@@ -9,14 +9,17 @@ import (
 	"github.com/dlfft/dlfft/fft"
 )
 
-// permutedLayout is dense, with its axes in a random order.
+// permutedLayout is dense, with its axes in a random order, and some of them reversed.
 func permutedLayout(random *rand.Rand, shape []int) layout {
 	strides, size := make([]int, len(shape)), 1
 	for _, axis := range random.Perm(len(shape)) {
 		strides[axis] = size
+		if random.IntN(4) == 0 {
+			strides[axis] = -size
+		}
 		size *= shape[axis]
 	}
-	return layout{strides: strides}
+	return spanning(shape, strides...)
 }
 
 // randomLinesWithChannels has enough items for several tiles of lines side by side, and a ragged last one.

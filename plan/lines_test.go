@@ -106,12 +106,22 @@ func TestRealLinesThatCrossOrInterleaveAreTransposedByVectors(t *testing.T) {
 		"columns become rows":       {Chain: RealForwardChain, Item: []Axis{{40, 512, 1}}, Batch: []Axis{{512, 1, 21}}},
 		"rows become columns":       {Chain: RealInverseChain, Item: []Axis{{40, 1, 512}}, Batch: []Axis{{512, 21, 1}}},
 		"three channels":            {Chain: RealForwardChain, Item: []Axis{{74, 3, 3}}, Batch: []Axis{{3, 1, 1}, {512, 3 * 74, 3 * 38}}},
+		"long reversed channels":    {Chain: RealForwardChain, Item: []Axis{{400, 3, 3}}, Batch: []Axis{{3, -1, 1}, {512, 3 * 400, 3 * 201}}},
 		"cosines across two others": {Chain: cosines, Item: []Axis{{40, 4096, 4096}}, Batch: []Axis{{64, 64, 1}, {64, 1, 64}}},
 	} {
 		for _, c := range cputest.All {
 			if r := planned(problem, c); r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "copy, transposing") {
 				t.Errorf("%s: on %s the recipe is\n%v", name, c.Name, r)
 			}
+		}
+	}
+}
+
+func TestTinyRealRowsGoSideBySideWhereVectorsAreWide(t *testing.T) {
+	problem := &Problem{Chain: RealForwardChain, Item: []Axis{{512, 8, 5}, {8, 1, 1}}}
+	for _, c := range cputest.All {
+		if r := planned(problem, c); r.Kernels.Lanes == 4 && !strings.Contains(r.String(), "copy, transposing") {
+			t.Errorf("on %s the recipe is\n%v", c.Name, r)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // The sweeps around a transform of reals take vectors only where both of their arrays are contiguous along one axis.
 // Lines that lie otherwise, as those of a permuted view or of a few channels do, are transposed a tile
-// at a time to lie side by side, on whichever side they do not.
+// at a time to lie side by side, on whichever side they do not. So are rows that are too short for vectors.
 
 // A lineSet is some lines of a pass, with the two sides that they have.
 type lineSet struct {
@@ -31,7 +31,10 @@ type linesPlanner func(ps pass, whole, others []axis) node
 
 // asColumns plans such lines with a function that prefers them side by side. For any other lines it returns nil.
 func (p *Solver) asColumns(ps pass, lines lineSet, transform linesPlanner) node {
-	if p.kernels.Lanes == 1 || lines.src.isRow() && lines.dst.isRow() {
+	lanes, n := p.kernels.Lanes, lines.whole[0].Len
+	areRows := lines.src.isRow() && lines.dst.isRow()
+	wasteLanes := lanes > 2 && n > 2 && n < 3*lanes // as rows, whose few bins would go one at a time
+	if lanes == 1 || areRows && !wasteLanes {
 		return nil
 	}
 	t := p.newColumnTiling(lines)
@@ -118,11 +121,7 @@ func (p *Solver) suitsColumns(t columnTiling) bool {
 	case slices.ContainsFunc(t.others, takesVectors), hasGaps && n > shortLine:
 		return false
 	}
-	room := maxStagedBytes
-	if t.copiesSrc && t.copiesDst && !p.needsRader(n) {
-		room = p.l1 // longer channels are quicker as rows
-	}
-	return t.lineBytes() <= float64(room/t.width/t.depth)
+	return t.lineBytes() <= float64(maxStagedBytes/t.width/t.depth)
 }
 
 // columnTile takes the other axes of one tile, the lanes first.
@@ -147,7 +146,7 @@ func (p *Solver) columnTile(ps pass, t columnTiling, axes []axis, transform line
 }
 
 // columnsFor takes scratch for a side's lines, whose strides are in Src. It gives the copy there, and the lines as they then lie.
-// The first axis around them goes innermost. The others keep their order, so that those that were one run still are.
+// The first axis around them goes innermost. The others keep their order and direction, so that those that were one run still are.
 func (p *Solver) columnsFor(side lineSide, from place, lines Sweep) (copied, relaid Sweep) {
 	const lanes = 1 // their place among the axes
 	axes := slices.Concat([]axis{lines.Line}, lines.Around)
@@ -163,8 +162,13 @@ func (p *Solver) columnsFor(side lineSide, from place, lines Sweep) (copied, rel
 	strides := make([]int, len(axes))
 	strides[lanes] = side.size
 	bytes := max(axes[lanes].Len, 2) * side.size // a lone line must not become a row, which rounds in another way
+	first := 0
 	for _, d := range order {
 		strides[d] = bytes
+		if axes[d].Src < 0 {
+			strides[d] = -bytes
+			first += (axes[d].Len - 1) * bytes
+		}
 		bytes *= axes[d].Len
 	}
 	relaid = Sweep{Line: lines.Line, Around: slices.Clone(lines.Around)}
@@ -172,5 +176,5 @@ func (p *Solver) columnsFor(side lineSide, from place, lines Sweep) (copied, rel
 	for i := range relaid.Around {
 		relaid.Around[i].Src = strides[1+i]
 	}
-	return stagedSweep(Ports{From: from, To: p.Scratch(float64(bytes))}, axes, nil, strides), relaid
+	return stagedSweep(Ports{From: from, To: p.Scratch(float64(bytes)).Plus(first)}, axes, nil, strides), relaid
 }
