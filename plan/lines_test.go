@@ -100,12 +100,13 @@ func TestRealColumnsInMainMemoryGoInWideStrips(t *testing.T) {
 	}
 }
 
-func TestRealLinesThatCrossOrInterleaveAreTransposedByVectors(t *testing.T) {
+func TestAwkwardRealLinesAreTransposedByVectors(t *testing.T) {
 	cosines := NewChain(Real, Real, Transform{Kind: RealToReal, Scale: 1, Bases: []Basis{{Family: Cosine, Type: 2}}})
 	for name, problem := range map[string]*Problem{
 		"columns become rows":       {Chain: RealForwardChain, Item: []Axis{{40, 512, 1}}, Batch: []Axis{{512, 1, 21}}},
 		"rows become columns":       {Chain: RealInverseChain, Item: []Axis{{40, 1, 512}}, Batch: []Axis{{512, 21, 1}}},
 		"three channels":            {Chain: RealForwardChain, Item: []Axis{{74, 3, 3}}, Batch: []Axis{{3, 1, 1}, {512, 3 * 74, 3 * 38}}},
+		"short rows of a prime":     {Chain: RealForwardChain, Item: []Axis{{41, 1, 1}}, Batch: []Axis{{512, 41, 21}}},
 		"long reversed channels":    {Chain: RealForwardChain, Item: []Axis{{400, 3, 3}}, Batch: []Axis{{3, -1, 1}, {512, 3 * 400, 3 * 201}}},
 		"cosines across two others": {Chain: cosines, Item: []Axis{{40, 4096, 4096}}, Batch: []Axis{{64, 64, 1}, {64, 1, 64}}},
 	} {

@@ -9,13 +9,15 @@ import (
 
 // The sweeps around a transform of reals take vectors only where both of their arrays are contiguous along one axis.
 // Lines that lie otherwise, as those of a permuted view or of a few channels do, are transposed a tile
-// at a time to lie side by side, on whichever side they do not. So are rows that are too short for vectors.
+// at a time to lie side by side, on whichever side they do not. So are rows that would leave many lanes empty.
 
 // A lineSet is some lines of a pass, with the two sides that they have.
 type lineSet struct {
 	src, dst lineSide
 	whole    []axis // the line, and then any axis that its transform needs whole
 	others   []axis
+
+	isPoorAsRows bool // even where they are contiguous
 }
 
 // A columnTiling is how those are cut into tiles. Its other axes go innermost first, on a side that is copied.
@@ -34,7 +36,7 @@ func (p *Solver) asColumns(ps pass, lines lineSet, transform linesPlanner) node 
 	lanes, n := p.kernels.Lanes, lines.whole[0].Len
 	areRows := lines.src.isRow() && lines.dst.isRow()
 	wasteLanes := lanes > 2 && n > 2 && n < 3*lanes // as rows, whose few bins would go one at a time
-	if lanes == 1 || areRows && !wasteLanes {
+	if lanes == 1 || areRows && !wasteLanes && !lines.isPoorAsRows {
 		return nil
 	}
 	t := p.newColumnTiling(lines)

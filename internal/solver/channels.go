@@ -42,7 +42,8 @@ func (p *Solver) realLines(ps pass, whole, others []axis) lineSet {
 		src, dst = dst, src
 	}
 	src.stride, dst.stride = line.Src, line.Dst
-	return lineSet{src, dst, whole, others}
+	isPoorAsRows := len(whole) == 1 && p.isPoorOddRow(line.Len)
+	return lineSet{src, dst, whole, others, isPoorAsRows}
 }
 
 func (s lineSide) isRow() bool { return s.stride == s.size }

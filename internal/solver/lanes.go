@@ -161,6 +161,8 @@ func (p *Solver) prefersLanes(t Transform, channels, items int) bool {
 		return row < 16*channels // longer ones are taken apart into rows
 	case channels > 1:
 		return row <= 2*p.lanes
+	case halves && isLine && items >= fullEnough*p.lanes && p.isPoorOddRow(row): // they go as columns, in longer loops
+		return false
 	case halves && isLine:
 		untanglesRaggedRows := p.lanes > 2 && row < 8*p.lanes && items != recipe.Open // whose ends go a bin at a time
 		return row <= 4*p.lanes || untanglesRaggedRows || row%2 == 1 && items != recipe.Open && len(p.oddRowMethods(row)) == 0

@@ -2,6 +2,7 @@ package solver
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
@@ -59,6 +60,16 @@ func (p *Solver) oddRowMethods(n int) (found []method) {
 		}
 	}
 	return cheapestFirst(found)
+}
+
+// isPoorOddRow reports whether a length is odd, and each of those ways leaves half the lanes empty, so that
+// its lines are quicker side by side. A plan's calls may bring too few for that.
+func (p *Solver) isPoorOddRow(n int) bool {
+	const shortest, longest = 9, 255 // shorter lines go an item to a lane, and longer ones gain too little to repay their copies
+	if n%2 == 0 || n < shortest || n > longest || p.isOpen {
+		return false
+	}
+	return !slices.ContainsFunc(p.oddRowMethods(n), func(m method) bool { return m.rowRadix/2+1 > p.lanes/2 })
 }
 
 // oddRows plans real lines of odd length so, or returns nil.

@@ -158,7 +158,7 @@ func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) nod
 	}
 	src := lineSide{length: m.N, size: p.elemBytes, stride: line.Src}
 	dst := lineSide{length: m.N, size: p.elemBytes, stride: line.Dst}
-	lines := lineSet{src, dst, []axis{line}, around}
+	lines := lineSet{src: src, dst: dst, whole: []axis{line}, others: around}
 	whole := p.chooseLanes(line, around)
 	if p.firstAnswer(ps.name("copies lines"), whole.in == copied || whole.out == copied) {
 		if columns := p.asColumns(ps, lines, transform); columns != nil {
