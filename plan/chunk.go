@@ -119,7 +119,7 @@ func (p part) inChunks(s steps, from, to array) node {
 	if summed > 0 {
 		return b.loop(inner+summed, 1, func(term batch) []node { return []node{term.inChunks(s, term.from, term.to)} })
 	}
-	return b.cut(inner, b.leastItems(), 1)
+	return b.cut(inner, b.leastItems(), b.leastItemsWithChannels(inner))
 }
 
 // gathersSource reports whether a lone transform should copy each chunk to scratch first. Rows
@@ -136,7 +136,10 @@ func (b batch) gathersSource(t Transform) bool {
 	case run.Src == 0: // it is broadcast, and a copy would write all that it repeats
 		return false
 	case hasRows:
-		return len(others) > 0 && itemBytes <= tinyItem && run.Len*run.Src <= shortRun
+		together, _ := strided.Take(b.axes, 0) // the most items that can follow on in both arrays
+		isBroken := len(others) > 0 && run.Len*run.Src <= shortRun
+		isShuffled := t.Kind != RealToReal && len(b.axes) > 1 && float64(together.Len)*itemBytes <= shortRun
+		return itemBytes <= tinyItem && (isBroken || isShuffled)
 	}
 	return itemBytes <= float64(b.L2()/2) || isLine(b.steps, b.from.Shape)
 }
@@ -191,6 +194,24 @@ func (b batch) leastItems() int {
 		}
 	}
 	return least
+}
+
+// leastItemsWithChannels is 1, unless a chunk has a few channels of reals that go through a transform along one axis.
+// Those cannot fill the lanes, which then lie across the items. That repays a chunk somewhat beyond the second-level cache.
+func (b batch) leastItemsWithChannels(inner int) int {
+	one := b.narrowed(inner, 1).from.Shape
+	channels := b.steps.items(one)
+	reals := b.LeastLines(RealToReal, 1) // of a vector
+	isOfRealLines := func(step Step) bool {
+		t, isTransform := step.(Transform)
+		hasReals := t.Kind.Source() == Real || t.Kind.Result() == Real
+		return isTransform && hasReals && len(t.Along) == 1
+	}
+	hasChannels := b.interleaved() > 0 && channels < reals && slices.ContainsFunc(b.steps, isOfRealLines)
+	if !hasChannels || b.peakBytes(b.steps, one)*float64(reals) > float64(2*b.L2()) {
+		return 1
+	}
+	return channels * reals
 }
 
 // ofTransform plans the batch of a lone transform, which has methods of its own for small items and for lines.

@@ -126,3 +126,22 @@ func TestTinyRealRowsGoSideBySideWhereVectorsAreWide(t *testing.T) {
 		}
 	}
 }
+
+func TestPaddedChannelsOfRealsHaveEnoughItemsToBeTransposed(t *testing.T) {
+	cosine := Transform{Kind: RealToReal, Along: []int{1}, Scale: 1, Bases: []Basis{{Family: Cosine, Type: 2}}}
+	problem := chained(Real, []int{256, 1000, 3}, Resize{Dimension: 1, From: 1000, To: 1024, Kept: []Piece{{Len: 1000}}}, cosine)
+	for _, c := range cputest.All {
+		if r := planned(problem, c); r.Kernels.Lanes > 1 && !strings.Contains(r.String(), ": transpose") {
+			t.Errorf("on %s the recipe is\n%v", c.Name, r)
+		}
+	}
+}
+
+func TestShortRunsOfTinyItemsAreGatheredIntoLongOnes(t *testing.T) {
+	problem := &Problem{Chain: RealForwardChain, Item: []Axis{{4, 1, 1}}, Batch: []Axis{{9, 4, 3}, {8, 16 * 36, 27}, {16, 36, 8 * 27}}}
+	for _, c := range cputest.All {
+		if text := planned(problem, c).String(); !mentions(text, "src → s0: copy") || strings.Contains(text, " 9 at a time") {
+			t.Errorf("on %s the recipe is\n%v", c.Name, text)
+		}
+	}
+}
