@@ -103,7 +103,12 @@ def _pack(x: Any, n: Any, axis: Any, overwrite_x: Any, rfft: _Transform) -> Arra
     parts = spectrum.view(x.dtype)
     parts[..., 1] = parts[..., 0]
     packed = parts[..., 1 : length + 1]
-    return _overwritten(x, packed) if _is_overwritten(x, packed, overwrite_x) else packed.copy()
+    if _is_overwritten(x, packed, overwrite_x):
+        return _overwritten(x, packed)
+    # A lone line is not copied by memmove. The next allocation often lies a few bytes more than
+    # whole pages further on, and some CPUs' string instruction is very slow at that distance.
+    result: Array = np.positive(packed) if packed.ndim == 1 else packed.copy()
+    return result
 
 
 def _unpack(x: Any, n: Any, axis: Any, overwrite_x: Any, irfft: _Transform) -> Array | None:
