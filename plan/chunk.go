@@ -196,12 +196,12 @@ func (b batch) leastItems() int {
 	return least
 }
 
-// leastItemsWithChannels is 1, unless a chunk has a few channels of reals that go through a transform along one axis.
-// Those cannot fill the lanes, which then lie across the items. That repays a chunk somewhat beyond the second-level cache.
+// leastItemsWithChannels is how many items a chunk must have. That is 1, unless it transforms real lines of a few interleaved
+// channels. Their lanes lie along the batch, so they need a vector's worth of it, even if that somewhat outgrows the second-level cache.
 func (b batch) leastItemsWithChannels(inner int) int {
 	one := b.narrowed(inner, 1).from.Shape
 	channels := b.steps.items(one)
-	reals := b.LeastLines(RealToReal, 1) // of a vector
+	reals := b.LeastLines(RealToReal, 1) // as many as a vector holds
 	isOfRealLines := func(step Step) bool {
 		t, isTransform := step.(Transform)
 		hasReals := t.Kind.Source() == Real || t.Kind.Result() == Real

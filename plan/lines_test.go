@@ -107,12 +107,24 @@ func TestAwkwardRealLinesAreTransposedByVectors(t *testing.T) {
 		"rows become columns":       {Chain: RealInverseChain, Item: []Axis{{40, 1, 512}}, Batch: []Axis{{512, 21, 1}}},
 		"three channels":            {Chain: RealForwardChain, Item: []Axis{{74, 3, 3}}, Batch: []Axis{{3, 1, 1}, {512, 3 * 74, 3 * 38}}},
 		"short rows of a prime":     {Chain: RealForwardChain, Item: []Axis{{41, 1, 1}}, Batch: []Axis{{512, 41, 21}}},
+		"odd lines in twos":         {Chain: RealForwardChain, Item: []Axis{{64, 1, 21}, {41, 64, 1}}},
 		"long reversed channels":    {Chain: RealForwardChain, Item: []Axis{{400, 3, 3}}, Batch: []Axis{{3, -1, 1}, {512, 3 * 400, 3 * 201}}},
 		"cosines across two others": {Chain: cosines, Item: []Axis{{40, 4096, 4096}}, Batch: []Axis{{64, 64, 1}, {64, 1, 64}}},
 	} {
 		for _, c := range cputest.All {
 			if r := planned(problem, c); r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "copy, transposing") {
 				t.Errorf("%s: on %s the recipe is\n%v", name, c.Name, r)
+			}
+		}
+	}
+}
+
+func TestLongRealChannelsGoAsRowsEvenInALargeBatch(t *testing.T) {
+	for _, channels := range []int{3, 6} {
+		problem := chained(Real, []int{64, 1024, channels}, Transform{Kind: RealDFT, Along: []int{1}})
+		for _, c := range cputest.All {
+			if r := planned(problem, c); r.Kernels.Lanes >= 4 && !strings.Contains(r.String(), "deinterleave channels") {
+				t.Errorf("%d channels: on %s the recipe is\n%v", channels, c.Name, r)
 			}
 		}
 	}

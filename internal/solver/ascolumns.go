@@ -11,32 +11,18 @@ import (
 // Lines that lie otherwise, as those of a permuted view or of a few channels do, are transposed a tile
 // at a time to lie side by side, on whichever side they do not. So are rows that would leave many lanes empty.
 
-// A lineSet is some lines of a pass, with the two sides that they have.
-type lineSet struct {
-	src, dst lineSide
-	whole    []axis // the line, and then any axis that its transform needs whole
-	others   []axis
-
-	isPoorAsRows bool // even where they are contiguous
-}
-
-// A columnTiling is how those are cut into tiles. Its other axes go innermost first, on a side that is copied.
+// A columnTiling is how such lines are cut into tiles. If the source is copied, its other axes are in the source's order.
 type columnTiling struct {
-	lineSet
-	lanes                axis // along which the lines go side by side
-	copiesSrc, copiesDst bool
-	width, depth         int // the places of a tile along the lanes, and along all the other axes
+	relayout
+	lanes        axis // along which the lines go side by side
+	width, depth int  // the places of a tile along the lanes, and along all the other axes
 }
-
-// A linesPlanner plans the transform of a [lineSet]'s axes.
-type linesPlanner func(ps pass, whole, others []axis) node
 
 // asColumns plans such lines with a function that prefers them side by side. For any other lines it returns nil.
 func (p *Solver) asColumns(ps pass, lines lineSet, transform linesPlanner) node {
 	lanes, n := p.kernels.Lanes, lines.whole[0].Len
-	areRows := lines.src.isRow() && lines.dst.isRow()
-	wasteLanes := lanes > 2 && n > 2 && n < 3*lanes // as rows, whose few bins would go one at a time
-	if lanes == 1 || areRows && !wasteLanes && !lines.isPoorAsRows {
+	areTiny := lanes > 2 && n > 2 && n < 3*lanes // as rows, their few bins would go one at a time
+	if lanes == 1 || lines.areRows() && !areTiny && !lines.isPoorAsRows {
 		return nil
 	}
 	t := p.newColumnTiling(lines)
@@ -48,7 +34,8 @@ func (p *Solver) asColumns(ps pass, lines lineSet, transform linesPlanner) node 
 	}
 	return p.pieces(ps.Ports, t.others, t.depth, func(piece []axis) []node {
 		return []node{p.Loop(ps.Ports, CutInto(t.width, []axis{t.lanes}), func(width int) []node {
-			return p.columnTile(ps, t, slices.Concat([]axis{t.lanes.Every(1, width)}, piece), transform)
+			tile := slices.Concat([]axis{t.lanes.Every(1, width)}, piece)
+			return t.throughScratch(ps, tile, p.copyAsColumns, transform)
 		})}
 	})
 }
@@ -62,7 +49,7 @@ func (p *Solver) newColumnTiling(lines lineSet) columnTiling {
 		func(a axis) bool { return fills(a) && a.Src == lines.src.size },
 		fills,
 	}
-	t := columnTiling{lineSet: lines, lanes: strided.Single}
+	t := columnTiling{relayout: relayout{lineSet: lines}, lanes: strided.Single}
 	t.others = strided.Merged(lines.others)
 	for _, isPreferred := range preferences {
 		if i := slices.IndexFunc(t.others, isPreferred); i >= 0 {
@@ -126,30 +113,9 @@ func (p *Solver) suitsColumns(t columnTiling) bool {
 	return t.lineBytes() <= float64(maxStagedBytes/t.width/t.depth)
 }
 
-// columnTile takes the other axes of one tile, the lanes first.
-func (p *Solver) columnTile(ps pass, t columnTiling, axes []axis, transform linesPlanner) []node {
-	inner := ps
-	lines := Sweep{Line: t.whole[0], Around: slices.Concat(axes, t.whole[1:])}
-	var before, after []node
-	if t.copiesSrc {
-		var in Sweep
-		in, lines = p.columnsFor(t.src, ps.From, lines)
-		inner.From = in.To
-		before = []node{p.copy(in, t.src.size)}
-	}
-	if t.copiesDst {
-		out, reversed := p.columnsFor(t.dst, ps.To, lines.reversed())
-		inner.To = out.To
-		lines = reversed.reversed()
-		after = []node{p.copy(out.reversed(), t.dst.size)}
-	}
-	whole := slices.Concat([]axis{lines.Line}, lines.Around[len(axes):])
-	return slices.Concat(before, []node{transform(inner, whole, lines.Around[:len(axes)])}, after)
-}
-
-// columnsFor takes scratch for a side's lines, whose strides are in Src. It gives the copy there, and the lines as they then lie.
-// The first axis around them goes innermost. The others keep their order and direction, so that those that were one run still are.
-func (p *Solver) columnsFor(side lineSide, from place, lines Sweep) (copied, relaid Sweep) {
+// copyAsColumns is the [sideCopier] that lays the first axis around the lines innermost.
+// The others keep their order and direction, so that the copy can join those that were one run of memory.
+func (p *Solver) copyAsColumns(side lineSide, lines Sweep, isSource bool) (Sweep, []node) {
 	const lanes = 1 // their place among the axes
 	axes := slices.Concat([]axis{lines.Line}, lines.Around)
 	axes[0].Len = side.length
@@ -173,10 +139,17 @@ func (p *Solver) columnsFor(side lineSide, from place, lines Sweep) (copied, rel
 		}
 		bytes *= axes[d].Len
 	}
-	relaid = Sweep{Line: lines.Line, Around: slices.Clone(lines.Around)}
-	relaid.Line.Src = strides[0]
-	for i := range relaid.Around {
-		relaid.Around[i].Src = strides[1+i]
+	scratch := p.Scratch(float64(bytes)).Plus(first)
+	copied := stagedSweep(Ports{From: lines.From, To: scratch}, axes, nil, strides)
+	if !isSource {
+		copied = copied.reversed()
 	}
-	return stagedSweep(Ports{From: from, To: p.Scratch(float64(bytes)).Plus(first)}, axes, nil, strides), relaid
+
+	lines.From = scratch
+	lines.Line.Src = strides[0]
+	lines.Around = slices.Clone(lines.Around)
+	for i := range lines.Around {
+		lines.Around[i].Src = strides[1+i]
+	}
+	return lines, []node{p.copy(copied, side.size)}
 }

@@ -26,28 +26,6 @@ func (l Interleave) String() string {
 	return "interleave channels"
 }
 
-// A lineSide is the source or the destination of some lines.
-type lineSide struct {
-	length, size  int
-	stride        int
-	isInterleaved bool // channels fill its gaps
-}
-
-// realLines takes a line whose Len is that of the reals.
-func (p *Solver) realLines(ps pass, whole, others []axis) lineSet {
-	line := whole[0]
-	src := lineSide{length: line.Len, size: p.elemBytes / 2}
-	dst := lineSide{length: line.Len/2 + 1, size: p.elemBytes}
-	if ps.Inverse {
-		src, dst = dst, src
-	}
-	src.stride, dst.stride = line.Src, line.Dst
-	isPoorAsRows := len(whole) == 1 && p.isPoorOddRow(line.Len)
-	return lineSet{src, dst, whole, others, isPoorAsRows}
-}
-
-func (s lineSide) isRow() bool { return s.stride == s.size }
-
 // hasSmallGaps reports whether too few lines could lie side by side to be worth their lanes.
 func (s lineSide) hasSmallGaps() bool {
 	const fewLines = 4
@@ -58,7 +36,7 @@ func (s lineSide) hasSmallGaps() bool {
 func (p *Solver) asRows(ps pass, lines lineSet, transform linesPlanner) node {
 	const shortestLine = 32 // below which the ends, which go an element at a time, are most of a line
 	src, dst, line := lines.src, lines.dst, lines.whole[0]
-	if line.Len < shortestLine || src.isRow() && dst.isRow() {
+	if line.Len < shortestLine || lines.areRows() {
 		return nil
 	}
 	all := strided.Merged(lines.others)
@@ -82,34 +60,25 @@ func (p *Solver) asRows(ps pass, lines lineSet, transform linesPlanner) node {
 
 	along, _ := strided.Take(others, 0)
 	together := max(p.cachedLines(line.Len)/channels.Len, 1)
+	lines.src, lines.dst = src, dst
+	r := relayout{lineSet: lines, copiesSrc: !src.isRow(), copiesDst: !dst.isRow()}
 	return p.Loop(ps.Ports, CutInto(together, others), func(size int) []node {
-		inner := ps
-		rows := Sweep{Line: line, Around: []axis{channels, along.Every(1, size)}}
-		var before, after []node
-		if !src.isRow() {
-			inner.From, rows = p.rowsFor(src, rows)
-			before = p.interleave(src, Ports{From: inner.From, To: ps.From}, rows, channels.Src, along.Src, true)
-		}
-		if !dst.isRow() {
-			var reversed Sweep
-			inner.To, reversed = p.rowsFor(dst, rows.reversed())
-			after = p.interleave(dst, Ports{From: inner.To, To: ps.To}, reversed, channels.Dst, along.Dst, false)
-			rows = reversed.reversed()
-		}
-		return slices.Concat(before, []node{transform(inner, []axis{rows.Line}, rows.Around)}, after)
+		return r.throughScratch(ps, []axis{channels, along.Every(1, size)}, p.copyAsRows, transform)
 	})
 }
 
-// rowsFor takes scratch for a side's lines, and gives their axes its strides in Src.
-func (p *Solver) rowsFor(side lineSide, lines Sweep) (place, Sweep) {
+// copyAsRows is the [sideCopier] that makes a row of each line. The axes around them are the channels, and then groups of those.
+func (p *Solver) copyAsRows(side lineSide, lines Sweep, isSource bool) (Sweep, []node) {
 	stride := CeilDiv(side.length*side.size, p.vectorBytes) * p.vectorBytes
-	lines.Line.Src = side.size
-	lines.Around = slices.Clone(lines.Around)
-	for i, a := range lines.Around {
-		lines.Around[i].Src = stride
+	rows := lines
+	rows.Line.Src = side.size
+	rows.Around = slices.Clone(lines.Around)
+	for i, a := range rows.Around {
+		rows.Around[i].Src = stride
 		stride *= a.Len
 	}
-	return p.Scratch(float64(stride)), lines
+	rows.From = p.Scratch(float64(stride))
+	return rows, p.interleave(side, Ports{From: rows.From, To: lines.From}, rows, lines.Around[0].Src, lines.Around[1].Src, isSource)
 }
 
 // interleave goes from rows, whose strides are in Src, to channels with the given ones. If inverse is set, it goes back.

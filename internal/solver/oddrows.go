@@ -62,8 +62,8 @@ func (p *Solver) oddRowMethods(n int) (found []method) {
 	return cheapestFirst(found)
 }
 
-// isPoorOddRow reports whether a length is odd, and each of those ways leaves half the lanes empty, so that
-// its lines are quicker side by side. A plan's calls may bring too few for that.
+// isPoorOddRow reports whether real lines of an odd length are quicker side by side than as rows, since no method
+// for rows fills more than half the lanes. It is false for a plan, whose calls may bring too few lines.
 func (p *Solver) isPoorOddRow(n int) bool {
 	const shortest, longest = 9, 255 // shorter lines go an item to a lane, and longer ones gain too little to repay their copies
 	if n%2 == 0 || n < shortest || n > longest || p.isOpen {

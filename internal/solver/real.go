@@ -120,17 +120,17 @@ func (p *Solver) unpairedLines(ps pass, line axis, others []axis, paired bool) n
 		}
 		return p.pairedLines(ps, line, axis{}, others)
 	}
-	lines := p.realLines(ps, []axis{line}, others)
 	if paired {
-		return transform(ps, lines.whole, others)
+		return transform(ps, []axis{line}, others)
 	}
+	lines := p.realLines(ps, []axis{line}, others)
 	const longLine = 256 // from which channels are quicker as rows, unless Rader's algorithm needs many side by side
 	layouts := []func(pass, lineSet, linesPlanner) node{p.asColumns, p.asRows}
-	if line.Len >= longLine && !p.needsRader(line.Len) {
+	if !lines.areRows() && line.Len >= longLine && !p.needsRader(line.Len) {
 		slices.Reverse(layouts)
 	}
-	for _, relayOut := range layouts {
-		if planned := relayOut(ps, lines, transform); planned != nil {
+	for _, layOut := range layouts {
+		if planned := layOut(ps, lines, transform); planned != nil {
 			return planned
 		}
 	}

@@ -153,27 +153,32 @@ func (c *transformer) repaysPaddedCopy(dimensions []int, target array) bool {
 
 // trigonometricPass takes lines that have no partner. Those that its tiles would copy a real at a time may go as columns.
 func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
-	transform := func(ps pass, whole, others []axis) node {
-		return p.mappedLines(ps, m, whole[0], strided.Merged(others))
-	}
-	src := lineSide{length: m.N, size: p.elemBytes, stride: line.Src}
-	dst := lineSide{length: m.N, size: p.elemBytes, stride: line.Dst}
-	lines := lineSet{src: src, dst: dst, whole: []axis{line}, others: around}
 	whole := p.chooseLanes(line, around)
 	if p.firstAnswer(ps.name("copies lines"), whole.in == copied || whole.out == copied) {
-		if columns := p.asColumns(ps, lines, transform); columns != nil {
+		if columns := p.mappedColumns(ps, m, line, around); columns != nil {
 			return columns
 		}
 	}
-	return p.mappedLines(ps, m, line, around)
+	return p.mappedLines(ps, m, whole, around)
 }
 
-func (p *Solver) mappedLines(ps pass, m Map, line axis, around []axis) node {
-	whole := p.chooseLanes(line, around)
+// mappedColumns is [Solver.asColumns] for a cosine or sine transform.
+func (p *Solver) mappedColumns(ps pass, m Map, line axis, around []axis) node {
+	src := lineSide{length: m.N, size: p.elemBytes, stride: line.Src}
+	dst := lineSide{length: m.N, size: p.elemBytes, stride: line.Dst}
+	lines := lineSet{src: src, dst: dst, whole: []axis{line}, others: around}
+	return p.asColumns(ps, lines, func(ps pass, whole, others []axis) node {
+		others = strided.Merged(others)
+		return p.mappedLines(ps, m, p.chooseLanes(whole[0], others), others)
+	})
+}
+
+// mappedLines takes a pass's lines where they lie, side by side or one after another.
+func (p *Solver) mappedLines(ps pass, m Map, whole tile, around []axis) node {
 	if !settle(p, ps.name("by rows"), func() []bool { return either(p.prefersRows(m, whole)) }) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
 	}
-	return p.linesAlone(ps, m, line, around)
+	return p.linesAlone(ps, m, whole.line, around)
 }
 
 // tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.

@@ -15,7 +15,7 @@ type kind struct {
 	wholeBlocks              bool // its radix is a multiple of the lane count
 	realBlocks               bool // likewise of the reals in a vector, and at most half the registers
 	fewerThanLanes           bool // its radix counts lines that cannot fill a vector
-	fewReals                 bool // likewise lines of reals, unless they fill a vector once they are packed
+	fewReals                 bool // its radix counts lines that fill neither a vector of reals nor, exactly, one of complex numbers
 	needsLanes               bool // would repeat another kind on a target with one lane
 	optional                 bool // beyond radix 1 it only fuses other kinds, which does not repay its bulk in portable Go
 	byHand                   bool // portable Go has it written by hand, for any strides
@@ -141,7 +141,10 @@ func (k kind) existsOn(t target, radix int) bool {
 	if k.inRegisters && radix > 2*t.registers || k.wholeBlocks && radix%t.lanes != 0 {
 		return false
 	}
-	if k.fewerThanLanes && radix >= t.lanes || k.fewReals && (radix >= 2*t.lanes || radix == t.lanes) {
+	if k.fewerThanLanes && radix >= t.lanes {
+		return false
+	}
+	if k.fewReals && (radix >= 2*t.lanes || radix == t.lanes) {
 		return false
 	}
 	if k.realBlocks && (radix%(2*t.lanes) != 0 || radix > t.registers/2) {
